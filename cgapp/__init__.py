@@ -1,0 +1,32 @@
+"""Bayesian networks for tables that mix categories and measurements."""
+
+from importlib import import_module
+from typing import Any
+
+from cgapp.errors import InputError
+from cgapp.progress import Cancelled
+
+# Loaded on first use, so that the command and the first page do not wait for numba or scipy.
+_HOMES = {
+    "load": "data",
+    "Dataset": "data",
+    "Constraints": "graph",
+    "count_dags": "graph",
+    "Prior": "prior",
+    "score": "scoring",
+    "learn": "search",
+    "arrow_probabilities": "search",
+}
+
+__all__ = ["Cancelled", "InputError"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cgapp' has no attribute {name!r}")
+    return getattr(import_module(f"cgapp.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
