@@ -1,0 +1,1 @@
+"""How much of the answer is the prior, and how much is chance."""
