@@ -1,0 +1,58 @@
+"""Everything that a user has chosen, as one value."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from cgapp.errors import InputError
+from cgapp.graph import Arrows, Constraints
+from cgapp.prior import Prior
+from cgapp.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from cgapp.data import Dataset
+    from cgapp.search import Ranking
+
+METHODS = ("auto", "exact", "order", "greedy")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to search. The fields are the keyword arguments of `cgapp.learn`."""
+
+    method: str = "auto"
+    top: int = 20
+    seed: int = 0
+    restarts: int | None = None
+    start: Arrows | None = None
+    effort: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise InputError(f"There is no search method {self.method!r}. Choose one of {', '.join(METHODS)}.")
+        if self.start is not None:
+            object.__setattr__(self, "start", tuple((parent, child) for parent, child in self.start))
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A table with its prior, constraints and search settings: all that a saved file holds.
+
+    `positions` are the places that the user gave to nodes, in pixels with y downwards; `named` are the networks
+    that the user has kept under a label. Change one with `dataclasses.replace`.
+    """
+
+    data: Dataset
+    prior: Prior = field(default_factory=Prior)
+    rules: Constraints = field(default_factory=Constraints)
+    settings: Settings = field(default_factory=Settings)
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    named: Mapping[str, Arrows] = field(default_factory=dict)
+
+    def learn(self, *, progress: Progress = silent) -> Ranking:
+        """The ranking that these choices give."""
+        from cgapp.search import learn
+
+        return learn(self.data, self.prior, self.rules, **vars(self.settings), progress=progress)
