@@ -1,0 +1,102 @@
+"""One store for computed arrays, shared by all tables and visitors and bounded by size."""
+
+import itertools
+import threading
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+T = TypeVar("T")
+
+CAPACITY_BYTES = 400_000_000
+_ENTRY_BYTES = 400  # what Python itself spends on a key and an array's header
+
+
+def _size(value: Any) -> int:
+    parts = value if isinstance(value, tuple) else (value,)
+    return sum(_ENTRY_BYTES + (part.nbytes if isinstance(part, np.ndarray) else 0) for part in parts)
+
+
+class _Store(LRUCache):
+    """Entries are keyed (owner, key), and all of an owner's can be dropped without a look at the others."""
+
+    def __init__(self) -> None:
+        super().__init__(CAPACITY_BYTES, _size)
+        self.keys_of: defaultdict[int, set[Hashable]] = defaultdict(set)
+        self.departed: list[int] = []
+        self.lock = threading.Lock()
+
+    def popitem(self) -> tuple[Any, Any]:
+        (owner, key), value = super().popitem()
+        self.keys_of[owner].discard(key)
+        return (owner, key), value
+
+    def put(self, owner: int, key: Hashable, value: Any) -> None:
+        with self.lock:
+            self._sweep()
+            if _size(value) <= CAPACITY_BYTES // 8:
+                self[owner, key] = value
+                self.keys_of[owner].add(key)
+
+    def release(self, owner: int) -> None:
+        self.departed.append(owner)
+        # The garbage collector may call this on a thread that holds the lock; then the next `put` sweeps.
+        if self.lock.acquire(blocking=False):
+            try:
+                self._sweep()
+            finally:
+                self.lock.release()
+
+    def _sweep(self) -> None:
+        while self.departed:
+            owner = self.departed.pop()
+            for key in self.keys_of.pop(owner, ()):
+                del self[owner, key]
+
+
+_STORE = _Store()
+_OWNERS = itertools.count()
+
+
+class Memo:
+    """One owner's share of the store. Its entries go when it does."""
+
+    def __init__(self) -> None:
+        self._owner = next(_OWNERS)
+        weakref.finalize(self, _STORE.release, self._owner).atexit = False
+
+    def __call__(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(*arguments)`, kept under the function's name and the arguments. Callers must not change it."""
+        key = (compute.__name__, *arguments)
+        with _STORE.lock:
+            value = _STORE.get((self._owner, key))
+        if value is None:
+            value = compute(*arguments)
+            _STORE.put(self._owner, key, value)
+        return value
+
+
+class PerTable:
+    """Objects that live as long as a table does: the few most recently used for each table.
+
+    They must not refer to the table itself, or it would never be collected.
+    """
+
+    def __init__(self, keep: int) -> None:
+        self._keep = keep
+        self._tables: weakref.WeakKeyDictionary[Any, LRUCache] = weakref.WeakKeyDictionary()
+        self._lock = threading.Lock()
+
+    def __call__(self, table: object, key: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            kept = self._tables.setdefault(table, LRUCache(self._keep))
+            value = kept.get(key)
+        if value is None:
+            value = make()
+            with self._lock:
+                value = kept.setdefault(key, value)
+        return value

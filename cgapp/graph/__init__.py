@@ -1,0 +1,33 @@
+"""DAGs, constraints, equivalence classes and counting."""
+
+from cgapp.graph.arrows import (
+    Arrow,
+    Arrows,
+    as_arrows,
+    check_names,
+    checked_arrows,
+    parents_of,
+    spelled,
+    topological_order,
+)
+from cgapp.graph.constraints import Constraints
+from cgapp.graph.counting import count_allowed, count_dags
+from cgapp.graph.equivalence import EquivalenceClass, equivalence_class, equivalent, structural_errors
+
+__all__ = [
+    "Arrow",
+    "Arrows",
+    "Constraints",
+    "EquivalenceClass",
+    "as_arrows",
+    "check_names",
+    "checked_arrows",
+    "count_allowed",
+    "count_dags",
+    "equivalence_class",
+    "equivalent",
+    "parents_of",
+    "spelled",
+    "structural_errors",
+    "topological_order",
+]

@@ -1,0 +1,128 @@
+"""What the user rules in or out."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph.arrows import Arrow, Arrows, as_arrows, check_names, checked_arrows, spelled, topological_order
+from cgapp.graph.space import Space, engine_order, reachable
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """Rules that every network must keep. Rules that contradict each other are refused when made.
+
+    Attributes:
+        forbidden: Arrows that no network has. The reverse arrow stays possible unless it is listed too.
+        required: Arrows that every network has.
+        tiers: Groups of variables in time order; no arrow leads to an earlier group. Unlisted variables are free.
+        max_parents: The most parents of any variable; None sets no limit.
+
+    >>> Constraints(forbidden=[("sex", "drug"), ("drug", "sex")], tiers=[["w1"], ["w2"]]).tiers
+    (('w1',), ('w2',))
+    """
+
+    forbidden: Sequence[Arrow] = ()
+    required: Sequence[Arrow] = ()
+    tiers: Sequence[Sequence[str]] = ()
+    max_parents: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "forbidden", as_arrows(self.forbidden))
+        object.__setattr__(self, "required", as_arrows(self.required))
+        if not isinstance(self.tiers, Iterable) or any(
+            isinstance(tier, str) or not isinstance(tier, Iterable) for tier in self.tiers
+        ):
+            raise InputError("Give tiers as lists of variables in time order, such as [['w1'], ['w2']].")
+        object.__setattr__(self, "tiers", tuple(tuple(dict.fromkeys(map(str, tier))) for tier in self.tiers))
+        if self.max_parents is not None:
+            if not isinstance(self.max_parents, Integral) or self.max_parents < 0:
+                raise InputError(f"The parent limit is {self.max_parents!r}. Give a whole number, 0 or more.")
+            object.__setattr__(self, "max_parents", int(self.max_parents))
+        self._refuse_contradictions()
+
+    def _refuse_contradictions(self) -> None:
+        listed = Counter(name for tier in self.tiers for name in tier)
+        if twice := [name for name, count in listed.items() if count > 1]:
+            raise InputError(f"{', '.join(twice)}: in more than one tier. Put each variable in one tier, or in none.")
+        if both := sorted(set(self.required) & set(self.forbidden)):
+            raise InputError(f"{spelled(both)}: both required and forbidden. Drop one of the two rules.")
+        if backwards := [arrow for arrow in self.required if self._goes_back(arrow)]:
+            raise InputError(
+                f"{spelled(backwards)}: required, but from a later tier to an earlier one. "
+                "Drop the required arrow, or change the tiers."
+            )
+        topological_order({name for arrow in self.required for name in arrow}, self.required)
+        for child, count in Counter(child for _, child in self.required).items():
+            if self.max_parents is not None and count > self.max_parents:
+                raise InputError(
+                    f"{spelled(arrow for arrow in self.required if arrow[1] == child)}: required, but the parent "
+                    f"limit is {self.max_parents}. Raise the limit to {count}, or require fewer arrows."
+                )
+
+    def _tier_of(self) -> dict[str, int]:
+        return {name: rank for rank, tier in enumerate(self.tiers) for name in tier}
+
+    def _goes_back(self, arrow: Arrow) -> bool:
+        tier = self._tier_of()
+        return arrow[0] in tier and arrow[1] in tier and tier[arrow[0]] > tier[arrow[1]]
+
+    def check(self, data: Dataset) -> None:
+        """Refuse rules that do not fit this table: unknown names, or a required arrow that the model cannot have."""
+        check_names(data, (name for group in (*self.forbidden, *self.tiers) for name in group))
+        checked_arrows(data, self.required)
+
+    def _permitted(self, names: Sequence[str]) -> np.ndarray:
+        """The arrows that are neither forbidden nor backwards in time, whatever the variables' types."""
+        tier_of = self._tier_of()
+        tier = np.array([tier_of.get(name, np.nan) for name in names])
+        backwards = tier[:, None] > tier
+        return ~(backwards | _matrix(names, self.forbidden) | np.eye(len(names), dtype=bool))
+
+    def space(self, data: Dataset) -> Space:
+        """The rules by index, with all that follows from them."""
+        self.check(data)
+        names, discrete = engine_order(data), len(data.discrete)
+        limit = len(names) - 1 if self.max_parents is None else min(self.max_parents, len(names) - 1)
+        required = _matrix(names, self.required)
+        allowed = self._permitted(names) & ~reachable(required).T
+        allowed[discrete:, :discrete] = False
+        allowed &= required | (required.sum(axis=0) < limit)
+        return Space(names, discrete, allowed, required, limit)
+
+    def allowed(self, data: Dataset) -> pd.DataFrame:
+        """Which arrows a network may have: rows are parents, columns children."""
+        space = self.space(data)
+        return by_name(data, space, space.allowed)
+
+    def unexaminable(self, data: Dataset) -> Arrows:
+        """The (continuous, discrete) pairs that the rules leave only a direction that the model cannot have.
+
+        No network links such a pair, and that says nothing about whether the two are related.
+        """
+        self.check(data)
+        names, discrete = engine_order(data), len(data.discrete)
+        permitted = self._permitted(names)
+        stuck = permitted[discrete:, :discrete] & ~permitted[:discrete, discrete:].T
+        return tuple((names[discrete + measure], names[factor]) for measure, factor in np.argwhere(stuck))
+
+
+def _matrix(names: Sequence[str], arrows: Iterable[Arrow]) -> np.ndarray:
+    index = {name: position for position, name in enumerate(names)}
+    matrix = np.zeros((len(names), len(names)), bool)
+    for parent, child in arrows:
+        matrix[index[parent], index[child]] = True
+    return matrix
+
+
+def by_name(data: Dataset, space: Space, matrix: np.ndarray) -> pd.DataFrame:
+    """A [parent, child] matrix as a table, in the order of the file's columns."""
+    order = [space.index[name] for name in data.variables]
+    names = pd.Index(data.variables)
+    return pd.DataFrame(matrix[np.ix_(order, order)], index=names.rename("parent"), columns=names.rename("child"))

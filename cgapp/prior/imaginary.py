@@ -1,0 +1,147 @@
+"""The imaginary database, and the local masters that follow from it (Bøttcher §7.1)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cgapp.cache import Memo, PerTable
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph import check_names
+from cgapp.graph.space import Parents
+from cgapp.prior.moments import MOST_ENTRIES, Moments
+from cgapp.prior.network import aligned, prior_nodes
+from cgapp.prior.scales import scaled
+from cgapp.prior.settings import Prior
+from cgapp.prior.standard import standardised
+
+_DATABASES = PerTable(keep=4)
+_LEAST_SHARE = 1e-250  # keeps logarithms finite for hundreds of discrete parents
+
+
+class Imaginary:
+    """What one imaginary row holds on average, in standard units: each configuration's share, and its moments.
+
+    A configuration is a column of `codes`, with one level for each of `factors` (ascending).
+
+    Attributes:
+        tied: The discrete variables that the prior network links to anything. The others are in closed form.
+        marginals: [variable, level] probabilities of the discrete variables that are not tied.
+        steps: How many numbers one new set of tied variables costs, for estimates of work.
+    """
+
+    def __init__(self, data: Dataset, prior: Prior) -> None:
+        self._levels = standardised(data).levels
+        nodes = scaled(prior_nodes(data, prior), self._levels, prior)
+        factors = nodes[: len(self._levels)]
+        self.tied = frozenset(
+            [parent for node in nodes for parent in node.factors]
+            + [i for i, node in enumerate(factors) if node.factors]
+        )
+        self.marginals = np.ones((len(factors), self._levels.max(initial=1)))
+        for factor, node in enumerate(factors):
+            if not node.factors:
+                self.marginals[factor, : len(node.table)] = node.table
+        self._mixed = any(node.factors for node in nodes[len(factors) :])
+        self._moments = Moments(nodes, self._levels)
+        self._memo = Memo()
+        self._overall = self._given(())
+        self.steps = sum(self._moments.entries((), self._mixed)) + 5000 * len(self.tied) if self.tied else 0
+
+    def _given(self, tied: Parents) -> np.ndarray:
+        joint = self._moments.given(tied, measures=True)
+        return joint / np.maximum(joint[0, 0], _LEAST_SHARE)
+
+    def _probabilities(self, tied: Parents) -> np.ndarray:
+        return self._moments.given(tied, measures=False)[0, 0]
+
+    def _tied_cells(self, factors: Parents, codes: np.ndarray) -> tuple[Parents, np.ndarray]:
+        tied, cells = [], np.zeros(codes.shape[1], np.int64)
+        for factor, levels in zip(factors, codes, strict=True):
+            if factor in self.tied:
+                tied.append(factor)
+                cells = cells * self._levels[factor] + levels
+        return tuple(tied), cells
+
+    def shares(self, factors: Parents, codes: np.ndarray) -> np.ndarray:
+        """The prior probability of each configuration."""
+        shares = np.ones(codes.shape[1])
+        for factor, levels in zip(factors, codes, strict=True):
+            if factor not in self.tied:
+                shares *= self.marginals[factor].take(levels)
+        if not self.tied.isdisjoint(factors):
+            tied, cells = self._tied_cells(factors, codes)
+            shares *= self._memo(self._probabilities, tied)[cells]
+        return np.maximum(shares, _LEAST_SHARE)
+
+    def moments(self, factors: Parents, codes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """E[z[rows] · z[columns] | configuration] for z = (1, the measurements), with configurations as a last axis.
+
+        That axis has length 1 where all configurations have the same moments.
+        """
+        if not self._mixed or self.tied.isdisjoint(factors):
+            return self._overall[rows, columns]
+        tied, cells = self._tied_cells(factors, codes)
+        return self._memo(self._given, tied)[rows, columns].take(cells, axis=-1)
+
+
+def imaginary(data: Dataset, prior: Prior) -> Imaginary:
+    """The prior's imaginary database. Under the proportional scale, all sample sizes share one."""
+    key = replace(prior, arrow_odds=None, beliefs={})
+    if prior.scale == "proportional":
+        key = replace(key, iss=1.0, nu=None, rho=None)
+    return _DATABASES(data, key, lambda: Imaginary(data, prior))
+
+
+@dataclass(frozen=True, eq=False)
+class LocalMaster:
+    """A family's prior in q configurations, for k measurements: Dirichlet counts and Gaussian-inverse Wishart.
+
+    `alpha`, `nu` and `rho` are [q], `mu` is [q, k] and `phi` [q, k, k], on the model's scale.
+    """
+
+    alpha: np.ndarray
+    nu: np.ndarray
+    rho: np.ndarray
+    mu: np.ndarray
+    phi: np.ndarray
+
+
+def local_master(
+    data: Dataset,
+    prior: Prior,
+    discrete: Sequence[str],
+    continuous: Sequence[str],
+    configurations: np.ndarray | None = None,
+) -> LocalMaster:
+    """The local master of a set of variables, each group in the order given.
+
+    `configurations` holds level numbers as [q, len(discrete)]; None is all of them, the last variable fastest.
+    """
+    data = aligned(data, prior)
+    check_names(data, [*discrete, *continuous])
+    if wrong := sorted(set(discrete).difference(data.discrete) | set(continuous).difference(data.continuous)):
+        raise InputError(f"{', '.join(wrong)}: listed with the wrong type. Give the discrete variables first.")
+    table, database = standardised(data), imaginary(data, prior)
+    factors = np.array([table.index[name] for name in discrete], int)
+    if configurations is None:
+        shape = table.levels[factors].tolist()
+        if math.prod(shape) * (len(continuous) + 1) ** 2 > MOST_ENTRIES:
+            raise InputError(f"{', '.join(discrete)} have too many configurations to list. Use fewer parents.")
+        configurations = np.indices(shape).reshape(len(shape), math.prod(shape)).T
+    ascending = np.argsort(factors)
+    given, codes = tuple(factors[ascending].tolist()), np.asarray(configurations, int).T[ascending]
+    measures = np.array([table.index[name] - table.discrete for name in continuous], int)
+    z = np.append(0, measures + 1)
+    shares = database.shares(given, codes)
+    raw = database.moments(given, codes, z[:, None], z).transpose(2, 0, 1)
+    raw = np.broadcast_to(raw, (len(shares), len(z), len(z)))
+    mean, spread = raw[:, 0, 1:], table.spread[measures]
+    covariance = (raw[:, 1:, 1:] - mean[:, :, None] * mean[:, None, :]) * np.outer(spread, spread)
+    nu = (prior.nu or prior.iss) * shares
+    rho = (prior.rho or prior.iss) * shares
+    return LocalMaster(
+        prior.iss * shares, nu, rho, table.centre[measures] + spread * mean, nu[:, None, None] * covariance
+    )

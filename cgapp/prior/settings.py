@@ -1,0 +1,119 @@
+"""Everything that the user believes before seeing the data."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Real
+
+import numpy as np
+
+from cgapp.data import Dataset, Encoding
+from cgapp.errors import InputError
+from cgapp.graph import Arrow, Constraints, as_arrows, check_names, checked_arrows, spelled, topological_order
+from cgapp.graph.space import Space
+from cgapp.prior.distributions import Regression, Table
+
+SCALES = ("proportional", "bottcher", "heckerman")
+SMALLEST_SIZE, LARGEST_SIZE = 1e-6, 1e9
+"""Beyond these sizes, differences of log-gamma functions lose the digits that a ranking needs."""
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The parameter prior (Bøttcher §7.1) and the DAG prior (§8.4).
+
+    Attributes:
+        iss: The imaginary sample size: how many rows the prior network is worth.
+        network: The prior network's arrows. They shape the parameter prior, and are neither required nor favoured.
+        scale: How Φ follows from the prior network's Σ: "proportional" νΣ, "bottcher" (ν−1)Σ, or
+            "heckerman" ν(ρ−2)/(ν+1)·Σ.
+        arrow_odds: Each arrow multiplies a DAG's prior by this. 1 is uniform; None is sparse, by the table's width.
+        beliefs: The prior probability of single arrows, in place of `arrow_odds`.
+        nu, rho: The imaginary sample sizes of the means and of the variances; None is `iss`.
+        shared_variance: Give each continuous node of the prior network one variance for all configurations.
+        observed_frequencies: Give discrete nodes without parents their observed frequencies, not equal ones.
+        parameters: Distributions of the prior network's nodes; the others are fitted to the data.
+        encoding: The levels, bins and transforms that `parameters` refer to, in a frozen prior.
+
+    >>> Prior(iss=12, network=[("drug", "w1")], scale="bottcher", arrow_odds=1).network
+    (('drug', 'w1'),)
+    """
+
+    iss: float = 2.0
+    network: Sequence[Arrow] = ()
+    scale: str = "proportional"
+    arrow_odds: float | None = None
+    beliefs: Mapping[Arrow, float] = field(default_factory=dict, hash=False)
+    nu: float | None = None
+    rho: float | None = None
+    shared_variance: bool = False
+    observed_frequencies: bool = False
+    parameters: Mapping[str, Table | Regression] = field(default_factory=dict, hash=False)
+    encoding: Encoding | None = field(default=None, hash=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for name, words in (("iss", "The imaginary sample size"), ("nu", "nu"), ("rho", "rho")):
+            size = getattr(self, name)
+            if size is None and name != "iss":
+                continue
+            if not isinstance(size, Real) or not SMALLEST_SIZE <= float(size) <= LARGEST_SIZE:
+                raise InputError(f"{words} is {size!r}. Give a number from 0.000001 to 1,000,000,000.")
+            object.__setattr__(self, name, float(size))
+        if self.scale not in SCALES:
+            raise InputError(f"There is no scale {self.scale!r}. Choose from: {', '.join(SCALES)}.")
+        if self.arrow_odds is not None:
+            if not isinstance(self.arrow_odds, Real) or not 0 < float(self.arrow_odds) < math.inf:
+                raise InputError(f"The odds per arrow are {self.arrow_odds!r}. Give a positive number; 1 is uniform.")
+            object.__setattr__(self, "arrow_odds", float(self.arrow_odds))
+        network = as_arrows(self.network)
+        topological_order({name for arrow in network for name in arrow}, network)
+        object.__setattr__(self, "network", network)
+        object.__setattr__(self, "beliefs", self._checked_beliefs())
+        object.__setattr__(self, "parameters", dict(sorted(dict(self.parameters).items())))
+        if stale := [name for name in self.parameters if not self._fits(name, network)]:
+            raise InputError(
+                f"The prior parameters of {', '.join(stale)} do not match the parents in the prior network. "
+                "Give a Table or Regression with those parents, or leave them to be fitted."
+            )
+
+    def _checked_beliefs(self) -> dict[Arrow, float]:
+        beliefs = {}
+        for key, belief in dict(self.beliefs).items():
+            (arrow,) = as_arrows([key])
+            if not isinstance(belief, Real) or not 0 < float(belief) < 1:
+                raise InputError(
+                    f"The belief in {spelled([arrow])} is {belief!r}. Give a probability between 0 and 1; "
+                    "for certainty, forbid or require the arrow."
+                )
+            beliefs[arrow] = float(belief)
+        return dict(sorted(beliefs.items()))
+
+    def _fits(self, name: str, network: Sequence[Arrow]) -> bool:
+        given = self.parameters[name]
+        parents = tuple(parent for parent, child in network if child == name)
+        return isinstance(given, Table | Regression) and given.family == parents
+
+    def with_network(self, arrows: Iterable[Sequence[str]]) -> "Prior":
+        """This prior with another prior network. Nodes whose parents change are fitted anew."""
+        network = as_arrows(arrows)
+        kept = {name: given for name, given in self.parameters.items() if self._fits(name, network)}
+        return replace(self, network=network, parameters=kept)
+
+    def odds_per_arrow(self, variables: int) -> float:
+        """`arrow_odds`, or the sparse default for a table of that many variables."""
+        return min(1.0, 2 / variables) if self.arrow_odds is None else self.arrow_odds
+
+    def log_arrow_weights(self, data: Dataset, space: Space) -> np.ndarray:
+        """What each arrow adds to a DAG's log prior, as [parent, child]; −inf where the rules exclude it."""
+        check_names(data, (name for arrow in self.beliefs for name in arrow))
+        weights = np.full(space.allowed.shape, math.log(self.odds_per_arrow(space.size)))
+        for (parent, child), belief in self.beliefs.items():
+            weights[space.index[parent], space.index[child]] = math.log(belief / (1 - belief))
+        return np.where(space.allowed, weights, -np.inf)
+
+
+def log_dag_prior(data: Dataset, arrows: Iterable[Sequence[str]], prior: Prior | None = None) -> float:
+    """The log prior odds of a DAG against the network with no arrows."""
+    space = Constraints().space(data)
+    weights = (prior or Prior()).log_arrow_weights(data, space)
+    return math.fsum(weights[space.index[parent], space.index[child]] for parent, child in checked_arrows(data, arrows))
