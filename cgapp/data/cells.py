@@ -1,0 +1,67 @@
+"""Single cells: how they are spelled, which mean "missing", and the order of levels."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+GAP_LEVEL = "(missing)"
+OTHER_LEVEL = "(other)"
+
+# In lower case. "None" and "unknown" are absent: in a column of words they are answers.
+MARKS = frozenset(
+    {"", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "\\n", "?", ".", "..", "-", "--", "–", "—"}
+    | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+)
+NUMBER_MARKS = MARKS | {"none", "missing", "unknown", "nd", "n.d.", "*"}
+
+_INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF, *range(0xD800, 0xE000)])
+_DIGITS = re.compile(r"([0-9]{1,18})")
+
+
+def spelled(cell: object) -> str:
+    """A cell as tidy text: no stray spaces, whole numbers without a point, and nothing for a missing value."""
+    if isinstance(cell, str):
+        return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+    if cell is None or cell is pd.NA or cell is pd.NaT:
+        return ""
+    if isinstance(cell, float | np.floating):
+        return "" if cell != cell else repr(float(cell) + 0.0).removesuffix(".0")
+    return spelled(str(cell).removesuffix(" 00:00:00"))
+
+
+@lru_cache(maxsize=4096)
+def level_order(label: str) -> tuple[list[str | int], str]:
+    """A sort key that ignores case and puts "D2" before "D10"."""
+    parts = _DIGITS.split(label.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    """Items for a message: quoted, and cut short after `most`."""
+    texts = [str(item) for item in items]
+    shown = ", ".join(f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    """For example "1 row" or "1,200 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def unique_names(headers: Iterable[object]) -> list[str]:
+    """Column names that are tidy, never empty and never repeated."""
+    texts = [spelled(header) for header in headers]
+    taken = set(texts)
+    names: dict[str, None] = {}
+    for place, text in enumerate(texts, 1):
+        name = stem = text or f"column {place}"
+        repeat = 1
+        while name in names or (name != text and name in taken):
+            repeat += 1
+            name = f"{stem} ({repeat})"
+        names[name] = None
+    return list(names)

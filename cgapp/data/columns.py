@@ -1,0 +1,246 @@
+"""One column of a table as read, understood as words, numbers or dates.
+
+A column of text is factorised once, and everything after that is worked out on its distinct values.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cgapp.data.cells import MARKS, NUMBER_MARKS, counted, level_order, listed, spelled
+from cgapp.data.dates import days_of, look_like_dates, parse_dates
+from cgapp.data.numerals import parse_numerals
+from cgapp.data.shape import Shape, shape_of
+from cgapp.data.transforms import Floats
+
+FEW_VALUES = 7
+"""A numeric column with no more distinct values than this holds codes."""
+
+# Beyond this many distinct texts a column is numbers, dates or identifiers, and no text is visited in Python.
+_MANY_TEXTS = 5000
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How to read a column's text. None lets the cells decide; `likely_decimal` is what the rest of the file uses."""
+
+    decimal: str | None = None
+    likely_decimal: str | None = None
+    day_first: bool | None = None
+    keep_case: bool = False
+    keep_na: bool | None = None
+    numeric: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """`codes` index `labels`, with −1 for a gap. A `declared` column came as a categorical."""
+
+    codes: np.ndarray
+    labels: list[str]
+    counts: np.ndarray
+    declared: bool = False
+    remarks: tuple[str, ...] = ()
+    doubts: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """`numbers` has NaN for a gap. Dates are days since 1970."""
+
+    numbers: Floats
+    shape: Shape
+    is_date: bool = False
+    decimal: str = "."
+    day_first: bool = True
+    remarks: tuple[str, ...] = ()
+    doubts: dict[str, str] = field(default_factory=dict)
+
+
+Column = Words | Numbers
+
+
+def frequent(gaps: int, rows: int) -> bool:
+    """Whether so many gaps in a discrete column deserve a level of their own."""
+    return gaps >= max(3, 0.05 * rows) or gaps >= max(20, 0.02 * rows)
+
+
+def factorise(series: pd.Series) -> tuple[np.ndarray, pa.Array]:
+    """Each row's index into the column's distinct cells, and those as tidy text. A missing cell is an empty text."""
+    array = series.array
+    if isinstance(array, pd.Categorical):
+        texts = [spelled(cell) for cell in array.categories.tolist()]
+        codes = array.codes.astype(np.intp)
+        codes[codes < 0] = len(texts)
+        return codes, pa.array([*texts, ""], pa.string())
+    if isinstance(array, pd.arrays.ArrowStringArray):
+        encoded = pc.dictionary_encode(pa.array(array), null_encoding="encode")
+        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+        codes, distinct = encoded.indices.to_numpy().astype(np.intp), encoded.dictionary
+        if len(distinct) > _MANY_TEXTS:
+            return codes, pc.utf8_trim_whitespace(distinct.fill_null(""))
+        cells = distinct.to_pylist()
+    elif series.dtype == object:
+        # Equal cells are nearly always the same object, and addresses hash much faster than strings. A text that
+        # turns up twice among the distinct cells is joined later, like any other two spellings of one level.
+        objects = series.to_numpy()
+        codes, addresses = pd.factorize(np.frombuffer(objects.tobytes(), np.intp), size_hint=64)
+        places = np.empty(len(addresses), np.intp)
+        places[codes] = np.arange(len(codes))
+        cells = objects[places].tolist()
+        if len(cells) > 64:
+            joined, kept = pd.factorize(np.array([c if type(c) is str else spelled(c) for c in cells], object))
+            codes, cells = joined[codes], kept.tolist()
+    else:
+        codes, uniques = pd.factorize(series, use_na_sentinel=False)
+        cells = uniques.tolist()
+    return codes, pa.array([spelled(cell) for cell in cells], pa.string())
+
+
+def plain_numbers(series: pd.Series) -> Floats | None:
+    """The column as floats if its type is numeric, a duration (in days) or a date (in days since 1970)."""
+    dtype = series.dtype
+    if dtype == np.float64:
+        return series.to_numpy()
+    if dtype.kind in "iuf":
+        return series.to_numpy(np.float64, na_value=np.nan)
+    if dtype.kind == "m":
+        return (series / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)
+    return days_of(pd.to_datetime(series)) if dtype.kind == "M" else None
+
+
+def understand(series: pd.Series, spelling: Spelling) -> Column:
+    """What the column holds."""
+    numbers = plain_numbers(series)
+    if numbers is not None:
+        return _finite(numbers, series.dtype.kind == "M")
+    codes, texts = factorise(series)
+    counts = np.bincount(codes, minlength=len(texts))
+    declared = isinstance(series.dtype, pd.CategoricalDtype)
+    labels = texts.to_pylist() if len(texts) <= _MANY_TEXTS else None
+    if spelling.numeric or (not declared and (labels is None or _DIGIT.search("".join(labels)))):
+        column = _from_text(codes, texts, counts, spelling)
+        if column is not None:
+            return column
+    if labels is None:
+        present = ~_among(texts, MARKS) & (counts > 0)
+        lookup = np.where(present, np.cumsum(present) - 1, -1).astype(np.int32)
+        return Words(lookup[codes], texts.filter(present).to_pylist(), counts[present], declared)
+    return _words(codes, labels, counts.tolist(), spelling, declared, declared and series.cat.ordered)
+
+
+def _finite(numbers: Floats, is_date: bool) -> Numbers:
+    shape = shape_of(numbers)
+    if shape.count and (shape.quantiles[0] == -np.inf or shape.quantiles[-1] == np.inf):
+        infinite = np.isinf(numbers)
+        numbers = np.where(infinite, np.nan, numbers)
+        remark = f"{counted(int(infinite.sum()), 'infinite value')} read as missing."
+        return Numbers(numbers, shape_of(numbers), is_date, remarks=(remark,))
+    return Numbers(numbers, shape, is_date)
+
+
+def _among(texts: pa.Array, marks: frozenset[str]) -> np.ndarray:
+    return pc.is_in(pc.utf8_lower(texts), pa.array(list(marks))).to_numpy(zero_copy_only=False)
+
+
+def _from_text(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, spelling: Spelling) -> Numbers | None:
+    """The column as numbers or dates, if that is what its cells are, a few stray ones apart."""
+    filled = ~_among(texts, NUMBER_MARKS) & (counts > 0)
+    is_date = counts[look_like_dates(texts)].sum() > 0.8 * counts[filled].sum()
+    decimal, day_first, doubts = ".", True, {}
+    if is_date:
+        dates = parse_dates(texts, spelling.day_first)
+        values, day_first = dates.days, dates.day_first
+        if dates.doubtful:
+            doubts["day_first"] = f"“{dates.doubtful}” was read with the day first; it could have the month first."
+    else:
+        numerals = parse_numerals(texts, spelling.decimal, spelling.likely_decimal)
+        values, decimal = numerals.numbers, numerals.decimal
+        if numerals.doubtful:
+            doubts["decimal"] = f"“{numerals.doubtful}” was read with a decimal point; it could have a decimal comma."
+    read = ~np.isnan(values)
+    stray = filled & ~read
+    if not spelling.numeric:
+        kinds = len(np.unique(values[read]))
+        # Among a few codes, "3+" or "None" is one more code.
+        answers = ~read & ~_among(texts, MARKS) & (counts > 0)
+        if kinds == 0 or (answers.any() and (spelling.numeric is False or (kinds <= FEW_VALUES and not is_date))):
+            return None
+        if counts[stray].sum() > counts[read].sum() or stray.sum() > max(3, 0.25 * kinds):
+            return None
+    remarks = (_stray_remark(np.flatnonzero(stray[codes]), codes, texts, is_date),) if stray.any() else ()
+    numbers = values[codes]
+    return Numbers(numbers, shape_of(numbers), bool(is_date), decimal, day_first, remarks, doubts)
+
+
+def _stray_remark(rows: np.ndarray, codes: np.ndarray, texts: pa.Array, is_date: bool) -> str:
+    cells = ", ".join(f"{listed([texts[codes[row]].as_py()])} in row {row + 1}" for row in rows[:8])
+    more = f" and {len(rows) - 8:,} more" if len(rows) > 8 else ""
+    return f"Read as missing, being no {'date' if is_date else 'number'}: {cells}{more}."
+
+
+def _words(
+    codes: np.ndarray, texts: list[str], counts: list[int], spelling: Spelling, declared: bool, ordered: bool
+) -> Words:
+    tally: dict[str, int] = {}
+    for text, count in zip(texts, counts, strict=True):
+        if count:
+            tally[text] = tally.get(text, 0) + count
+    doubts = {}
+    marks = [text for text in tally if (not text if declared else _is_mark(text, tally))]
+    if "NA" in marks:
+        keep = spelling.keep_na
+        if keep is None:
+            keep = frequent(tally["NA"], len(codes)) or _two_letter_codes(tally)
+            doubts["gaps"] = f"“NA” ({counted(tally['NA'], 'row')}) was " + (
+                "kept as a level; it could mean missing." if keep else "read as missing; it could be a level."
+            )
+        if keep:
+            marks.remove("NA")
+    for mark in marks:
+        del tally[mark]
+    usual = {} if spelling.keep_case or declared else _usual_spellings(tally)
+    labels = [text for text in tally if text not in usual]
+    if not ordered:
+        labels.sort(key=level_order)
+    places = {label: place for place, label in enumerate(labels)}
+    lookup = np.array([places.get(usual.get(text, text), -1) for text in texts], np.int16)
+    for text, label in usual.items():
+        tally[label] += tally[text]
+    if usual:
+        doubts["keep_case"] = f"{listed(sorted(usual))} joined the same word in another letter case."
+    return Words(lookup.take(codes), labels, np.array([tally[label] for label in labels], int), declared, (), doubts)
+
+
+def _is_mark(text: str, tally: dict[str, int]) -> bool:
+    # "Na" is sodium, "Nan" a name, and "-" beside "+" a test result.
+    if text in ("Na", "Nan", "Nat") or (text in ("-", "--") and "+" in tally):
+        return False
+    return text.lower() in MARKS
+
+
+def _two_letter_codes(tally: dict[str, int]) -> bool:
+    """Whether "NA" stands among its like, as Namibia or North America does."""
+    others = [text for text in tally if text.lower() not in MARKS]
+    return (
+        len(others) >= 2
+        and all(text.isupper() and 2 <= len(text) <= 5 for text in others)
+        and (sum(len(text) == 2 for text in others) > len(others) / 2)
+    )
+
+
+def _usual_spellings(tally: dict[str, int]) -> dict[str, str]:
+    """For each text that differs from a commoner one only in letter case, that one."""
+    groups: dict[str, list[str]] = {}
+    for text in tally:
+        groups.setdefault(text.casefold(), []).append(text)
+    # Case carries the meaning where it is all that tells the levels apart, and in genotypes: AA, Aa, aa.
+    if len(groups) in (1, len(tally)) or any(len(key) == 2 and len(texts) > 2 for key, texts in groups.items()):
+        return {}
+    usual = {key: min(texts, key=lambda text: (-tally[text], text)) for key, texts in groups.items()}
+    return {text: usual[text.casefold()] for text in tally if usual[text.casefold()] != text}

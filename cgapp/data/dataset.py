@@ -1,0 +1,105 @@
+"""The typed, encoded table that everything else works on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cgapp.data.cells import listed, unique_names
+from cgapp.data.encoding import Encoding
+from cgapp.data.transforms import Floats
+from cgapp.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """The complete rows of a table, encoded. Made by `load`, and hashed by identity.
+
+    `codes` is uint8 [discrete, rows]. `values` is [continuous, rows] on the model scale: after any transform, not
+    standardised. `used` holds the rows' places in `table`, the table as read, and
+    `load(data.table, name=data.name, **data.choices)` builds the same Dataset again.
+    """
+
+    encoding: Encoding
+    codes: np.ndarray
+    values: Floats
+    used: np.ndarray
+    table: pd.DataFrame
+    choices: Mapping[str, Any]
+    name: str
+    is_sample: bool = False
+
+    @property
+    def discrete(self) -> tuple[str, ...]:
+        return self.encoding.discrete
+
+    @property
+    def continuous(self) -> tuple[str, ...]:
+        return self.encoding.continuous
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.encoding.variables
+
+    @property
+    def levels(self) -> Mapping[str, tuple[str, ...]]:
+        return self.encoding.levels
+
+    @property
+    def rows(self) -> int:
+        return len(self.used)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return ()
+
+    @cached_property
+    def log_jacobian(self) -> Floats:
+        """For each continuous column, the sum over rows of log |d transform / dx|."""
+        pairs = zip(self.encoding.transforms.values(), self.values, strict=True)
+        return np.array([0.0 if t.is_identity else t.log_derivative(t.inverse(y)).sum() for t, y in pairs])
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The used rows and columns, with levels as categories and measurements in their own units."""
+        frame = self.encoding.decode(self.codes, self.values)
+        for name, measure in self.encoding.measures.items():
+            if not measure.transform.is_identity:  # the way back through a transform would turn 3 into 2.9999999
+                frame[name] = measure.numbers(self.table[name])[self.used]
+        return frame
+
+    def take(self, row_indices: ArrayLike) -> "Dataset":
+        """Those rows, repeats included, under the same encoding. A boolean mask works too."""
+        rows = np.arange(self.rows)[np.asarray(row_indices)]
+        codes, values = self.codes.take(rows, axis=1), self.values.take(rows, axis=1)
+        return replace(self, codes=codes, values=values, used=self.used[rows], is_sample=True)
+
+    def recode(self, encoding: Encoding) -> "Dataset":
+        """The same table under another encoding, without the rows that are incomplete under it."""
+        if encoding == self.encoding:
+            return self
+        other = encoded(self.table.iloc[self.used] if self.is_sample else self.table, encoding, self.name)
+        used = self.used[other.used] if self.is_sample else other.used
+        return replace(self, encoding=encoding, codes=other.codes, values=other.values, used=used)
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.name!r}, rows={self.rows}, discrete={self.discrete}, continuous={self.continuous})"
+
+
+def encoded(table: pd.DataFrame, encoding: Encoding, name: str = "table") -> Dataset:
+    """The complete rows of `table` under a given encoding. Nothing is decided afresh, so one row is enough."""
+    table = table.set_axis(unique_names(table.columns), axis=1)
+    absent = [variable for variable in encoding.variables if variable not in table.columns]
+    if absent:
+        raise InputError(f"The table has no column {listed(absent)}. It needs every variable of the model.")
+    codes, values = encoding.encode(table)
+    used = np.flatnonzero((codes >= 0).all(axis=0) & ~np.isnan(values).any(axis=0))
+    if not len(used):
+        raise InputError("No row has a value for every variable. Fill in the gaps, or use other rows.")
+    return Dataset(
+        encoding, codes.take(used, axis=1).astype(np.uint8), values.take(used, axis=1), used, table, {}, name
+    )

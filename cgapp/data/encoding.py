@@ -1,0 +1,198 @@
+"""The frozen rules that turn a table's cells into codes and values. New rows pass through the same rules."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cgapp.data.cells import MARKS, NUMBER_MARKS, OTHER_LEVEL, listed, spelled, unique_names
+from cgapp.data.columns import factorise, plain_numbers
+from cgapp.data.dates import as_periods, as_years, parse_dates, period_label
+from cgapp.data.numerals import parse_numerals
+from cgapp.data.transforms import IDENTITY, Floats, Transform
+from cgapp.errors import InputError
+
+MAX_LEVELS = 256
+_UNKNOWN = -2
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A discrete variable.
+
+    With `cuts`, level i holds the numbers above cut i − 1 up to cut i. `merged` are the labels that the level
+    "(other)" stands for, `gap_level` the level that a gap becomes, and `date` the period that a date becomes.
+    """
+
+    name: str
+    levels: tuple[str, ...]
+    cuts: tuple[float, ...] = ()
+    merged: tuple[str, ...] = ()
+    gap_level: str | None = None
+    date: str | None = None
+    decimal: str = "."
+    day_first: bool = True
+
+    def encode(self, series: pd.Series, gaps_as_level: bool = True) -> np.ndarray:
+        """The level of each cell, or −1 for a gap. A cell may hold a level's name or the value that it came from."""
+        gap = self.levels.index(self.gap_level) if self.gap_level and gaps_as_level else -1
+        numbers = plain_numbers(series) if self.cuts else None
+        if numbers is not None:
+            return self._bin(as_years(numbers) if series.dtype.kind == "M" else numbers, gap)
+        codes, texts = factorise(series)
+        labels = texts.to_pylist()
+        lookup = np.array([self._place(label, gap) for label in labels], np.int16)
+        unknown = np.flatnonzero(lookup == _UNKNOWN)
+        if len(unknown):
+            lookup[unknown] = self._derive(texts.take(unknown), gap)
+            used = np.bincount(codes, minlength=len(labels)) > 0
+            strangers = sorted({labels[index] for index in np.flatnonzero((lookup == _UNKNOWN) & used)})
+            if strangers:
+                raise InputError(
+                    f"Column “{self.name}” has the unknown level {listed(strangers)}. "
+                    f"Use one of {listed(self.levels, 12)}, or leave the cell empty."
+                )
+        return lookup.take(codes)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        exact = {label: place for place, label in enumerate(self.levels)}
+        if OTHER_LEVEL in exact:
+            exact = dict.fromkeys(self.merged, exact[OTHER_LEVEL]) | exact
+        return {label.casefold(): place for label, place in exact.items()} | exact
+
+    def _place(self, label: str, gap: int) -> int:
+        if label in self._places:
+            return self._places[label]
+        return gap if label.lower() in MARKS else self._places.get(label.casefold(), _UNKNOWN)
+
+    def _derive(self, texts: pa.Array, gap: int) -> np.ndarray:
+        """Levels for texts that are no level's name, but numbers or dates."""
+        numbers = _parse(texts, self)
+        if self.cuts:
+            return self._bin(as_years(numbers) if self.date else numbers, gap)
+        if self.date:
+            numbers = as_periods(numbers, self.date)
+        places = []
+        for number, text in zip(numbers, texts.to_pylist(), strict=True):
+            if np.isnan(number):
+                places.append(gap if self.date and text.lower() in NUMBER_MARKS else _UNKNOWN)
+            else:
+                places.append(self._place(period_label(number, self.date) if self.date else spelled(number), gap))
+        return np.array(places)
+
+    def _bin(self, numbers: Floats, gap: int) -> np.ndarray:
+        return np.where(np.isfinite(numbers), np.searchsorted(self.cuts, numbers), gap).astype(np.int16)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A continuous variable. `date` is "number" where it is a date counted in years."""
+
+    name: str
+    transform: Transform = IDENTITY
+    date: str | None = None
+    decimal: str = "."
+    day_first: bool = True
+
+    def numbers(self, series: pd.Series) -> Floats:
+        """The column in its own units, with NaN for a gap or a stray word."""
+        numbers = plain_numbers(series)
+        if numbers is not None:
+            infinite = np.isinf(numbers)
+            numbers = np.where(infinite, np.nan, numbers) if infinite.any() else numbers
+            return as_years(numbers) if series.dtype.kind == "M" else numbers
+        codes, texts = factorise(series)
+        parsed = _parse(texts, self)
+        words = sorted(text for text in texts.filter(np.isnan(parsed)).to_pylist() if text.lower() not in NUMBER_MARKS)
+        if words and np.isnan(parsed).all():
+            wanted = "dates" if self.date else "numbers"
+            raise InputError(f"Column “{self.name}” must hold {wanted}, not {listed(words)}. Correct or empty them.")
+        return (as_years(parsed) if self.date else parsed)[codes]
+
+
+def _parse(texts: pa.Array, rule: Factor | Measure) -> Floats:
+    if rule.date:
+        return parse_dates(texts, rule.day_first).days
+    return parse_numerals(texts, likely=rule.decimal).numbers
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The rule for every variable, in file order. It compares by value."""
+
+    rules: tuple[Factor | Measure, ...]
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(rule.name for rule in self.rules)
+
+    @cached_property
+    def factors(self) -> Mapping[str, Factor]:
+        return {rule.name: rule for rule in self.rules if isinstance(rule, Factor)}
+
+    @cached_property
+    def measures(self) -> Mapping[str, Measure]:
+        return {rule.name: rule for rule in self.rules if isinstance(rule, Measure)}
+
+    @cached_property
+    def discrete(self) -> tuple[str, ...]:
+        return tuple(self.factors)
+
+    @cached_property
+    def continuous(self) -> tuple[str, ...]:
+        return tuple(self.measures)
+
+    @cached_property
+    def levels(self) -> Mapping[str, tuple[str, ...]]:
+        return {name: factor.levels for name, factor in self.factors.items()}
+
+    @cached_property
+    def transforms(self) -> Mapping[str, Transform]:
+        return {name: measure.transform for name, measure in self.measures.items()}
+
+    def encode(self, frame: pd.DataFrame, *, gaps_as_levels: bool = True) -> tuple[np.ndarray, Floats]:
+        """Codes (int16, [discrete, rows]) and values on the model scale ([continuous, rows]).
+
+        A gap or an absent column gives −1 or NaN, but where gaps were made a level a gap gives that level, unless
+        `gaps_as_levels` is False. An unknown level is an InputError.
+        """
+        places = {name: place for place, name in enumerate(unique_names(frame.columns))}
+        codes = np.empty((len(self.factors), len(frame)), np.int16)
+        values = np.empty((len(self.measures), len(frame)))
+        for row, (name, factor) in zip(codes, self.factors.items(), strict=True):
+            row[:] = factor.encode(frame.iloc[:, places[name]], gaps_as_levels) if name in places else -1
+        for row, (name, measure) in zip(values, self.measures.items(), strict=True):
+            row[:] = (
+                measure.transform.forward(measure.numbers(frame.iloc[:, places[name]])) if name in places else np.nan
+            )
+        return codes, values
+
+    def decode(self, codes: np.ndarray, values: Floats) -> pd.DataFrame:
+        """The reverse of `encode`: levels as categories, values in the columns' own units."""
+        columns: dict[str, Any] = {}
+        for row, (name, levels) in zip(codes, self.levels.items(), strict=True):
+            columns[name] = pd.Categorical.from_codes(row.astype(np.int16), pd.Index(levels), validate=False)
+        for row, (name, transform) in zip(values, self.transforms.items(), strict=True):
+            columns[name] = transform.inverse(row)
+        return pd.DataFrame({name: columns[name] for name in self.variables})
+
+    def to_json(self) -> list[dict[str, Any]]:
+        """Plain values that `json.dumps` accepts."""
+        return [asdict(rule) for rule in self.rules]
+
+    @classmethod
+    def from_json(cls, entries: list[dict[str, Any]]) -> "Encoding":
+        """The reverse of `to_json`."""
+        rules: list[Factor | Measure] = []
+        for entry in entries:
+            if "levels" in entry:
+                tuples: dict[str, Any] = {key: tuple(entry[key]) for key in ("levels", "cuts", "merged")}
+                rules.append(Factor(**entry | tuples))
+            else:
+                rules.append(Measure(**entry | {"transform": Transform(**entry["transform"])}))
+        return cls(tuple(rules))

@@ -1,0 +1,68 @@
+"""The shape of a numeric column. It is read off the sorted values, so it cannot depend on the order of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cgapp.data.transforms import Floats
+
+_QUANTILES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """`quantiles` are evenly spaced order statistics from the least to the greatest; `kurtosis` is the excess."""
+
+    count: int
+    distinct: int
+    quantiles: Floats
+    mode: float = np.nan
+    mode_count: int = 0
+    mean: float = np.nan
+    sd: float = 0.0
+    skewness: float = 0.0
+    kurtosis: float = 0.0
+    evenly_spaced: bool = False
+
+
+def shape_of(numbers: Floats) -> Shape:
+    """The shape of the values that are not NaN."""
+    ordered = np.sort(numbers)
+    if np.isnan(ordered[-1]):
+        ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    count = len(ordered)
+    if count == 0:
+        return Shape(0, 0, ordered.copy())
+    quantiles = (
+        ordered[np.arange(_QUANTILES) * (count - 1) // (_QUANTILES - 1)] if count > _QUANTILES else ordered.copy()
+    )
+    changes = ordered[1:] != ordered[:-1]
+    distinct = int(np.count_nonzero(changes)) + 1
+    mode, mode_count = np.nan, 0
+    if distinct <= 0.8 * count + 1:  # otherwise no value fills a fifth of the rows, and the mode is of no interest
+        starts = np.flatnonzero(np.concatenate([[True], changes, [True]]))
+        runs = np.diff(starts)
+        mode, mode_count = float(ordered[starts[runs.argmax()]]), int(runs.max())
+    low, span = float(ordered[0]), float(ordered[-1]) - float(ordered[0])
+    if not 1e-70 < span < 1e70:  # fourth powers would leave the range of floats
+        return Shape(count, distinct, quantiles, mode, mode_count, low)
+    ordered -= low
+    mean = float(ordered.sum()) / count
+    ordered -= mean
+    skewness, kurtosis, variance = moments(ordered)
+    even = distinct == count and abs(kurtosis + 1.2) < 0.1 and np.ptp(np.diff(ordered)) < 1e-3 * span / count
+    return Shape(
+        count, distinct, quantiles, mode, mode_count, low + mean, variance**0.5, skewness, kurtosis, bool(even)
+    )
+
+
+def moments(centred: Floats) -> tuple[float, float, float]:
+    """Skewness, excess kurtosis and variance of values whose mean is zero."""
+    squares = centred * centred
+    count = len(centred)
+    variance = float(squares.sum()) / count
+    if variance == 0:
+        return 0.0, 0.0, 0.0
+    # einsum, not dot: BLAS would start its threads for a sum this short.
+    third, fourth = float(np.einsum("i,i", squares, centred)), float(np.einsum("i,i", squares, squares))
+    return third / count / variance**1.5, fourth / count / variance**2 - 3, variance

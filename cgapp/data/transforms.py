@@ -1,0 +1,94 @@
+"""The normalising transform: one smooth family that is defined, and invertible, on all reals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+# sinh(200) is 4e86: far beyond any measurement, and its square is still finite.
+_LARGEST_ARGUMENT = 200.0
+# Candidates for the bend, as quantiles of the column and as multiples of its spread.
+_CENTRES = np.array([0.0, 0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98, 1.0])
+_MARGINS = 2.0 ** np.arange(-7, 2)
+_WIDTHS = 2.0 ** np.arange(-7, 2.5, 0.5)
+
+
+@dataclass(frozen=True)
+class Transform:
+    """Johnson's curve asinh((x − centre) / width), or the identity where `width` is None.
+
+    With its centre below the data it is a logarithm; with its centre inside them it pulls in both tails. It is
+    shifted and stretched to pass through (`anchor`, `anchor`) with slope 1, so that near the column's median the
+    model scale reads as the column's own units.
+    """
+
+    centre: float = 0.0
+    width: float | None = None
+    anchor: float = 0.0
+
+    @property
+    def is_identity(self) -> bool:
+        return self.width is None
+
+    def forward(self, x: ArrayLike) -> Floats:
+        """From the column's units to the model scale."""
+        values = np.asarray(x, dtype=np.float64)
+        if self.width is None:
+            return values
+        level, stretch = self._at_anchor(self.width)
+        return self.anchor + stretch * (np.arcsinh((values - self.centre) / self.width) - level)
+
+    def inverse(self, y: ArrayLike) -> Floats:
+        """From the model scale back to the column's units."""
+        values = np.asarray(y, dtype=np.float64)
+        if self.width is None:
+            return values
+        level, stretch = self._at_anchor(self.width)
+        argument = np.clip((values - self.anchor) / stretch + level, -_LARGEST_ARGUMENT, _LARGEST_ARGUMENT)
+        return self.centre + self.width * np.sinh(argument)
+
+    def log_derivative(self, x: ArrayLike) -> Floats:
+        """log |d forward / dx|, which turns a density on the model scale into one in the column's units."""
+        values = np.asarray(x, dtype=np.float64)
+        if self.width is None:
+            return np.zeros_like(values)
+        return np.log(self._at_anchor(self.width)[1] / np.hypot(values - self.centre, self.width))
+
+    def _at_anchor(self, width: float) -> tuple[float, float]:
+        offset = self.anchor - self.centre
+        return float(np.arcsinh(offset / width)), float(np.hypot(offset, width))
+
+
+IDENTITY = Transform()
+
+
+def normalising(quantiles: Floats) -> Transform:
+    """The member of the family under which a column, given by evenly spaced order statistics, is most nearly Gaussian.
+
+    The likelihood is maximised over a grid laid out in the column's own quantiles, so the choice is the same in any
+    units.
+    """
+    median = float(np.median(quantiles))
+    spread = float(np.median(np.abs(quantiles - median)) or np.ptp(quantiles))
+    if spread == 0:
+        return IDENTITY
+    z = (quantiles - median) / spread
+    centres = np.concatenate([np.quantile(z, _CENTRES), z[0] - _MARGINS, z[-1] + _MARGINS])
+    # A narrow bend on top of tied values has unbounded likelihood, so it must span some distinct ones.
+    distinct = np.unique(z)
+    reach = np.sort(np.abs(distinct - centres[:, None]), axis=1)[:, min(2, len(distinct) - 1)]
+    row, column = np.nonzero((reach[:, None] / 2.001 <= _WIDTHS) | (_WIDTHS[-1] == _WIDTHS))
+    offsets, widths = z - centres[row, None], _WIDTHS[column, None]
+    slopes = np.sqrt(offsets * offsets + widths * widths)
+    cost = np.log(np.arcsinh(offsets / widths).std(axis=1)) + np.log(slopes).mean(axis=1)
+    best = int(np.argmax(cost < cost.min() + 1e-4))
+    return Transform(float(median + spread * centres[row[best]]), float(spread * widths[best, 0]), median)
+
+
+def logarithm(numbers: Floats) -> Transform:
+    """The logarithm for a positive column; where there are zeros, one that turns linear below the smallest size."""
+    present = numbers[~np.isnan(numbers)]
+    smallest = float(np.abs(present[present != 0]).min())
+    return Transform(0.0, smallest * (1e-6 if present.min() > 0 else 1.0), float(np.median(present)))
