@@ -1,0 +1,124 @@
+"""Long work on a page: its progress, its Cancel button, and whether its result still matches the choices."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+import streamlit as st
+
+from cgapp.ui import shell, state, text
+from cgapp.ui.scheduler import Job, Scheduler
+from cgapp.ui.visitor import workspace
+
+T = TypeVar("T")
+
+_SCHEDULER = Scheduler()
+_PATIENCE = 0.3  # seconds that a page waits for a new job before it draws a progress bar instead
+_QUICK = 2.0  # work that took less is repeated without asking
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    """What a job gave. It is `fresh` if its `inputs` are the current ones."""
+
+    value: T
+    fresh: bool
+    inputs: tuple
+    seconds: float
+
+
+def result(
+    name: str,
+    inputs: tuple,
+    work: Callable[[Job], T],
+    *,
+    button: str = "Run",
+    auto: bool | Literal["always"] = True,
+    preview: Callable[[Any], None] | None = None,
+) -> Outcome[T] | None:
+    """The visitor's latest result called `name`, or None. Draws the state of the work where it is called.
+
+    `inputs` holds all that the result depends on besides the table. `work` runs in the background and makes no
+    Streamlit call; it receives its progress callback, whose `publish` passes partial results to `preview`. With `auto`
+    it starts unasked the first time, and after a change if it is quick; otherwise `button` starts it.
+    """
+    space = workspace()
+    job, last = space.jobs.get(name), _last(name)
+    if job is not None and job.inputs != inputs:
+        job.cancel()
+        del space.jobs[name]
+        job = None
+    if job is None and last is not None and last.inputs == inputs:
+        job = space.jobs[name] = last
+    if job is None and auto and (auto == "always" or last is None or last.seconds < _QUICK or _is_small()):
+        job = _start(name, inputs, work)
+    if job is not None:
+        job.done.wait(job.created + _PATIENCE - time.monotonic())
+    running = job is not None and not job.done.is_set()
+    outcome = finished(name, inputs)
+
+    with st.empty():  # one slot whatever it holds, so that the rest of the page keeps its place
+        start = shell.action(_start, name, inputs, work)
+        if running:
+            with st.container():
+                _watch(name, outcome is not None and not outcome.fresh, preview)
+        elif job is None or job.error or job.cancelled:
+            _offer(name, job, outcome, button, start)
+    return None if running and preview else outcome
+
+
+def finished(name: str, inputs: tuple | None = None) -> Outcome | None:
+    """The latest result called `name`, without starting or drawing anything. It is fresh if made from `inputs`."""
+    job = _last(name)
+    return job and Outcome(job.value, inputs is None or job.inputs == inputs, job.inputs, job.seconds)
+
+
+def _last(name: str) -> Job | None:
+    space = workspace()
+    job = space.jobs.get(name)
+    if job is not None and job.done.is_set() and job.value is not None:
+        space.results[name] = job
+    return space.results.get(name)
+
+
+def _is_small() -> bool:
+    data = state.current().data
+    return len(data.variables) <= 10 and data.rows <= 20_000
+
+
+def _start(name: str, inputs: tuple, work: Callable[[Job], Any]) -> Job:
+    space = workspace()
+    if name in space.jobs and not space.jobs[name].done.is_set():
+        space.jobs[name].cancel()
+    job = space.jobs[name] = _SCHEDULER.start(space.token, inputs, work, heavy=not _is_small())
+    return job
+
+
+def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str, start: Callable[[], None]) -> None:
+    """Say why there is no complete, matching result, beside the button that gets one."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        stale = "What is shown below no longer matches your choices." if outcome and not outcome.fresh else ""
+        if job is not None and job.error:
+            st.error(f"{text.plain(job.error)} {stale}", icon=":material/error:")
+        elif stale:
+            st.warning(stale, icon=":material/history:")
+        elif job is not None:
+            st.info("Stopped early. This is what was found by then." if outcome else "Stopped.", icon=":material/stop:")
+        st.button(button, key=f"start_{name}", type="primary", icon=":material/play_arrow:", on_click=start)
+
+
+@st.fragment(run_every=0.4)
+def _watch(name: str, stale: bool, preview: Callable[[Any], None] | None) -> None:
+    job = workspace().jobs.get(name)
+    if job is None or job.done.is_set():
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", key=f"running_{name}"):
+        stage = "Stopping" if job.cancelled else text.plain(job.stage)
+        note = " · what is shown below no longer matches your choices" if stale and not preview else ""
+        st.progress(job.fraction, f"{stage} · {time.monotonic() - job.created:.0f} s{note}")
+        st.button("Cancel", key=f"cancel_{name}", icon=":material/stop:", on_click=job.cancel, disabled=job.cancelled)
+    partial = job.partial
+    if preview and partial is not None:
+        with shell.guard():
+            preview(partial)

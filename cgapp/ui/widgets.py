@@ -1,0 +1,118 @@
+"""Widgets whose values outlive the page, and the controls that several pages share."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from cgapp.errors import InputError
+from cgapp.graph import Arrows
+from cgapp.prior import smallest_iss
+from cgapp.ui import shell, state, text
+from cgapp.ui.ranking import latest_ranking
+
+T = TypeVar("T")
+
+_STOPS = [round(digits * 10.0**power, 3) for power in range(-2, 10) for digits in (1, 1.5, 2, 3, 5, 7)]
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    *,
+    key: str,
+    value: T,
+    change: Callable[[T], object],
+    at: str = "",
+    **kwargs: Any,
+) -> T:
+    """A widget that always shows `value`, and passes what the visitor enters to `change`, which may refuse it."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=shell.action(lambda: change(st.session_state[key]), at=at), **kwargs)
+    return value
+
+
+def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any, **kwargs: Any) -> Any:
+    """A widget whose value survives a change of page and a refresh. It returns to `default` if no longer on offer."""
+    value = state.memory().get(key, default)
+    if "options" in kwargs:
+        if isinstance(value, list):
+            value = [item for item in value if item in kwargs["options"]]
+        elif not all(
+            item in kwargs["options"]
+            for item in (value if widget is st.select_slider and isinstance(value, tuple) else [value])
+        ):
+            value = default
+    return bound(widget, label, key=key, value=value, change=lambda new: state.memory().update({key: new}), **kwargs)
+
+
+def change_prior(**changes: Any) -> None:
+    """Replace some fields of the visitor's prior."""
+    state.update(prior=replace(state.current().prior, **changes))
+
+
+def sample_size(key: str) -> None:
+    """The imaginary sample size, on a log slider with a box for an exact value. Both stay above the smallest valid."""
+    analysis = state.current()
+    size, smallest = float(analysis.prior.iss), smallest_iss(analysis.data, analysis.prior)
+
+    def change(new: float) -> None:
+        if new is None or new <= smallest:
+            raise InputError(f"The imaginary sample size must be above {smallest:,.6g}. Enter a larger one.")
+        change_prior(iss=new)
+
+    low, high = max(smallest, 0.09), max(10_000, 10 * analysis.data.rows, 100 * smallest)
+    stops = sorted({size, *(stop for stop in _STOPS if low < stop <= high)})
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", wrap=False):
+        bound(
+            st.select_slider,
+            "Imaginary sample size",
+            key=f"{key}_slider",
+            value=size,
+            change=change,
+            at=key,
+            options=stops if len(stops) > 1 else [size, 2 * size],
+            format_func=lambda stop: f"{stop:,.10g}",
+            help="How many rows of data the prior is worth. The larger it is, the more the prior counts.",
+            disabled=math.isinf(smallest),
+        )
+        bound(
+            st.number_input,
+            "Exact size",
+            key=f"{key}_box",
+            value=size,
+            change=change,
+            at=key,
+            format="%g",
+            step=1.0,
+            width=100,
+        )
+    shell.messages(key)
+
+
+def known_networks() -> dict[str, Arrows]:
+    """The ranked networks if they are up to date, the prior network and the named ones, by label."""
+    analysis, found = state.current(), latest_ranking()
+    ranked = enumerate(found.networks if found else (), 1)
+    networks = {"Best network" if rank == 1 else f"Network {rank}": network.arrows for rank, network in ranked}
+    networks["Prior network"] = analysis.prior.network
+    return networks | {
+        f"{label} (named)" if label in networks else label: arrows for label, arrows in analysis.named.items()
+    }
+
+
+def choose_network(label: str, *, key: str) -> tuple[str, Arrows]:
+    """A choice among `known_networks`: its label and its arrows."""
+    networks = known_networks()
+    chosen = kept(
+        st.selectbox,
+        label,
+        key=key,
+        default=next(iter(networks)),
+        options=list(networks),
+        format_func=lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}",
+    )
+    return chosen, networks[chosen]

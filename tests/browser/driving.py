@@ -1,0 +1,101 @@
+"""What a visitor does, for the browser tests."""
+
+# Quiet means: no script running, nothing left over from the last run or still loading, and no job, for a moment.
+_QUIET = """([jobs, since]) => {
+    const app = document.querySelector('[data-testid=stApp]');
+    const busy = '[data-stale=true], [data-testid=stSkeleton]' + (jobs ? ', [class*=st-key-running_]' : '');
+    if (app?.dataset.testScriptState !== 'notRunning' || document.querySelector(busy)) window[since] = undefined;
+    else return performance.now() - (window[since] ??= performance.now()) > 250;
+}"""
+
+
+def settle(page, *, jobs=True, timeout=120):
+    """Wait until the page has been drawn and, unless `jobs` is False, its background work has finished."""
+    page.evaluate("delete window.quietSince")
+    page.wait_for_function(_QUIET, arg=[jobs, "quietSince"], polling=25, timeout=timeout * 1000)
+    assert_no_failure(page)
+
+
+def assert_no_failure(page):
+    failures = page.get_by_test_id("stException").or_(page.get_by_text("Something went wrong inside cgapp"))
+    assert not failures.all_inner_texts()
+
+
+def go(page, title, **waiting):
+    """Open a page from the bar at the top."""
+    page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+    page.get_by_role("heading", name=title, level=1).wait_for()
+    settle(page, **waiting)
+
+
+def upload(page, path, *, within=None):
+    """Give a file to the first uploader on the page, or to the one inside the element with the key `within`."""
+    scope = page.locator(f".st-key-{within}") if within else page
+    with page.expect_response(lambda response: "upload_file" in response.url):
+        scope.locator("input[type=file]").first.set_input_files(path)
+    settle(page)
+
+
+def press(page, name, **waiting):
+    """Click the first button whose label holds `name`."""
+    page.get_by_role("button", name=name).filter(visible=True).first.click()
+    settle(page, **waiting)
+
+
+def choose(page, label, option):
+    """Pick an option of a select box, or add one to a multiple choice."""
+    boxes = page.get_by_test_id("stSelectbox").or_(page.get_by_test_id("stMultiSelect"))
+    box = boxes.filter(has=page.get_by_text(label, exact=True), visible=True).first.locator("input")
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    if page.get_by_role("listbox").count():
+        page.keyboard.press("Escape")
+    settle(page)
+
+
+def fill(page, label, value):
+    """Type into a text or number box."""
+    box = page.get_by_label(label, exact=True).and_(page.locator("input")).first
+    box.fill(str(value))
+    box.press("Enter")
+    settle(page)
+
+
+def node_point(page, key, name):
+    """Where a variable is on the screen, in the graph with this key."""
+    canvas = page.locator(f".st-key-{key} .canvas")
+    canvas.locator("canvas").wait_for()
+    canvas.scroll_into_view_if_needed()
+    point = canvas.evaluate("(e, name) => e.network.canvasToDOM(e.network.getPosition(name))", name)
+    box = canvas.bounding_box()
+    return box["x"] + point["x"], box["y"] + point["y"]
+
+
+def drag_arrow(page, key, parent, child):
+    """Drag from one variable to another."""
+    start, end = node_point(page, key, parent), node_point(page, key, child)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=5)
+    page.mouse.up()
+    settle(page)
+
+
+def click_arrow(page, key, parent, child):
+    """Click an arrow, away from its middle, where others may cross it."""
+    node_point(page, key, parent)
+    canvas = page.locator(f".st-key-{key} .canvas")
+    point = canvas.evaluate(
+        "(e, ends) => e.network.canvasToDOM(e.network.body.edges[JSON.stringify(ends)].edgeType.getPoint(0.4))",
+        [parent, child],
+    )
+    canvas.click(position=point)
+    settle(page)
+
+
+def drawn_arrows(page, key):
+    """The arrows that the graph with this key shows."""
+    canvas = page.locator(f".st-key-{key} .canvas")
+    canvas.locator("canvas").wait_for()
+    return {tuple(ends) for ends in canvas.evaluate("e => e.network.body.data.edges.map(a => [a.from, a.to])")}
