@@ -28,6 +28,7 @@ class Imaginary:
 
     Attributes:
         tied: The discrete variables that the prior network links to anything. The others are in closed form.
+        mixed: Whether the moments differ between configurations.
         marginals: [variable, level] probabilities of the discrete variables that are not tied.
         steps: How many numbers one new set of tied variables costs, for estimates of work.
     """
@@ -44,11 +45,11 @@ class Imaginary:
         for factor, node in enumerate(factors):
             if not node.factors:
                 self.marginals[factor, : len(node.table)] = node.table
-        self._mixed = any(node.factors for node in nodes[len(factors) :])
+        self.mixed = any(node.factors for node in nodes[len(factors) :])
         self._moments = Moments(nodes, self._levels)
         self._memo = Memo()
         self._overall = self._given(())
-        self.steps = sum(self._moments.entries((), self._mixed)) + 5000 * len(self.tied) if self.tied else 0
+        self.steps = sum(self._moments.entries((), self.mixed)) + 5000 * len(self.tied) if self.tied else 0
 
     def _given(self, tied: Parents) -> np.ndarray:
         joint = self._moments.given(tied, measures=True)
@@ -81,7 +82,7 @@ class Imaginary:
 
         That axis has length 1 where all configurations have the same moments.
         """
-        if not self._mixed or self.tied.isdisjoint(factors):
+        if not self.mixed or self.tied.isdisjoint(factors):
             return self._overall[rows, columns]
         tied, cells = self._tied_cells(factors, codes)
         return self._memo(self._given, tied)[rows, columns].take(cells, axis=-1)
