@@ -12,12 +12,15 @@ THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity"
 _POOL = ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="cgapp")
 
 
-def parallel_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def parallel_map(function: Callable[[T], R], items: Sequence[T], *, small: bool = False) -> list[R]:
     """`function` of each item, in order.
 
     The caller works through the items too and waits only for threads that have started, so calls may nest, and
-    one visitor's work never queues behind another's.
+    one visitor's work never queues behind another's. `small` items are mostly Python, where threads would only take
+    turns, so the caller does them alone.
     """
+    if small:
+        return [function(item) for item in items]
     results: dict[int, R] = {}
     waiting = iter(range(len(items)))
 

@@ -12,7 +12,7 @@ from cgapp.graph.arrows import (
 )
 from cgapp.graph.constraints import Constraints
 from cgapp.graph.counting import count_allowed, count_dags
-from cgapp.graph.equivalence import EquivalenceClass, equivalence_class, equivalent, structural_errors
+from cgapp.graph.equivalence import EquivalenceClass, class_key, equivalence_class, equivalent, structural_errors
 
 __all__ = [
     "Arrow",
@@ -22,6 +22,7 @@ __all__ = [
     "as_arrows",
     "check_names",
     "checked_arrows",
+    "class_key",
     "count_allowed",
     "count_dags",
     "equivalence_class",

@@ -186,20 +186,22 @@ def equivalence_class(
     )
 
 
+def class_key(arrows: Iterable[Arrow]) -> tuple[frozenset, frozenset]:
+    """What equivalent DAGs, and only they, share: their links, and their colliders with unlinked parents."""
+    pairs = as_arrows(arrows)
+    links = frozenset(frozenset(arrow) for arrow in pairs)
+    families = parents_of({child for _, child in pairs}, pairs)
+    couples = ((child, pair) for child, parents in families.items() for pair in itertools.combinations(parents, 2))
+    return links, frozenset((child, pair) for child, pair in couples if frozenset(pair) not in links)
+
+
 def equivalent(first: Iterable[Arrow], second: Iterable[Arrow]) -> bool:
-    """Whether two DAGs have the same links and the same colliders with unlinked parents.
+    """Whether no data can tell two DAGs apart.
 
     >>> equivalent([("a", "b"), ("b", "c")], [("b", "a"), ("b", "c")])
     True
     """
-
-    def pattern(arrows: Arrows) -> tuple[set, set]:
-        links = {frozenset(arrow) for arrow in arrows}
-        families = parents_of({child for _, child in arrows}, arrows)
-        couples = ((child, pair) for child, parents in families.items() for pair in itertools.combinations(parents, 2))
-        return links, {(child, pair) for child, pair in couples if frozenset(pair) not in links}
-
-    return pattern(as_arrows(first)) == pattern(as_arrows(second))
+    return class_key(first) == class_key(second)
 
 
 def structural_errors(data: Dataset, first: Iterable[Arrow], second: Iterable[Arrow]) -> int:

@@ -1,0 +1,249 @@
+"""Every allowed family's score, for exact search; and beforehand, what that will cost.
+
+Scores are differences of one set function, F(S, A) for continuous children and G(A) for discrete ones, so each
+set is scored once and serves all of its members.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cgapp.graph.space import Parents, Space
+from cgapp.search.families import Families, best_first, stacked
+from cgapp.search.problem import Problem
+from cgapp.workers import THREADS, parallel_map
+
+
+class Cost(NamedTuple):
+    seconds: float
+    memory: float
+
+
+class Subsets(NamedTuple):
+    """The subsets of range(n) up to some size, smallest first. Those of size k are `starts[k]:starts[k + 1]`."""
+
+    members: np.ndarray  # ascending, filled up with −1
+    without: np.ndarray  # the subset that is left without each member
+    starts: list[int]
+
+
+def _subsets(items: int, largest: int) -> Subsets:
+    largest = min(largest, items)
+    starts = [0, *np.cumsum([math.comb(items, size) for size in range(largest + 1)]).tolist()]
+    members = np.full((starts[-1], largest), -1, np.int16)
+    without = np.zeros((starts[-1], largest), np.int32)
+    for size in range(1, largest + 1):
+        for last in range(size - 1, items):  # in this order, the subsets of range(last) come first in each size
+            count, row = math.comb(last, size - 1), starts[size] + math.comb(last, size)
+            rows, shorter = slice(row, row + count), slice(starts[size - 1], starts[size - 1] + count)
+            members[rows], members[rows, size - 1] = members[shorter], last
+            if size > 1:
+                without[rows, : size - 1] = without[shorter, : size - 1] + (starts[size - 1] - starts[size - 2] + count)
+            without[rows, size - 1] = np.arange(shorter.start, shorter.stop)
+    return Subsets(members, without, starts)
+
+
+_small_subsets = lru_cache(maxsize=32)(_subsets)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Children whose families all come from the same variables: `inner` of their own half, and discrete `outer`."""
+
+    children: Parents
+    inner: Parents
+    outer: Parents
+
+
+def _pools(space: Space, half: range) -> list[Pool]:
+    """One pool for each set of candidates that no other contains."""
+    groups: dict[frozenset[int], list[int]] = {}
+    candidates = {child: frozenset([child, *np.flatnonzero(space.allowed[:, child]).tolist()]) for child in half}
+    for child in sorted(half, key=lambda child: -len(candidates[child])):
+        home = next((group for group in groups if candidates[child] <= group), candidates[child])
+        groups.setdefault(home, []).append(child)
+    return [_pool(half, children, group) for group, children in groups.items()]
+
+
+def _pool(half: range, children: list[int], candidates: frozenset[int]) -> Pool:
+    return Pool(
+        tuple(children), tuple(sorted(candidates.intersection(half))), tuple(sorted(candidates.difference(half)))
+    )
+
+
+def _count(items: int, largest: int) -> float:
+    return float(min(sum(math.comb(items, size) for size in range(min(largest, items, 60) + 1)), 10**30))
+
+
+def _pool_cost(problem: Problem, pool: Pool, limit: int) -> Cost:
+    scorer, inner = problem.scorer, len(pool.inner)
+    discrete = pool.inner[0] < problem.space.discrete
+    levels = scorer.table.levels[list(pool.inner if discrete else pool.outer)]
+    typical = float(np.exp(np.log(levels).mean())) if len(levels) else 1.0
+    per_call = 6e-5 + 1e-9 * scorer.imaginary.steps
+    occurring = len(scorer.statistics.counts.z)
+
+    def configurations(size: int) -> float:
+        return occurring / (1 + occurring / typical**size)
+
+    sets = _count(inner, limit + 1)
+    seconds = families = 0.0
+    if discrete:
+        for size in range(min(limit, inner - 1, 60) + 1):
+            each = problem.scan_work(pool.inner[0]) / 2 + 3e-8 * scorer.table.discrete * configurations(size + 1)
+            seconds += math.comb(inner - 1, size) * (each + per_call * len(scorer.imaginary.tied))
+        families = sets
+    else:
+        for size in range(min(limit, len(pool.outer), 60) + 1):
+            below, depth = _count(inner, limit + 1 - size), min(limit + 1 - size, inner / 2)
+            passing = 3e-10 * len(scorer.statistics.sums.z) * (inner + 8) * (inner if size < limit else 2)
+            each = below * (configurations(size) + 12) * (6e-9 + 2e-10 * depth**2)
+            seconds += math.comb(len(pool.outer), size) * (per_call + (passing + each) / 1.8)
+            families += math.comb(len(pool.outer), size) * below
+    width = min(limit + 1, inner)
+    seconds += (2e-8 * families + 6e-9 * sets * width) * len(pool.children) * min(
+        1, width / inner
+    ) + 2e-8 * sets * width
+    return Cost(seconds, 30 * families + 16 * sets * width)
+
+
+def plan(problem: Problem, limit: int) -> tuple[list[Pool], Cost]:
+    """The cheaper way to score all families of up to `limit` parents: pool by pool, or each half in one."""
+    chosen: list[tuple[list[Pool], Cost]] = []
+    for half in problem.space.halves:
+        apart = _pools(problem.space, half)
+        together = [_pool(half, list(half), frozenset().union(*(pool.inner + pool.outer for pool in apart)))]
+        costed = [(pools, _total([_pool_cost(problem, pool, limit) for pool in pools])) for pools in (together, apart)]
+        chosen.append(min(costed, key=lambda option: option[1].seconds))
+    return [pool for pools, _ in chosen for pool in pools], _total([cost for _, cost in chosen])
+
+
+def _total(costs: list[Cost]) -> Cost:
+    return Cost(sum(cost.seconds for cost in costs), sum(cost.memory for cost in costs))
+
+
+class _ScoredPool:
+    """The set function on one pool: for each size of the outer set, a table [outer set, inner set]."""
+
+    def __init__(self, problem: Problem, pool: Pool) -> None:
+        self._problem, self.pool = problem, pool
+        limit = problem.space.limit
+        self._inner, self._outer = (
+            (_small_subsets if _count(len(items), size) < 10_000 else _subsets)(len(items), size)
+            for items, size in ((pool.inner, limit + 1), (pool.outer, limit))
+        )
+        self._work = _pool_cost(problem, pool, limit).seconds
+        if pool.inner[0] < problem.space.discrete:
+            self._tables = [self._discrete()[None]]
+        else:
+            self._tables = [self._continuous(size) for size in range(len(self._outer.starts) - 1)]
+
+    def _batches(self, rows: np.ndarray, share: float) -> Iterator[list[int]]:
+        """The rows in pieces of about a tenth of a second, with the work counted after each."""
+        for batch in np.array_split(rows, max(1, min(len(rows) // THREADS, int(10 * self._work * share)))):
+            yield batch.tolist()
+            self._problem.spend(self._work * share * len(batch) / len(rows))
+
+    def _discrete(self) -> np.ndarray:
+        members, without, starts = self._inner
+        scorer, nodes = self._problem.scorer, np.array(self.pool.inner)
+        last = np.arange(1, starts[-1]), (members[1:] >= 0).sum(axis=1) - 1
+        shorter, which = np.unique(without[last], return_inverse=True)
+
+        def grown(row: int) -> np.ndarray:
+            return scorer.discrete_sets(_named(self.pool.inner, members[row]))
+
+        sets = np.array([values for batch in self._batches(shorter, 1) for values in self._map(grown, batch)])
+        return np.append(scorer.discrete_set(()), sets[which, nodes[members[last]]])
+
+    def _map(self, function: Callable[[int], Any], rows: list[int]) -> list[Any]:
+        return parallel_map(function, rows, small=self._work < 0.02)
+
+    def _continuous(self, outer_size: int) -> np.ndarray:
+        scorer, space = self._problem.scorer, self._problem.space
+        largest = min(space.limit + 1 - outer_size, len(self.pool.inner))
+        starts = self._inner.starts
+        members = self._inner.members[1 : starts[largest + 1], :largest]
+        depth_first = np.lexsort(members.T[::-1])
+        above = (members[depth_first] >= 0).sum(axis=1) - 1
+        tree = np.column_stack([above, members[depth_first, above] + 1, np.ones_like(above)]).astype(np.int32)
+        columns = (0, *(node - space.discrete + 1 for node in self.pool.inner))
+        first, stop = self._outer.starts[outer_size : outer_size + 2]
+        table = np.zeros((stop - first, len(members) + 1))
+
+        def fill(row: int) -> None:
+            factors = _named(self.pool.outer, self._outer.members[row])
+            table[row - first, depth_first + 1] = scorer.along(
+                factors, columns, len(columns) - 1 if largest > 1 else 1, tree
+            )
+
+        for batch in self._batches(np.arange(first, stop), (stop - first) / self._outer.starts[-1]):
+            self._map(fill, batch)
+        for size in range(2, largest + 1):
+            rows = slice(starts[size], starts[size + 1])
+            table[:, rows] += table[:, self._inner.without[rows, size - 1]]
+        return table
+
+    def families(self, child: int, margin: float) -> Families:
+        """The child's families, but for those that lose more than `margin` to one with no other inner parents."""
+        members, without, starts = self._inner
+        with_child, place = np.nonzero(members == self.pool.inner.index(child))
+        own = without[with_child, place]
+        inner_parents = np.array([*self.pool.inner, -1], np.int16)[members[own, :-1]]
+        outer_parents = np.array([*self.pool.outer, -1], np.int16)[self._outer.members]
+        inner_prior, outer_prior = (
+            self._log_prior(child, inner_parents, self.pool.inner),
+            self._log_prior(child, outer_parents, self.pool.outer),
+        )
+        if (measure := child - self._problem.space.discrete) >= 0:
+            inner_prior += self._problem.scorer.table.log_jacobian[measure]
+        best, candidates = np.full(starts[-1], -np.inf), []
+        for size, table in enumerate(self._tables):
+            fit = slice(np.searchsorted(with_child, table.shape[1]))
+            scores = table[:, with_child[fit]] - table[:, own[fit]] + inner_prior[fit]
+            scores += outer_prior[self._outer.starts[size] : self._outer.starts[size + 1], None]
+            best[own[fit]] = np.maximum(best[own[fit]], scores.max(axis=0))
+            candidates.append(scores)
+        edges = np.searchsorted(own, starts)
+        for size in range(1, members.shape[1]):
+            rows = own[edges[size] : edges[size + 1]]
+            best[rows] = np.maximum(best[rows], best[without[rows, :size]].max(axis=1))
+        parents, values = [], []
+        for size, scores in enumerate(candidates):
+            outer, inner = np.nonzero((scores >= best[own[: scores.shape[1]]] - margin) & (scores > -np.inf))
+            parents.append(np.hstack([outer_parents[self._outer.starts[size] + outer, :size], inner_parents[inner]]))
+            values.append(scores[outer, inner])
+        listed = stacked(parents)
+        return best_first(listed[:, : 1 + max(0, *np.flatnonzero(listed.max(axis=0) >= 0), 0)], np.concatenate(values))
+
+    def _log_prior(self, child: int, parents: np.ndarray, among: Parents) -> np.ndarray:
+        required = np.append(self._problem.space.required[:, child], False)
+        weights = np.append(self._problem.log_weights[:, child], 0.0)[parents].sum(axis=1)
+        if needed := required[list(among)].sum():
+            weights[required[parents].sum(axis=1) < needed] = -np.inf
+        return weights
+
+
+def _named(items: Parents, members: np.ndarray) -> Parents:
+    return tuple(items[member] for member in members.tolist() if member >= 0)
+
+
+class AllFamilies:
+    """Scores every family that the rules allow."""
+
+    def __init__(self, problem: Problem, pools: list[Pool]) -> None:
+        scored = [_ScoredPool(problem, pool) for pool in pools]
+        self._homes = sorted((child, home) for home in scored for child in home.pool.children)
+        self._problem = problem
+
+    def lists(self, margin: float) -> list[Families]:
+        """Safely pruned lists: a DAG with a family that is left out loses over `margin` to one without."""
+        lists = []
+        for child, home in self._homes:
+            lists.append(home.families(child, margin))
+            self._problem.spend(0)
+        return lists

@@ -1,0 +1,154 @@
+"""Lists of scored parent sets: what dynamic programming, order search and sampling all work on."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cgapp.graph.space import Dag, Parents, blocks_of
+from cgapp.search.problem import Problem
+
+_WORD = 2**64 - 1
+
+
+class Families(NamedTuple):
+    """One variable's parent sets, best first. Rows of `parents` are filled up with −1."""
+
+    parents: np.ndarray
+    scores: np.ndarray
+
+    def at(self, row: int) -> Parents:
+        return tuple(sorted(parent for parent in self.parents[row].tolist() if parent >= 0))
+
+
+class Packed(NamedTuple):
+    """The lists of some variables, end to end, for a kernel.
+
+    `inner` holds only the parents among those variables, by their position and before the filling.
+    """
+
+    starts: np.ndarray
+    inner: np.ndarray
+    scores: np.ndarray
+
+    @property
+    def masks(self) -> np.ndarray:
+        return np.append(1 << np.arange(len(self.starts) - 1), 0)[self.inner].sum(axis=1)
+
+
+def stacked(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """Tables of parents of different widths, one below the other."""
+    result = np.full((sum(map(len, parts)), max(1, *(part.shape[1] for part in parts))), -1, np.int16)
+    row = 0
+    for part in parts:
+        result[row : row + len(part), : part.shape[1]] = part
+        row += len(part)
+    return result
+
+
+def best_first(parents: np.ndarray, scores: np.ndarray) -> Families:
+    order = np.argsort(-scores, kind="stable")
+    return Families(parents[order], scores[order])
+
+
+def pack(lists: Sequence[Families], nodes: Sequence[int]) -> Packed:
+    position = np.full(len(lists) + 1, -1, np.int16)
+    position[list(nodes)] = np.arange(len(nodes))
+    inner = position[stacked([lists[node].parents for node in nodes])]
+    inner.sort(axis=1)
+    starts = np.cumsum([0, *(len(lists[node].scores) for node in nodes)])
+    return Packed(starts, inner[:, ::-1].copy(), np.concatenate([lists[node].scores for node in nodes]))
+
+
+def blocks(lists: Sequence[Families]) -> list[list[int]]:
+    """Groups of variables such that no cycle of listed parents spans two."""
+    possible = np.zeros((len(lists) + 1, len(lists)), bool)
+    for child, families in enumerate(lists):
+        possible[families.parents, child] = True
+    return [block.tolist() for block in blocks_of(possible[:-1])]
+
+
+def arrow_masses(lists: Sequence[Families], masses: Sequence[np.ndarray]) -> np.ndarray:
+    """From a number for each family, the sum over the families with each arrow, as [parent, child]."""
+    return np.column_stack(
+        [
+            np.bincount(families.parents.ravel() + 1, mass.repeat(families.parents.shape[1]), len(lists) + 1)[1:]
+            for families, mass in zip(lists, masses, strict=True)
+        ]
+    )
+
+
+@lru_cache(maxsize=16)
+def _tokens(size: int) -> np.ndarray:
+    """A random word for each variable, and 0 for the filling. A set's word is the sum of its members'."""
+    return np.append(np.random.default_rng(0).integers(_WORD, size=size, dtype=np.uint64), np.uint64(0))
+
+
+def _scrambled(word: Any) -> Any:
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # the SplitMix64 finaliser
+        word = ((word ^ (word >> 30)) * multiplier) & _WORD
+    return word ^ (word >> 31)
+
+
+def family_hashes(size: int, children: Any, parents: np.ndarray) -> np.ndarray:
+    """Words for families that add up, over a DAG, to a word that only its equivalence class has.
+
+    Two DAGs are equivalent exactly when the sum of [family] − [parents] over their nodes is the same formal sum of
+    sets (Studený's standard imset). This hashes that sum to 64 bits.
+    """
+    tokens = _tokens(size)
+    words = tokens[parents].sum(axis=1)
+    return _scrambled(words + tokens[children]) - _scrambled(words)
+
+
+@lru_cache(maxsize=50_000)
+def _family_hash(size: int, child: int, parents: Parents) -> int:
+    return int(family_hashes(size, child, np.array([parents], int))[0])
+
+
+def class_hash(dag: Dag) -> int:
+    return sum(_family_hash(len(dag), child, parents) for child, parents in enumerate(dag)) & _WORD
+
+
+class Explored:
+    """The families that a problem's scans have scored, as lists that grow with it.
+
+    A scan's families with one more parent are kept if they come within `margin` of the best that needs no further
+    parent from the child's own half.
+    """
+
+    def __init__(self, problem: Problem, margin: float) -> None:
+        self._problem, self._margin = problem, margin
+        self._lists = [Families(np.empty((0, 1), np.int16), np.empty(0))] * problem.space.size
+        self._read = 0
+
+    def lists(self) -> list[Families]:
+        fresh: dict[int, list[Parents]] = {}
+        for child, parents in list(self._problem.scans)[self._read :]:
+            fresh.setdefault(child, []).append(parents)
+        self._read = len(self._problem.scans)
+        for child, bases in fresh.items():
+            self._lists[child] = self._extended(child, bases)
+        return list(self._lists)
+
+    def _extended(self, child: int, bases: list[Parents]) -> Families:
+        space = self._problem.space
+        scores = np.array([self._problem.scans[child, parents] for parents in bases])
+        width = max(map(len, bases)) + 1
+        held = np.array([(*parents, *(-1,) * (width - len(parents))) for parents in bases], np.int16)
+        level = scores[:, child]
+        if child >= space.discrete > 0:
+            level = np.maximum(level, scores[:, : space.discrete].max(axis=1))
+        keep = scores >= level[:, None] - self._margin
+        base, place = np.nonzero(held >= space.discrete * (child >= space.discrete))
+        keep[base, held[base, place]] = keep[:, child] = True
+        base, other = np.nonzero(keep & (scores > -np.inf))
+        parents = held[base]
+        dropped = parents == other[:, None]
+        parents[dropped] = -1
+        parents[:, -1] = np.where(dropped.any(axis=1) | (other == child), -1, other)
+        known = self._lists[child]
+        parents, values = stacked([known.parents, parents]), np.append(known.scores, scores[base, other])
+        first = np.unique(_tokens(space.size)[parents].sum(axis=1), return_index=True)[1]
+        return best_first(parents[first], values[first])

@@ -1,0 +1,103 @@
+"""Greedy search with random restarts (Bøttcher §8.3), and its tabu variant."""
+
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from cgapp.graph.space import TOLERANCE, Dag, Space, adjacency, pairs_of, reachable
+from cgapp.scoring.scorer import toggled
+from cgapp.search.moves import Move, as_move, move_gains, moved, touched
+from cgapp.search.problem import Family, Problem, Record
+
+_TABU_LENGTH = 12
+_LOOK_AHEAD = 6
+
+
+class Walk:
+    """A DAG that changes one move at a time, with the scores of all its neighbours."""
+
+    def __init__(self, problem: Problem, dag: Dag) -> None:
+        self.problem, self.dag = problem, dag
+        self.has_parent = adjacency(dag).T.copy()
+        self.options = problem.options(dag)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.options.diagonal()
+
+    def gains(self) -> np.ndarray:
+        return move_gains(self.has_parent, self.options)
+
+    def take(self, move: Move, gains: np.ndarray) -> None:
+        self.dag = moved(self.dag, move)
+        families = [(child, self.dag[child]) for child, _ in touched(move)]
+        if any(family not in self.problem.scans for family in families):
+            self.problem.fetch(families + self._likely_next(move, gains))
+        for (child, parent), family in zip(touched(move), families, strict=True):
+            self.has_parent[child, parent] ^= True
+            self.options[child] = self.problem.scans[family]
+
+    def _likely_next(self, move: Move, gains: np.ndarray) -> list[Family]:
+        """Families that the next moves will probably need. Scanning them now gives the other cores something to do."""
+        best = gains[0].max(axis=1).round(4)
+        likely, taken = [], {move[1:]}
+        for child in np.argsort(-best, kind="stable")[: 3 * _LOOK_AHEAD].tolist():
+            parent = int(gains[0, child].argmax())
+            if best[child] <= 0 or len(likely) == _LOOK_AHEAD:
+                break
+            if child != move[1] and (parent, child) not in taken:
+                taken.add((child, parent))
+                if (family := (child, toggled(self.dag[child], parent))) not in self.problem.scans:
+                    likely.append(family)
+        return likely
+
+
+def climb(problem: Problem, record: Record, dag: Dag, stage: str, patience: int = 0) -> None:
+    """Take the best move until none gains. With `patience`, go on for that many moves past the last record."""
+    walk = Walk(problem, dag)
+    record.visit(dag, walk.scores, stage)
+    recent: deque[Move] = deque(maxlen=_TABU_LENGTH if patience else 0)
+    idle = 0
+    while True:
+        gains = walk.gains()
+        for _, child, parent in recent:
+            gains[:, child, parent] = gains[:, parent, child] = -np.inf
+        best = gains.max()
+        if best == -np.inf or (best <= TOLERANCE and idle >= patience):
+            break
+        move = as_move(np.argmax(gains >= best - TOLERANCE), len(dag))
+        walk.take(move, gains)
+        recent.append(move)
+        idle = 0 if record.visit(walk.dag, walk.scores, stage) else idle + 1
+        problem.spend(4e-5 + 4e-9 * len(dag) ** 2)
+        if idle > 2 * patience > 0:  # gains that only win back what was given up
+            break
+    record.optima.append(walk.dag)
+
+
+def repaired(space: Space, pairs: Iterable[tuple[int, int]]) -> Dag:
+    """The required arrows, and as many of `pairs`, in their order, as the rules then allow."""
+    parents = list(space.sparsest)
+    leads_to = reachable(space.required) | np.eye(space.size, dtype=bool)
+    for parent, child in pairs:
+        room = parent not in parents[child] and len(parents[child]) < space.limit
+        if room and space.allowed[parent, child] and not leads_to[child, parent]:
+            parents[child] = toggled(parents[child], parent)
+            leads_to[leads_to[:, parent]] |= leads_to[child]
+    return tuple(parents)
+
+
+def restart(problem: Problem, record: Record, rng: np.random.Generator) -> None:
+    """Climb again from the best network, with some arrows turned round, some removed and a few added."""
+    size = problem.space.size
+    pairs = pairs_of(record.dag)
+    share = min(0.5, 12 / max(len(pairs), 1))
+    turned, kept = [], []
+    for pair, draw in zip(pairs, rng.random(len(pairs)), strict=True):
+        if draw < share:
+            turned.append(pair[::-1])
+        if not share <= draw < 1.5 * share:
+            kept.append(pair)
+    added = [(int(parent), int(child)) for parent, child in rng.integers(size, size=(3, 2))]
+    climb(problem, record, repaired(problem.space, turned + added + kept), "restart")

@@ -1,0 +1,58 @@
+"""Kernels over all subsets of one block of variables, as bit masks. Each either maximises or, in logs, sums."""
+
+import numpy as np
+from numba import njit
+
+NEGLIGIBLE = 37.0
+"""exp(−37) is below the last digit of a double."""
+
+
+@njit(nogil=True, cache=True)
+def combine(a: float, b: float, summed: bool) -> float:
+    high, low = max(a, b), min(a, b)
+    return high + np.log1p(np.exp(low - high)) if summed and low > high - NEGLIGIBLE else high
+
+
+@njit(nogil=True, cache=True)
+def squeeze(mask: int, node: int) -> int:
+    """The mask without the bit of `node`, which a node's own table has no use for."""
+    return (mask & ((1 << node) - 1)) | (mask >> (node + 1) << node)
+
+
+@njit(nogil=True, cache=True)
+def over_subsets(table: np.ndarray, summed: bool) -> None:
+    """Combine each entry, in place, with those of all its subsets."""
+    bit = 1
+    while bit < len(table):
+        for base in range(0, len(table), 2 * bit):
+            for mask in range(base, base + bit):
+                table[mask + bit] = combine(table[mask + bit], table[mask], summed)
+        bit *= 2
+
+
+@njit(nogil=True, cache=True)
+def fill_table(table: np.ndarray, node: int, masks: np.ndarray, scores: np.ndarray, summed: bool) -> None:
+    """For each set of other nodes, the node's families that have all their parents in it. A mask of −1 is skipped."""
+    for mask in range(len(table)):
+        table[mask] = -np.inf
+    for family in range(len(masks)):
+        if masks[family] >= 0:
+            at = squeeze(masks[family], node)
+            table[at] = combine(table[at], scores[family], summed)
+    over_subsets(table, summed)
+
+
+@njit(nogil=True, cache=True)
+def chains(tables: np.ndarray, summed: bool, backward: bool) -> np.ndarray:
+    """Over all orders, the score of each set as the first nodes; or, `backward`, of all others after it."""
+    full = (1 << len(tables)) - 1
+    totals = np.full(full + 1, -np.inf)
+    totals[full if backward else 0] = 0.0
+    for step in range(1, full + 1):
+        mask = full - step if backward else step
+        total = -np.inf
+        for node in range(len(tables)):
+            if step >> node & 1:
+                total = combine(total, totals[mask ^ (1 << node)] + tables[node, squeeze(mask, node)], summed)
+        totals[mask] = total
+    return totals

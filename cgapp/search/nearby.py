@@ -1,0 +1,47 @@
+"""A ranking for a heuristic search: the best classes around the networks that it found."""
+
+import heapq
+from collections import Counter
+
+import numpy as np
+
+from cgapp.graph.space import TOLERANCE, Dag
+from cgapp.search.exact import Found
+from cgapp.search.families import class_hash
+from cgapp.search.greedy import Walk
+from cgapp.search.moves import as_move, moved
+from cgapp.search.problem import Problem, Record
+
+# A class's members have different neighbours, so several are looked at: many of the best class, a few of the others.
+_MEMBERS_OF_BEST, _MEMBERS_OF_OTHERS = 24, 2
+
+
+def rank_nearby(problem: Problem, record: Record, top: int, found: dict[int, Found]) -> None:
+    """Fill `found`, by class, best first from the record, until the `top` best have had their neighbours seen."""
+    heap: list[tuple[float, Dag, float]] = []
+    queued: set[Dag] = set()
+    visits: Counter[int] = Counter()
+
+    def offer(dag: Dag, score: float) -> None:
+        if dag not in queued:
+            queued.add(dag)
+            heapq.heappush(heap, (-round(score, 4), dag, score))
+
+    for dag in dict.fromkeys([record.dag, *record.optima]):
+        offer(dag, problem.options(dag).trace())
+    leaders: list[float] = []
+    while heap and (len(leaders) < top or heap[0][2] > leaders[0] + TOLERANCE):
+        _, dag, score = heapq.heappop(heap)
+        key = class_hash(dag)
+        if key not in visits:
+            (heapq.heappush if len(leaders) < top else heapq.heappushpop)(leaders, score)
+        if key not in found or score > found[key].score + TOLERANCE:
+            found[key] = Found(score, dag)
+        visits[key] += 1
+        if visits[key] > (_MEMBERS_OF_BEST if score >= max(leaders) - TOLERANCE else _MEMBERS_OF_OTHERS):
+            continue
+        gains = Walk(problem, dag).gains().ravel()
+        wanted = min(2 * top + np.count_nonzero(gains > -TOLERANCE), len(gains))
+        for index in np.flatnonzero((gains >= np.partition(gains, -wanted)[-wanted] - TOLERANCE) & (gains > -np.inf)):
+            offer(moved(dag, as_move(index, len(dag))), score + gains[index])
+        problem.spend(2e-4 + 1e-8 * len(dag) ** 2)

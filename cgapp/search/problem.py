@@ -1,0 +1,106 @@
+"""One search's view of the scores: the DAG prior and the rules folded in, and its work counted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cgapp.data import Dataset
+from cgapp.graph import Constraints
+from cgapp.graph.space import TOLERANCE, Dag, Parents
+from cgapp.prior import Prior
+from cgapp.progress import Progress
+from cgapp.scoring.scorer import scorer_for
+from cgapp.workers import parallel_map
+
+Family = tuple[int, Parents]
+_BATCH = 64  # scans between two chances to cancel
+
+
+class Problem:
+    """Scores here are log posteriors up to a constant: the log score plus the log DAG prior.
+
+    `work` counts in seconds on an ordinary laptop, but from sizes alone and whatever the caches hold, so that a
+    search makes the same choices on any machine and on any day.
+    """
+
+    def __init__(self, data: Dataset, prior: Prior, rules: Constraints, progress: Progress) -> None:
+        self.space = rules.space(data)
+        self.log_weights = prior.log_arrow_weights(data, self.space)
+        self.scorer = scorer_for(data, prior)
+        self.progress = progress
+        self.scans: dict[Family, np.ndarray] = {}
+        self.work = 0.0
+        self._budget, self._stage = 1.0, ""
+
+    def begin(self, stage: str, budget: float) -> None:
+        """Name the stage, and the count of work by which the whole search should end."""
+        self._stage, self._budget = stage, budget
+
+    def spend(self, work: float) -> None:
+        self.work += work
+        self.progress(min(self.work / self._budget, 0.99), self._stage)
+
+    def scan_work(self, child: int) -> float:
+        statistics, discrete = self.scorer.statistics, self.space.discrete
+        fixed = (
+            6e-5
+            + 1.5e-6 * self.space.size
+            + 3e-5 * len(self.scorer.imaginary.tied)
+            + 1e-9 * self.scorer.imaginary.steps
+        )
+        if child < discrete:
+            return fixed + 3e-10 * len(statistics.counts.z) * (discrete + 4)
+        return fixed + 5e-10 * len(statistics.sums.z) * (self.space.size + 8)
+
+    def fetch(self, families: Iterable[Family]) -> None:
+        """Scan, side by side, those of the families that this search has not."""
+        missing = [family for family in dict.fromkeys(families) if family not in self.scans]
+        for first in range(0, len(missing), _BATCH):
+            batch = missing[first : first + _BATCH]
+            work = sum(self.scan_work(child) for child, _ in batch)
+            scans = parallel_map(self._scan, batch, small=work < 2e-4 * len(batch))
+            self.scans.update(zip(batch, scans, strict=True))
+            self.spend(work)
+
+    def options(self, dag: Dag) -> np.ndarray:
+        """[child, other]: the family's score with that parent toggled, −inf if not allowed; its own on the diagonal."""
+        self.fetch(enumerate(dag))
+        return np.array([self.scans[family] for family in enumerate(dag)])
+
+    def _scan(self, family: Family) -> np.ndarray:
+        child, parents = family
+        change = self.log_weights[:, child].copy()
+        held = [change[parent] for parent in parents]
+        if len(parents) >= self.space.limit:
+            change[:] = -np.inf
+        for parent, weight in zip(parents, held, strict=True):
+            change[parent] = -np.inf if self.space.required[parent, child] else -weight
+        change[child] = 0.0
+        return self.scorer.scan(child, parents) + (change + sum(held))
+
+
+@dataclass
+class Record:
+    """The best that a search has met so far, half by half, and the way there."""
+
+    halves: list[range]
+    parents: list[Parents]
+    scores: np.ndarray
+    optima: list[Dag] = field(default_factory=list)
+    trace: list[tuple[str, float]] = field(default_factory=list)
+
+    @property
+    def dag(self) -> Dag:
+        return tuple(self.parents)
+
+    def visit(self, dag: Dag, scores: np.ndarray, stage: str) -> bool:
+        """Note a network and its families' scores. True if either half is the best yet."""
+        self.trace.append((stage, float(scores.sum())))
+        improved = False
+        for half in self.halves:
+            part = slice(half.start, half.stop)
+            if scores[part].sum() > self.scores[part].sum() + TOLERANCE:
+                self.parents[part], self.scores[part] = dag[part], scores[part]
+                improved = True
+        return improved

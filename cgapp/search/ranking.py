@@ -1,0 +1,177 @@
+"""`learn`: choose a method, run it, and rank what it finds."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from numbers import Integral, Real
+
+import numpy as np
+import pandas as pd
+
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph import Constraints, checked_arrows
+from cgapp.graph.space import Dag, blocks_of, pairs_of
+from cgapp.prior import Prior, aligned
+from cgapp.progress import Cancelled, Progress, silent
+from cgapp.search import summing
+from cgapp.search.enumeration import AllFamilies
+from cgapp.search.exact import Found, TooLarge, proven_best
+from cgapp.search.families import class_hash
+from cgapp.search.feasibility import RANKING, Estimate
+from cgapp.search.greedy import climb, repaired, restart
+from cgapp.search.lattice import NEGLIGIBLE
+from cgapp.search.nearby import rank_nearby
+from cgapp.search.order import search_orders
+from cgapp.search.problem import Problem, Record
+from cgapp.search.results import Ranking, ranked_networks
+
+METHODS = ("auto", "exact", "order", "greedy")
+EXACT_SECONDS = 3.0
+"""The counted work that "auto" spends on a proof, at effort 1."""
+_GREEDY_RESTARTS = 10
+_MOST_NETWORKS = 100_000
+
+
+def check_options(method: str, methods: Sequence[str], effort: float, **whole: tuple[object, int]) -> None:
+    """Refuse an unknown method, and numbers that are not whole or are below their least value."""
+    if method not in methods:
+        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(methods)}.")
+    if not isinstance(effort, Real) or not 0 < effort < np.inf:
+        raise InputError(f"effort is {effort!r}. Give a positive number; 1 is the default.")
+    for name, (value, least) in whole.items():
+        if not isinstance(value, Integral) or int(value) < least:
+            raise InputError(f"{name} is {value!r}. Give a whole number, {least} or more.")
+
+
+def heuristic_budget(problem: Problem, effort: float) -> float:
+    """Enough work for some tens of scans of each variable, and never so little that a small table is cut short."""
+    one_each = sum(len(half) * problem.scan_work(half.start) for half in problem.space.halves)
+    return max(effort * 2.0, (4 + 36 * effort) * min(one_each, 0.5), 4 * one_each)
+
+
+def new_record(problem: Problem) -> Record:
+    space = problem.space
+    return Record(space.halves, list(space.sparsest), np.full(space.size, -np.inf))
+
+
+class _Search:
+    """One call of `learn`. Whatever it has when it is cancelled is a valid result."""
+
+    def __init__(self, problem: Problem, top: int, seed: int, effort: float, start: Dag) -> None:
+        self.problem, self.top, self.effort, self.start = problem, top, effort, start
+        self.rng = np.random.default_rng(seed)
+        self.record = new_record(problem)
+        self.found: dict[int, Found] = {}
+        self.optimal = False
+        self.log_total: float | None = None
+
+    def greedy(self, restarts: int) -> None:
+        budget = heuristic_budget(self.problem, 0) * (1 + restarts / 3)
+        self.problem.begin("Greedy search", budget)
+        climb(self.problem, self.record, self.start, "greedy")
+        for _ in range(restarts):
+            restart(self.problem, self.record, self.rng)
+        self._rank()
+
+    def order(self, restarts: int | None) -> None:
+        budget = self.problem.work + heuristic_budget(self.problem, self.effort)
+        self.problem.begin("Searching over orders of the variables", budget)
+        climb(self.problem, self.record, self.start, "greedy")
+        search_orders(self.problem, self.record, self.rng, budget, restarts)
+        self._rank()
+
+    def _rank(self) -> None:
+        if self.top > 1:
+            rank_nearby(self.problem, self.record, self.top, self.found)
+
+    def exact(self, estimate: Estimate) -> None:
+        problem = self.problem
+        problem.begin("Scoring every family", min(estimate.seconds, 1e6) * 1.1)
+        if estimate.seconds > 0.5:  # something to keep if the proof is cancelled
+            climb(problem, self.record, self.start, "greedy")
+        families = AllFamilies(problem, estimate.pools)
+        problem.begin("Proving the ranking", min(estimate.seconds, 1e6) * 1.1)
+        self.found = dict(enumerate(proven_best(problem, families.lists, self.top)))
+        self.optimal = True
+        summing_seconds = sum(summing.block_seconds(len(block)) for block in blocks_of(problem.space.allowed))
+        if summing_seconds + estimate.scoring.memory * 2e-9 <= 0.5 * self.effort:
+            with suppress(Cancelled):  # the ranking is complete without it
+                self.log_total = summing.sum_over_dags(problem, families.lists(NEGLIGIBLE), shares=False)[0]
+
+    def best_so_far(self) -> list[Found]:
+        if self.optimal:
+            return list(self.found.values())
+        self.problem.progress = silent
+        dag, found = self.record.dag if self.record.trace else self.start, dict(self.found)
+        found.setdefault(class_hash(dag), Found(self.problem.options(dag).trace(), dag))
+        return list(found.values())
+
+
+def learn(
+    data: Dataset,
+    prior: Prior | None = None,
+    rules: Constraints | None = None,
+    method: str = "auto",
+    top: int = 20,
+    seed: int = 0,
+    *,
+    restarts: int | None = None,
+    start: Iterable[Sequence[str]] | None = None,
+    effort: float = 1.0,
+    progress: Progress = silent,
+) -> Ranking:
+    """Rank the equivalence classes of networks by posterior probability.
+
+    Args:
+        method: "exact" proves the ranking, or refuses at once if that would not fit. "order" searches over orders of
+            the variables, and "greedy" over single arrows. "auto" is exact where that takes a few seconds, else order.
+        top: How many classes to list.
+        seed: The same seed gives the same result.
+        restarts: For "greedy" (None is 10) and "order" (None is as many as pay).
+        start: Where a heuristic search begins. Required arrows are added, and those that break a rule left out.
+        effort: Scales the work that "auto" and "order" spend.
+        progress: If it raises `Cancelled`, the search returns the best that it has.
+
+    >>> import cgapp
+    >>> learn(cgapp.load(cgapp.data.examples.rats()), Prior(iss=12, scale="bottcher")).networks[0].arrows
+    (('drug', 'w1'), ('w1', 'w2'))
+    """
+    check_options(method, METHODS, effort, top=(top, 1), seed=(seed, 0), restarts=(restarts or 0, 0))
+    prior, rules = prior or Prior(), rules or Constraints()
+    data = aligned(data, prior)
+    problem = Problem(data, prior, rules, progress)
+    space = problem.space
+    first = space.sparsest if start is None else repaired(space, pairs_of(space.dag(checked_arrows(data, start))))
+    search = _Search(problem, min(top, _MOST_NETWORKS), seed, effort, first)
+    cancelled = False
+    try:
+        if method in ("auto", "exact"):
+            estimate = Estimate(problem, RANKING)
+            if method == "exact":
+                estimate.insist()
+            try:
+                if method == "exact" or estimate.fits(EXACT_SECONDS * effort):
+                    search.exact(estimate)
+            except TooLarge:
+                if method == "exact":
+                    raise estimate.refusal() from None
+            method = "exact" if search.optimal else "order"
+        if method == "order":
+            search.order(restarts)
+        elif method == "greedy":
+            search.greedy(_GREEDY_RESTARTS if restarts is None else restarts)
+    except Cancelled:
+        cancelled, method = True, "exact" if method == "auto" else method
+    trace = pd.DataFrame([] if search.optimal else search.record.trace, columns=["stage", "log_posterior"])
+    return Ranking(
+        ranked_networks(problem, search.best_so_far(), search.top),
+        search.optimal,
+        method,
+        cancelled,
+        prior,
+        rules,
+        seed,
+        rules.unexaminable(data),
+        search.log_total,
+        trace.rename_axis("step").reset_index(),
+    )

@@ -1,0 +1,124 @@
+"""The sum over all DAGs that lists of families allow, and each family's share of it, in O(3ⁿ) (Tian and He 2009).
+
+B(W) is the summed weight of all ways to give parents to the nodes outside W. Such a graph has sources, whose parents
+are all in W, and inclusion and exclusion over a set T of them gives
+
+    B(W) = Σ_T (−1)^(|T|+1) · Π_{v∈T} A_v(W) · B(W ∪ T),
+
+where A_v(W) sums v's families within W. B(∅) is the total, and its derivatives are the families' probabilities.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+
+from cgapp.search.exact import TooLarge, block_tables
+from cgapp.search.families import Families, blocks, pack
+from cgapp.search.lattice import NEGLIGIBLE, over_subsets, squeeze
+from cgapp.search.problem import Problem
+
+LARGEST_BLOCK = 20
+
+
+def block_seconds(size: int) -> float:
+    return 7e-9 * 3.0 ** min(size, 100) + 4e-9 * size**2 * 2.0 ** min(size, 100)
+
+
+@njit(nogil=True, cache=True)
+def _terms(tables: np.ndarray, log_b: np.ndarray, mask: int, sets: np.ndarray, terms: np.ndarray) -> tuple[int, float]:
+    """Fill `sets` with each W ∪ T and `terms` with its signed term over the largest. Returns their count and that log."""
+    sets[0], terms[0], count = mask, 0.0, 1
+    for node in range(len(tables)):
+        if not mask >> node & 1:
+            own = tables[node, squeeze(mask, node)]
+            for t in range(count):
+                sets[count + t], terms[count + t] = sets[t] | 1 << node, terms[t] + own
+            count *= 2
+    largest = -np.inf
+    for t in range(1, count):
+        terms[t] += log_b[sets[t]]
+        largest = max(largest, terms[t])
+    terms[0] = 0.0
+    for t in range(1, count):
+        if terms[t] > largest - NEGLIGIBLE:
+            parity = t ^ t >> 16
+            parity ^= parity >> 8
+            parity ^= parity >> 4
+            terms[t] = np.exp(terms[t] - largest) * (2 * (0x6996 >> (parity & 15) & 1) - 1)
+        else:
+            terms[t] = 0.0
+    return count, largest
+
+
+@njit(nogil=True, cache=True)
+def _completions(tables: np.ndarray, log_b: np.ndarray, first: int, stop: int) -> None:
+    sets, terms = np.empty(len(log_b), np.int64), np.empty(len(log_b))
+    for mask in range(stop - 1, first - 1, -1):
+        count, largest = _terms(tables, log_b, mask, sets, terms)
+        total = 0.0
+        for t in range(count):
+            total += terms[t]
+        log_b[mask] = largest + np.log(total)
+
+
+@njit(nogil=True, cache=True)
+def _derivatives(
+    tables: np.ndarray, log_b: np.ndarray, first: int, stop: int, closed: np.ndarray, out: np.ndarray
+) -> None:
+    """`closed[W]` becomes the probability that W holds all its own ancestors, and `out[v, W]` ∂ log B(∅)/∂A_v(W), in logs."""
+    sets, terms = np.empty(len(log_b), np.int64), np.empty(len(log_b))
+    for mask in range(first, stop):
+        if abs(closed[mask]) < 1e-16:
+            continue
+        count, largest = _terms(tables, log_b, mask, sets, terms)
+        weight = closed[mask] * np.exp(largest - log_b[mask])
+        for t in range(1, count):
+            closed[sets[t]] += weight * terms[t]
+        for node in range(len(tables) - 1, -1, -1):
+            if not mask >> node & 1:
+                count //= 2  # the upper half of the terms have this node; fold them onto the lower
+                total = 0.0
+                for t in range(count):
+                    total += terms[count + t]
+                    terms[t] += terms[count + t]
+                if weight * total > 0:
+                    out[node, squeeze(mask, node)] = np.log(weight * total) - tables[node, squeeze(mask, node)]
+
+
+def _pieces(problem: Problem, size: int, backward: bool) -> Iterator[tuple[int, int]]:
+    """All subsets but the full one, in ranges with a chance to cancel between them."""
+    edges = np.linspace(0, 2**size - 1, 2 + int(50 * block_seconds(size))).astype(int).tolist()
+    pieces = list(pairwise(edges))
+    for piece in reversed(pieces) if backward else pieces:
+        yield piece
+        problem.spend(block_seconds(size) / 2 / len(pieces))
+
+
+def sum_over_dags(problem: Problem, lists: Sequence[Families], shares: bool = True) -> tuple[float, list[np.ndarray]]:
+    """The log of the total, and, if `shares`, each listed family's posterior probability."""
+    log_total, masses = 0.0, [np.empty(0)] * len(lists)
+    for nodes in sorted(blocks(lists), key=len, reverse=True):
+        if len(nodes) > LARGEST_BLOCK:
+            raise TooLarge(f"{len(nodes)} variables of one type can all be each other's ancestors.")
+        packed = pack(lists, nodes)
+        masks = packed.masks
+        tables = block_tables(problem, packed, masks, summed=True)
+        log_b = np.zeros(2 ** len(nodes))
+        for first, stop in _pieces(problem, len(nodes), backward=True):
+            _completions(tables, log_b, first, stop)
+        log_total += float(log_b[0])
+        if not shares:
+            continue
+        closed, derivatives = np.zeros_like(log_b), np.full_like(tables, -np.inf)
+        closed[0] = 1.0
+        for first, stop in _pieces(problem, len(nodes), backward=False):
+            _derivatives(tables, log_b, first, stop, closed, derivatives)
+        for place, node in enumerate(nodes):
+            # A family counts in every W that holds its parents. Reversed, the table is indexed by complements.
+            by_complement = derivatives[place, ::-1].copy()
+            over_subsets(by_complement, True)
+            own = squeeze.py_func(masks[packed.starts[place] : packed.starts[place + 1]], place)
+            masses[node] = np.exp(lists[node].scores + by_complement[::-1][own])
+    return log_total, masses
