@@ -3,6 +3,7 @@
 import logging
 import runpy
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -33,6 +34,8 @@ def run(pages: Sequence[st.Page]) -> None:
         st.html(f"<style>{asset('shell.css')}</style>")
         recognised = visitor.recognise()
         canvas.load_library()
+        if st.session_state.pop("scroll", False):  # the comment makes each request a new element, which runs anew
+            st.html(f"<script>{asset('to-top.js')} // {time.time()}</script>", unsafe_allow_javascript=True)
     if not recognised:
         return
     framed = _FRAMED.set(True)
@@ -102,6 +105,11 @@ def messages(at: str = "") -> None:
     if message:
         with slot:
             _show(message)
+
+
+def scroll_to_top() -> None:
+    """From a callback: bring the top of the page into view."""
+    st.session_state["scroll"] = True
 
 
 def go(name: str) -> None:

@@ -1,20 +1,23 @@
 """The visitor's analysis. It lives outside Streamlit's session, which a refresh wipes."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from cgapp.data import Dataset, examples, load
+from cgapp.errors import InputError
 from cgapp.formats import Analysis, layered_positions
 from cgapp.graph import Constraints
-from cgapp.prior import Prior
+from cgapp.prior import LARGEST_SIZE, Prior, smallest_iss
 from cgapp.ui import text
 from cgapp.ui.carrying import carried_over
 from cgapp.ui.visitor import workspace, workspaces
 
 TRUE_NETWORK = "True network"
 """The name under which a simulated table keeps the arrows that it was drawn from."""
+_UNDO_STEPS = 50
 
 
 def rat_analysis() -> Analysis:
@@ -36,8 +39,37 @@ def current() -> Analysis:
 
 
 def update(**changes: Any) -> None:
-    """Replace some of the choices. The table changes through `open_table` or `change_data`."""
-    workspace().analysis = replace(current(), **changes)
+    """Replace some of the choices. The table changes through `open_table` or `change_data`.
+
+    A prior whose imaginary sample size is too small for its scale gets a larger one, and the visitor is told.
+    """
+    before = current()
+    if "prior" in changes:
+        changes["prior"] = _with_valid_size(changes["prior"])
+    workspace().analysis = replace(before, **changes)
+    for field in ("prior", "rules"):
+        if changes.get(field, getattr(before, field)) != getattr(before, field):
+            workspace().derived[field] = (*earlier(field)[-_UNDO_STEPS:], getattr(before, field))
+
+
+def earlier(field: str) -> tuple:
+    """The values that "prior" or "rules" had before, oldest first."""
+    return workspace().derived.get(field, ())
+
+
+def undo(field: str) -> None:
+    """Take back the last change to "prior" or "rules"."""
+    if steps := earlier(field):
+        workspace().analysis = replace(current(), **{field: steps[-1]})
+        workspace().derived[field] = steps[:-1]
+
+
+def smallest_size(prior: Prior) -> float:
+    """`smallest_iss` on the open table. It may refit the prior network, so the last answer is kept."""
+    derived, question = workspace().derived, replace(prior, iss=1)
+    if derived.get("smallest", (None,))[0] != question:
+        derived["smallest"] = question, smallest_iss(current().data, prior)
+    return derived["smallest"][1]
 
 
 def open_analysis(analysis: Analysis) -> None:
@@ -80,8 +112,22 @@ def notify(message: str) -> None:
     st.session_state.setdefault("notices", []).append(message)
 
 
+def _with_valid_size(prior: Prior) -> Prior:
+    smallest = smallest_size(prior)
+    if math.isinf(smallest):
+        raise InputError(
+            "With this prior, no imaginary sample size is large enough for the chosen scale. "
+            "Use the proportional scale, which holds for any size."
+        )
+    if prior.iss > smallest:
+        return prior
+    size = min(float(f"{2 * smallest:.2g}"), LARGEST_SIZE)
+    notify(f"This scale needs an imaginary sample size above {smallest:,.6g}, so it is now {size:,.10g}.")
+    return replace(prior, iss=size)
+
+
 def _replace_table(analysis: Analysis) -> None:
     space = workspace()
     workspaces().reserve(space, analysis.data)
     space.drop_results()
-    space.analysis = analysis
+    space.analysis, space.derived = analysis, {}

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.errors import InputError
 from cgapp.graph import Arrows
-from cgapp.prior import smallest_iss
+from cgapp.prior import LARGEST_SIZE
 from cgapp.ui import shell, state, text
 from cgapp.ui.ranking import latest_ranking
+
+if TYPE_CHECKING:
+    from cgapp.search import Ranking
 
 T = TypeVar("T")
 
@@ -57,7 +61,7 @@ def change_prior(**changes: Any) -> None:
 def sample_size(key: str) -> None:
     """The imaginary sample size, on a log slider with a box for an exact value. Both stay above the smallest valid."""
     analysis = state.current()
-    size, smallest = float(analysis.prior.iss), smallest_iss(analysis.data, analysis.prior)
+    size, smallest = float(analysis.prior.iss), state.smallest_size(analysis.prior)
 
     def change(new: float) -> None:
         if new is None or new <= smallest:
@@ -65,7 +69,7 @@ def sample_size(key: str) -> None:
         change_prior(iss=new)
 
     low, high = max(smallest, 0.09), max(10_000, 10 * analysis.data.rows, 100 * smallest)
-    stops = sorted({size, *(stop for stop in _STOPS if low < stop <= high)})
+    stops = sorted({size, *(stop for stop in _STOPS if low < stop <= min(high, LARGEST_SIZE))})
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", wrap=False):
         bound(
             st.select_slider,
@@ -93,11 +97,15 @@ def sample_size(key: str) -> None:
     shell.messages(key)
 
 
-def known_networks() -> dict[str, Arrows]:
-    """The ranked networks if they are up to date, the prior network and the named ones, by label."""
-    analysis, found = state.current(), latest_ranking()
-    ranked = enumerate(found.networks if found else (), 1)
-    networks = {"Best network" if rank == 1 else f"Network {rank}": network.arrows for rank, network in ranked}
+def rank_label(rank: int) -> str:
+    """What the network in this place of the ranking, counted from 1, is called."""
+    return "Best network" if rank == 1 else f"Network {rank}"
+
+
+def known_networks(ranking: "Ranking | None" = None) -> dict[str, Arrows]:
+    """The networks of `ranking` (by default the visitor's, if up to date), the prior network and the named ones."""
+    analysis, found = state.current(), ranking or latest_ranking()
+    networks = {rank_label(rank): network.arrows for rank, network in enumerate(found.networks if found else (), 1)}
     networks["Prior network"] = analysis.prior.network
     return networks | {
         f"{label} (named)" if label in networks else label: arrows for label, arrows in analysis.named.items()
@@ -116,3 +124,13 @@ def choose_network(label: str, *, key: str) -> tuple[str, Arrows]:
         format_func=lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}",
     )
     return chosen, networks[chosen]
+
+
+def tabs(labels: list[str], *, key: str) -> tuple[str, DeltaGenerator]:
+    """Tabs of which only the open one is worked out: its label, and the container to draw it in."""
+    chosen = state.memory().get(key)
+    chosen = chosen if chosen in labels else labels[0]
+    if st.session_state.get(key) != chosen:
+        st.session_state[key] = chosen
+    panes = st.tabs(labels, key=key, on_change=lambda: state.memory().update({key: st.session_state[key]}))
+    return chosen, panes[labels.index(chosen)]

@@ -42,6 +42,7 @@ class Workspace:
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
     analysis: "Analysis | None" = None
     memory: dict[str, Any] = field(default_factory=dict)
+    derived: dict[str, Any] = field(default_factory=dict)  # like memory, but void once the columns change
     jobs: dict[str, Job] = field(default_factory=dict)  # the latest of each name, in whatever state
     results: dict[str, Job] = field(default_factory=dict)  # the latest of each name that gave a value
     size: int = 0  # bytes that the table takes, in memory or parked
@@ -95,7 +96,7 @@ class Workspaces:
     def claim(self, token: str, session: str) -> Workspace | None:
         """The workspace of `token` for `session`, or None if it has expired.
 
-        A duplicated tab inherits the token of a tab that is still open. It gets a copy, so neither overwrites the other.
+        A duplicated tab inherits the token of one that is still open. It gets a copy, so neither overwrites the other.
         """
         with self._lock:
             space = self._spaces.get(token)
@@ -105,7 +106,7 @@ class Workspaces:
             if space.session != session and self._is_connected(space.session):
                 copy = self.create(session)
                 copy.analysis, copy.size = space.analysis, space.size
-                copy.memory, copy.results = dict(space.memory), dict(space.results)
+                copy.memory, copy.derived, copy.results = dict(space.memory), dict(space.derived), dict(space.results)
                 return copy
             if space.session != session:
                 self._release(space.session)

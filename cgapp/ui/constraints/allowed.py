@@ -1,0 +1,113 @@
+"""What the constraints leave: how many DAGs, which arrows, and which pairs cannot be examined."""
+
+import pandas as pd
+import streamlit as st
+
+from cgapp.data import Dataset
+from cgapp.graph import Arrows, Constraints, count_allowed, count_dags
+from cgapp.ui import charts, jobs, matrix, state, text
+from cgapp.ui.data.binning import offer_binning
+
+# What can become of an arrow: the mark in its cell, and the cell's colour.
+_FATES = {
+    "allowed": ("→", "#cfe0f7"),
+    "required": ("✓", "#8fd9bf"),
+    "forbidden": ("✕", "#f5b9b0"),
+    "backwards in time": ("‹", "#f7dcae"),
+    "cannot be examined": ("?", "#d9c8f5"),
+    "continuous to discrete": ("/", "#dfe3e9"),
+    "excluded by the other rules": ("–", "#c3c9d2"),
+}
+
+
+def remaining() -> None:
+    """The number of DAGs that the rules allow."""
+    data, rules = state.current().data, state.current().rules
+    outcome = jobs.result(
+        "dag_count",
+        (rules,),
+        lambda job: (count_allowed(data, rules), count_dags(len(data.discrete), len(data.continuous))),
+        button="Count",
+        auto="always",
+    )
+    left, total = outcome.value if outcome and outcome.fresh else (None, None)
+    with st.container(gap=None):
+        st.metric(
+            "Networks that remain",
+            None if left is None else text.big(left),
+            help="The directed acyclic graphs (DAGs) that keep every rule. The search chooses among these.",
+        )
+        if total is not None:
+            uncounted = "They cannot be counted under these rules. " * (left is None)
+            st.caption(f"{uncounted}Without constraints there are {text.big(total)}.")
+
+
+def unexaminable(pairs: Arrows, *, key: str) -> None:
+    """Name the pairs that no allowed network can link, and offer the remedy."""
+    if not pairs:
+        return
+    named = text.plain(text.listing((f"{measure} with {factor}" for measure, factor in pairs), 4))
+    st.warning(
+        f"**{text.count(len(pairs), 'pair')} cannot be examined:** {named}. The rules leave only an arrow from a "
+        "continuous to a discrete variable, which the model cannot have. No arrow there does not mean unrelated.",
+        icon=":material/help:",
+    )
+    offer_binning(pairs, key=key)
+
+
+def allowed_matrix() -> None:
+    """Each possible arrow, and the rule that decides it."""
+    data, rules = state.current().data, state.current().rules
+    st.caption("Each cell is the arrow from its row’s variable to its column’s.")
+    rows, columns = matrix.window(data.variables, key="allowed")
+    table = fates(data, rules, rows, columns)
+    cells = [
+        {
+            "row": parent,
+            "column": child,
+            "mark": _FATES[fate][0],
+            "ink": "#17212e",
+            "fate": f"{_FATES[fate][0]}  {fate}",
+            "meaning": f"{parent} → {child}: {fate}",
+        }
+        for parent, child, fate in table
+    ]
+    used = [fate for fate in _FATES if fate in {found for _, _, found in table}]
+    colour = {
+        "field": "fate",
+        "type": "nominal",
+        "scale": {
+            "domain": [f"{_FATES[fate][0]}  {fate}" for fate in used],
+            "range": [_FATES[fate][1] for fate in used],
+        },
+        "legend": {"title": None, "labelLimit": 260, "symbolType": "square", "orient": "right"},
+    }
+    charts.show(
+        matrix.chart(cells, rows, columns, titles=("From", "To"), colour=colour),
+        name="allowed-arrows",
+        frame=pd.DataFrame(table, columns=["from", "to", "status"]),
+        width="content",
+        alt="Which arrows the constraints allow",
+    )
+
+
+def fates(data: Dataset, rules: Constraints, rows: list[str], columns: list[str]) -> list[tuple[str, str, str]]:
+    """For each arrow from one of `rows` to one of `columns`, whether it is allowed, and if not, why."""
+    allowed = rules.allowed(data).loc[rows, columns].to_numpy()
+    tier = {name: rank for rank, group in enumerate(rules.tiers) for name in group}
+    stated = dict.fromkeys(rules.unexaminable(data), "cannot be examined")
+    stated |= dict.fromkeys(rules.forbidden, "forbidden") | dict.fromkeys(rules.required, "required")
+    discrete = set(data.discrete)
+
+    def excluded(parent: str, child: str) -> str:
+        if child in discrete and parent not in discrete:
+            return "continuous to discrete"
+        backwards = parent in tier and child in tier and tier[parent] > tier[child]
+        return "backwards in time" if backwards else "excluded by the other rules"
+
+    return [
+        (parent, child, stated.get((parent, child)) or ("allowed" if allowed[i, j] else excluded(parent, child)))
+        for i, parent in enumerate(rows)
+        for j, child in enumerate(columns)
+        if parent != child
+    ]

@@ -1,0 +1,106 @@
+"""Editing forbidden and required arrows, time tiers and the parent limit."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from cgapp.graph import Arrow
+from cgapp.ui import editing, graph, shell, state, widgets
+
+_PENS = ("Forbid", "Forbid both ways", "Require")
+
+
+def editor() -> None:
+    """The drawing, with the choice of what a new arrow means."""
+    rules = state.current().rules
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pen = widgets.kept(
+            st.segmented_control,
+            "What a drawn arrow does",
+            key="rules_pen",
+            default=_PENS[0],
+            options=_PENS,
+            required=True,
+            label_visibility="collapsed",
+        )
+        st.space("stretch")
+        drawn = rules.forbidden or rules.required
+        editing.undo_and_clear("rules", partial(_change, forbidden=(), required=()) if drawn else None)
+    graph.editor(
+        dict.fromkeys(rules.forbidden, "forbidden") | dict.fromkeys(rules.required, "required"),
+        key="rules_graph",
+        add=lambda arrow: _add(arrow, st.session_state.get("rules_pen", pen)),
+        remove=_remove,
+        pen="required" if pen == "Require" else "forbidden",
+    )
+
+
+def arrow_lists() -> None:
+    """The same edits from the keyboard."""
+    rules = state.current().rules
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = editing.arrow_picker("rules_arrow")
+        for pen in _PENS:
+            st.button(pen, on_click=shell.action(lambda pen: _add(chosen(), pen), pen, at="rules_list"))
+    shell.messages("rules_list")
+    editing.arrow_list("Forbidden arrows", rules.forbidden, key="forbidden", keep=lambda kept: _change(forbidden=kept))
+    editing.arrow_list("Required arrows", rules.required, key="required", keep=lambda kept: _change(required=kept))
+
+
+def tiers() -> None:
+    """A box for each time tier, and an empty one for the next."""
+    analysis = state.current()
+    groups = [*map(list, analysis.rules.tiers), []]
+    placed = {name for group in groups for name in group}
+
+    def change(index: int, names: list[str]) -> None:
+        _change(tiers=[group for group in (*groups[:index], names, *groups[index + 1 :]) if group])
+
+    st.caption("**Time tiers.** No arrow may lead from a later tier to an earlier one. Unlisted variables are free.")
+    for index, group in enumerate(groups):
+        if options := [name for name in analysis.data.variables if name in group or name not in placed]:
+            widgets.bound(
+                st.multiselect,
+                f"Tier {index + 1}" + " (earliest)" * (index == 0),
+                key=f"tier_{index}",
+                value=group,
+                change=partial(change, index),
+                at="tiers",
+                options=options,
+                placeholder="Add variables",
+            )
+    widgets.bound(
+        lambda label, **options: st.number_input(label, value=None, **options),
+        "Parent limit",
+        key="max_parents",
+        value=analysis.rules.max_parents,
+        change=lambda limit: _change(max_parents=limit),
+        at="tiers",
+        min_value=0,
+        step=1,
+        placeholder="No limit",
+        help="The most arrows that may point to any one variable. A limit lets the exact search reach wider tables.",
+    )
+    shell.messages("tiers")
+
+
+def _change(**changes: Any) -> None:
+    analysis = state.current()
+    rules = replace(analysis.rules, **changes)
+    rules.check(analysis.data)
+    state.update(rules=rules)
+
+
+def _add(arrow: Arrow, pen: str) -> None:
+    rules = state.current().rules
+    if pen == "Require":
+        _change(required=(*rules.required, arrow))
+    else:
+        _change(forbidden=(*rules.forbidden, arrow, *([arrow[::-1]] if pen == "Forbid both ways" else [])))
+
+
+def _remove(arrow: Arrow) -> None:
+    rules = state.current().rules
+    _change(forbidden=set(rules.forbidden) - {arrow}, required=set(rules.required) - {arrow})

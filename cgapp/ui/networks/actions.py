@@ -1,0 +1,52 @@
+"""What can be done with a network: show it, make it the prior network, keep it under a name."""
+
+import streamlit as st
+
+from cgapp.errors import InputError
+from cgapp.graph import Arrows
+from cgapp.ui import shell, state, text
+from cgapp.ui.prior.network import set_network
+
+SHOWN = "networks_shown"
+_MOST_NAMED = 50
+
+
+def use_as_prior(arrows: Arrows, *, key: str, **style: str) -> None:
+    """The button of Bøttcher's §9.5."""
+
+    def adopt() -> None:
+        set_network(arrows)
+        state.memory().pop(SHOWN, None)
+        state.notify("That network is now the prior network. The Prior page can undo this.")
+
+    st.button(
+        "Use as prior",
+        key=key,
+        on_click=shell.action(adopt),
+        disabled=arrows == state.current().prior.network,
+        **style,  # type: ignore[arg-type]
+    )
+
+
+def naming(arrows: Arrows, label: str) -> None:
+    """Keep the network under a name; or, if `label` is such a name, forget it."""
+    named = state.current().named
+    if label in named:
+        st.button("Forget", on_click=shell.action(state.update, named={k: v for k, v in named.items() if k != label}))
+        return
+    with st.popover("Name"), st.form("naming", clear_on_submit=True, border=False):
+        st.text_input("Name for this network", key="network_name", max_chars=40)
+        st.caption("A named network stays when the search changes, to be compared, fitted or exported.")
+        st.form_submit_button("Keep", on_click=shell.action(lambda: _keep(st.session_state["network_name"], arrows)))
+
+
+def _keep(name: str, arrows: Arrows) -> None:
+    name, named = name.strip(), state.current().named
+    if not name:
+        raise InputError("The name is empty. Type one, such as “my favourite”.")
+    if name in named:
+        raise InputError(f"A network is already called “{name}”. Choose another name, or forget that one first.")
+    if len(named) >= _MOST_NAMED:
+        raise InputError(f"There are already {_MOST_NAMED} named networks. Forget one first.")
+    state.update(named={**named, name: arrows})
+    state.notify(f"Kept as “{text.plain(name)}”.")

@@ -1,0 +1,121 @@
+"""The ranked networks as pictures, like the paper's tables, and as numbers."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import streamlit as st
+
+from cgapp.formats import Nodes, layered_positions
+from cgapp.ui import charts, graph, shell, state, text, widgets
+from cgapp.ui.networks import actions
+from cgapp.ui.networks.differences import Differences
+
+if TYPE_CHECKING:
+    from cgapp.search import Network, Ranking
+
+_PER_PAGE = 8
+_WHOLE = 10  # with more variables, a thumbnail of the whole network cannot be read
+
+
+def gallery(ranking: "Ranking") -> None:
+    """A card for each network on the chosen page of the ranking."""
+    networks, wide = ranking.networks, len(state.current().data.variables) > _WHOLE
+    st.caption(
+        "**Odds** compare a network’s posterior probability with the best one’s. Against the best, an arrow marked + "
+        f"is added and one marked − is dropped{'; only the variables concerned are drawn' * wide}. {_coverage(ranking)}"
+    )
+    grid, pages = (
+        st.grid(4, min_column_width=220, border=True, key="gallery"),
+        range(1, (len(networks) - 1) // _PER_PAGE + 2),
+    )
+    page = 1
+    if len(pages) > 1:
+        page = widgets.kept(
+            st.segmented_control,
+            "Ranks shown",
+            key="gallery_page",
+            default=1,
+            options=pages,
+            required=True,
+            format_func=lambda page: f"{(page - 1) * _PER_PAGE + 1}–{min(page * _PER_PAGE, len(networks))}",
+            label_visibility="collapsed",
+        )
+    for rank, network in list(enumerate(networks, 1))[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
+        with grid.container(key=f"card_{rank}", gap="xsmall"):
+            _card(rank, network, networks[0], wide)
+
+
+def table(ranking: "Ranking") -> None:
+    """Every listed network, with the parts of its posterior apart."""
+    best, column = ranking.networks[0], st.column_config
+    equal = widgets.kept(
+        st.toggle,
+        "Equal prior weight for each equivalence class",
+        key="equal_classes",
+        default=False,
+        help="Otherwise a class weighs more the more networks it holds. This changes only the weights, not the order.",
+    )
+    frame = pd.DataFrame(
+        {
+            "Rank": rank,
+            "Odds": text.odds(network.log_odds),
+            "Log score": network.log_score,
+            "Log prior": network.log_prior,
+            "Class size": "not counted" if network.equivalent is None else text.big(network.equivalent),
+            "Weight": weight,
+            "Arrows": len(network.arrows),
+            "Against the best": _differences(best, network).in_words(6),
+        }
+        for rank, (network, weight) in enumerate(
+            zip(ranking.networks, ranking.weights(equal_classes=equal), strict=True), 1
+        )
+    )
+    st.caption(
+        "**Log score:** how well the network predicts the table. **Log prior:** what the DAG prior adds. **Class size:** "
+        "the allowed networks that are equivalent to it, so that no data can tell them apart. **Weight:** its share "
+        "when the listed networks are averaged, which is not a posterior probability."
+    )
+    formats = {name: column.NumberColumn(format="%.3f") for name in ("Log score", "Log prior", "Weight")}
+    formats |= {name: column.TextColumn(alignment="right") for name in ("Odds", "Class size")}
+    charts.table(frame, name="ranking", hide_index=True, column_config=formats)
+
+
+def _coverage(ranking: "Ranking") -> str:
+    if ranking.coverage is None:
+        return "How much of the posterior probability the listed networks hold is not known."
+    share = (
+        "over 99.9%"
+        if ranking.coverage > 0.999
+        else "under 0.1%"
+        if ranking.coverage < 0.001
+        else f"{ranking.coverage:.1%}"
+    )
+    return f"With their equivalents, the {len(ranking.networks)} listed hold **{share}** of the posterior probability."
+
+
+def _differences(best: "Network", network: "Network") -> Differences:
+    return Differences.between(best.arrows, best.reversible, network.arrows, network.reversible)
+
+
+def _card(rank: int, network: "Network", best: "Network", wide: bool) -> None:
+    data, differences = state.current().data, _differences(best, network)
+    equivalents = f" · {text.big(network.equivalent)} equivalent" if (network.equivalent or 1) > 1 else ""
+    st.markdown(f":gray[No. {rank}] &nbsp; odds **{text.odds(network.log_odds)}**:gray[{equivalents}]")
+    marks = {"reversible": network.reversible, **differences.marks}
+    if wide and (near := differences.variables):
+        nodes = Nodes([name for name in data.variables if name in near], data.discrete)
+        among = [arrow for arrow in network.arrows if near.issuperset(arrow)]
+        graph.picture(among, data=nodes, positions=layered_positions(nodes, among), **marks)
+    else:
+        graph.picture(network.arrows, **marks)
+    st.caption(text.plain(differences.in_words()) or "The best network.")
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        st.button(
+            "Enlarge", key=f"show_{rank}", type="tertiary", icon=":material/zoom_in:", on_click=_enlarge, args=(rank,)
+        )
+        actions.use_as_prior(network.arrows, key=f"adopt_{rank}", type="tertiary", icon=":material/draw:")
+
+
+def _enlarge(rank: int) -> None:
+    state.memory()[actions.SHOWN] = widgets.rank_label(rank)
+    shell.scroll_to_top()

@@ -1,0 +1,124 @@
+"""The large drawing at the top of the Networks page, and what is said beside it."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from cgapp.data import gap_labels, thin_families
+from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
+from cgapp.ui import graph, jobs, shell, state, text, widgets
+from cgapp.ui.exchange.pictures import network_downloads
+from cgapp.ui.networks import actions
+from cgapp.ui.networks.differences import Differences
+
+if TYPE_CHECKING:
+    from cgapp.search import Ranking
+
+_GRAPH = "network_graph"
+_LEGENDS = {"added": "not in the best network", "removed": "only in the best network"}
+
+
+def panel(ranking: "Ranking") -> None:
+    """The best network, or another that the visitor chooses, with its differences from the best."""
+    data, best = state.current().data, ranking.networks[0]
+    ranked = {widgets.rank_label(rank): network for rank, network in enumerate(ranking.networks, 1)}
+    networks = widgets.known_networks(ranking)
+    picture, words = st.columns([7, 3] if len(data.variables) <= 30 else [10, 3], gap="medium")
+    with words:
+        label = widgets.kept(
+            st.selectbox,
+            "Network shown",
+            key=actions.SHOWN,
+            default=next(iter(networks)),
+            options=list(networks),
+            label_visibility="collapsed",
+        )
+        arrows = networks[label]
+        reversible = ranked[label].reversible if label in ranked else equivalence_class(data, arrows).reversible
+        differences = Differences.between(best.arrows, best.reversible, arrows, reversible)
+        st.markdown(_summary(ranking, label, arrows, differences))
+        st.caption(f":material/{'verified' if ranking.optimal else 'travel_explore'}: {text.plain(ranking.verdict)}")
+        with st.container(horizontal=True, gap="xsmall"):
+            actions.use_as_prior(arrows, key="adopt_shown")
+            actions.naming(arrows, label)
+            with st.popover("Picture"):
+                network_downloads(data, arrows, state.positions(), reversible, "shown")
+        widgets.sample_size("networks_size")
+    with picture:
+        drawing, explanation = st.container(), st.container()
+        gaps = _cautions(arrows)
+        with drawing:
+            labels = dict.fromkeys(gaps, "gaps")
+            selected = graph.view(
+                arrows, key=_GRAPH, reversible=reversible, labels=labels, legends=_LEGENDS, **differences.marks
+            )
+        with explanation, shell.guard():
+            _explain(ranking, arrows, selected)
+    st.caption(
+        "Arrows alone do not establish cause. A dashed arrow is reversible: an equivalent network, which no data can "
+        "tell from this one, has it the other way. That arrows run from discrete to continuous variables is the "
+        "model’s assumption, not a finding."
+    )
+
+
+def _summary(ranking: "Ranking", label: str, arrows: Arrows, differences: Differences) -> str:
+    networks, size = ranking.networks, text.count(len(arrows), "arrow")
+    changes = text.plain(differences.in_words())
+    for rank, network in enumerate(networks[1:], 2):
+        if label == widgets.rank_label(rank):
+            return f"This network has {size}, and **odds of {text.odds(network.log_odds)}** against the best. {changes}"
+    if label != widgets.rank_label(1):
+        errors = structural_errors(state.current().data, networks[0].arrows, arrows)
+        outcome = (
+            f"differs from the best in **{text.count(errors, 'pair')}** of variables"
+            if errors
+            else "**is equivalent to the best**"
+        )
+        return f"This network has {size}, and {outcome}. {changes}"
+    if len(networks) == 1:
+        return f"The best network has **{size}**."
+    lead = text.odds(-networks[1].log_odds)
+    against = "**about as probable**" if lead in ("1", "1.0") else f"**{lead} times as probable**"
+    return f"The best network has **{size}**, and is {against} as the runner-up."
+
+
+def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None) -> None:
+    """The selected arrow in words. The box selects one too, for those without a mouse."""
+    if not arrows:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.kept(
+            st.selectbox,
+            "Explain an arrow",
+            key=graph.selection_key(_GRAPH),
+            default=None,
+            options=arrows,
+            index=None,
+            format_func=text.arrow,
+            placeholder="Explain an arrow",
+            label_visibility="collapsed",
+            width=220,
+        )
+        with st.container():
+            if selected is None:
+                st.caption("Click an arrow, or choose one here, for its sign and size in words.")
+            else:
+                from cgapp.ui.model.arrows import show_arrow  # the model's kernels load only when asked for
+
+                show_arrow(state.current().data, arrows, ranking.prior, selected)
+
+
+def _cautions(arrows: Arrows) -> dict[Arrow, str]:
+    """Say which arrows rest on missing values and which families on very few rows; return the former."""
+    data = state.current().data
+    outcome = jobs.result(
+        "cautions", (arrows,), lambda job: (gap_labels(data, arrows), thin_families(data, arrows)), auto="always"
+    )
+    gaps, thin = outcome.value if outcome and outcome.fresh else ({}, {})
+    if gaps or thin:
+        counts = [f"{text.count(len(gaps), 'arrow')} resting on gaps (missing values)"] * bool(gaps)
+        counts += [f"{text.count(len(thin), 'variable')} with very few rows per configuration"] * bool(thin)
+        lines = [(text.arrow(arrow), words) for arrow, words in gaps.items()] + list(thin.items())
+        with st.expander(f"Take care: {' and '.join(counts)}", icon=":material/warning:", expanded=len(lines) <= 2):
+            st.markdown("\n".join(f"- **{text.plain(name)}**: {text.plain(words)}" for name, words in lines))
+    return gaps

@@ -1,0 +1,162 @@
+"""How sure each link is, by posterior probability and by the bootstrap: a consensus network and a heat map."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from cgapp.ui import charts, graph, jobs, matrix, state, text, widgets
+from cgapp.ui.scheduler import Job
+
+if TYPE_CHECKING:
+    from cgapp.search import ArrowTable
+
+_CLEAR_DIRECTION = 0.75
+
+
+def probabilities() -> None:
+    """Each link's posterior probability, over all allowed networks."""
+    analysis = state.current()
+    data, prior, rules, settings = analysis.data, analysis.prior, analysis.rules, analysis.settings
+
+    def work(job: Job) -> Any:
+        from cgapp.search import arrow_probabilities
+
+        return arrow_probabilities(data, prior, rules, seed=settings.seed, effort=settings.effort, progress=job)
+
+    outcome = jobs.result("probabilities", (prior, rules, settings.seed, settings.effort), work, button="Work them out")
+    if outcome is None:
+        return
+    found = outcome.value
+    lead = "The probability of a **link**, an arrow in either direction, weighs every allowed network, not only those listed."
+    if found.exact or found.converged:
+        st.markdown(f"{lead} {text.plain(found.verdict)}")
+    else:
+        st.markdown(lead)
+        st.warning(text.plain(found.verdict), icon=":material/warning:")
+    _show(found, "probabilities", "probability")
+
+
+def stability() -> None:
+    """How often each link comes back when the rows are resampled."""
+    analysis = state.current()
+    data, prior, rules, seed = analysis.data, analysis.prior, analysis.rules, analysis.settings.seed
+    st.markdown(
+        "The **bootstrap** repeats the search on tables drawn at random from your rows, and counts how often each link comes back."
+    )
+    resamples = widgets.kept(
+        st.number_input, "Resamples", key="resamples", default=100, min_value=10, max_value=10_000, step=50, width=160
+    )
+
+    def work(job: Job) -> Any:
+        from cgapp.analysis import bootstrap
+
+        return bootstrap(data, prior, rules, resamples=resamples, seed=seed, progress=job)
+
+    if outcome := jobs.result(
+        "bootstrap", (prior, rules, seed, resamples), work, button="Run the bootstrap", auto=False
+    ):
+        st.markdown(text.plain(outcome.value.verdict))
+        _show(outcome.value, "bootstrap", "share of resamples")
+
+
+def _show(found: "ArrowTable", key: str, measure: str) -> None:
+    wide = len(found.table) > 10
+    left, right = (st.container(), st.container()) if wide else st.columns(2, gap="large")
+    with left:
+        st.subheader("Consensus network", anchor=False)
+        _consensus(found, key, measure)
+    with right:
+        st.subheader("Every pair", anchor=False)
+        _heat_map(found, key, measure)
+
+
+def _consensus(found: "ArrowTable", key: str, measure: str) -> None:
+    threshold = widgets.kept(
+        st.slider,
+        f"Lowest {measure} shown",
+        key=f"{key}_threshold",
+        default=0.5,
+        min_value=0.05,
+        max_value=0.99,
+        step=0.01,
+        width=520,
+    )
+    consensus = found.consensus(threshold)
+    rows = {
+        (parent, child): (link, way)
+        for parent, child, link, way in consensus[["parent", "child", "link", "direction"]].to_numpy()
+    }
+    selected = graph.view(
+        rows,
+        key=f"{key}_graph",
+        reversible=[arrow for arrow, (_, way) in rows.items() if way < _CLEAR_DIRECTION],
+        labels={arrow: f"{link:.2f}" for arrow, (link, _) in rows.items() if len(rows) <= 12 or link < 0.995},
+        weights={arrow: link for arrow, (link, _) in rows.items()},
+        legends={"reversible": "direction unclear"},
+    )
+    if selected:
+        link, way = rows[selected]
+        st.markdown(
+            f"**{text.plain(text.arrow(selected))}**: the link’s {measure} is {link:.2f}; given the link, this direction has {way:.2f}."
+        )
+    else:
+        st.caption(
+            f"{text.count(len(rows), 'link')}, each judged alone and drawn in its likelier direction, dashed where that "
+            f"has under {_CLEAR_DIRECTION}.{' A link without a number is at 1.00.' * (len(rows) > 12)}"
+        )
+    with st.expander("As a table"):
+        formats = {
+            "link": st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f"),
+            "direction": st.column_config.NumberColumn("direction, given the link", format="%.3f"),
+        }
+        charts.table(consensus, name=f"{key}-consensus", hide_index=True, column_config=formats)
+
+
+def _heat_map(found: "ArrowTable", key: str, measure: str) -> None:
+    options = ("Links, either way", "Arrows, row to column")
+    kind = widgets.kept(
+        st.segmented_control,
+        "Cells show",
+        key=f"{key}_cells",
+        default=options[0],
+        options=options,
+        required=True,
+        label_visibility="collapsed",
+    )
+    directed = kind == options[1]
+    table = found.table.where(found.links.notna()) if directed else found.links
+    rows, columns = matrix.window(list(table.index), key=key)
+    values = table.loc[rows, columns].to_numpy()
+    cells = [
+        _cell(row, column, float(values[i, j]), "→" if directed else "–", short=len(rows) > 14)
+        for i, row in enumerate(rows)
+        for j, column in enumerate(columns)
+        if row != column
+    ]
+    colour = {
+        "condition": {"test": "datum.value < 0.005", "value": "rgba(128, 140, 160, 0.13)"},
+        "field": "value",
+        "type": "quantitative",
+        "scale": {"domain": [0, 1], "range": ["#dfeafa", "#1b4fa3"]},
+        "legend": {"title": measure.capitalize(), "gradientLength": 120, "orient": "right"},
+    }
+    charts.show(
+        matrix.chart(cells, rows, columns, titles=("From", "To") if directed else (None, None), colour=colour),
+        name=key,
+        frame=table,
+        width="content",
+        alt=f"Heat map of each pair's {measure}",
+    )
+    hidden = " A pair marked ? cannot be examined, which says nothing about whether it is related." * bool(
+        found.unexaminable
+    )
+    st.caption(f"{'Numbers are percentages. ' * (len(rows) > 14)}An empty cell is below 0.005.{hidden}")
+
+
+def _cell(row: str, column: str, value: float, joiner: str, *, short: bool) -> dict[str, Any]:
+    cell = {"row": row, "column": column, "value": 0.0, "mark": "", "ink": "#ffffff" if value > 0.55 else "#17212e"}
+    if math.isnan(value):
+        return cell | {"mark": "?", "ink": charts.ORANGE, "meaning": f"{row} {joiner} {column}: cannot be examined"}
+    mark = "" if value < 0.005 else f"{100 * value:.0f}" if short else f"{value:.2f}"
+    return cell | {"value": value, "mark": mark, "meaning": f"{row} {joiner} {column}: {value:.3f}"}

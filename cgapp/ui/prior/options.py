@@ -1,0 +1,116 @@
+"""The prior's scale and other options (Bøttcher §7.1), and the prior over networks (§8.4)."""
+
+from typing import Any
+
+import streamlit as st
+
+from cgapp.graph import Arrow, checked_arrows
+from cgapp.ui import editing, shell, state, text, widgets
+
+_SCALES = {
+    "proportional": ("Proportional", "Φ = νΣ. Valid for any imaginary sample size; the default."),
+    "bottcher": ("Bøttcher", "Φ = (ν − 1)Σ. Needs over 1 imaginary row in every combination of levels."),
+    "heckerman": ("Heckerman", "Φ = ν(ρ − 2)/(ν + 1) · Σ. Needs over 2 in every combination of levels."),
+}
+_KINDS = {
+    "Sparse": "Each arrow has to earn its place, the more so the more variables there are; the default.",
+    "Uniform": "Every network is equally probable beforehand, as in the paper.",
+    "My own odds": "Each arrow multiplies a network’s prior by a number that you choose.",
+}
+
+
+def scale_panel() -> None:
+    """How the prior network becomes a prior on parameters."""
+    left, right = st.columns(2, gap="large")
+    with left:
+        _field(
+            st.radio,
+            "Scale",
+            "scale",
+            options=list(_SCALES),
+            format_func=lambda scale: _SCALES[scale][0],
+            captions=[caption for _, caption in _SCALES.values()],
+        )
+        st.caption(
+            "The scale turns the prior network’s covariances Σ into the prior’s Φ. It matters most for few rows."
+        )
+    with right:
+        _field(st.toggle, "One variance for all of a variable’s configurations", "shared_variance")
+        _field(
+            st.toggle,
+            "Observed frequencies, not equal ones, for discrete variables without parents",
+            "observed_frequencies",
+        )
+        with st.container(horizontal=True):
+            for label, name in (("Imaginary rows for means (ν)", "nu"), ("Imaginary rows for variances (ρ)", "rho")):
+                _optional_size(label, name)
+        st.caption("Left empty, both equal the imaginary sample size.")
+    shell.messages("prior_options")
+
+
+def dag_panel() -> None:
+    """How probable each network is before the data."""
+    data, prior = state.current().data, state.current().prior
+    odds = prior.odds_per_arrow(len(data.variables))
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        kind = widgets.bound(
+            st.radio,
+            "DAG prior",
+            key="prior_kind",
+            value="Sparse" if prior.arrow_odds is None else "Uniform" if prior.arrow_odds == 1 else "My own odds",
+            change=lambda kind: widgets.change_prior(
+                arrow_odds={"Sparse": None, "Uniform": 1.0}.get(kind, min(odds, 0.5))
+            ),
+            options=list(_KINDS),
+            captions=list(_KINDS.values()),
+            help="A DAG is a network of arrows without cycles. This is how probable each is before the data are seen.",
+        )
+        if kind == "My own odds":
+            _field(st.number_input, "Odds per arrow", "arrow_odds", format="%g", step=0.1, width=200)
+        st.caption(f"An arrow now has prior odds {odds:.3g}, a belief of {odds / (1 + odds):.2g}.")
+    with right:
+        _beliefs()
+    shell.messages("prior_options")
+
+
+def _beliefs() -> None:
+    beliefs = state.current().prior.beliefs
+
+    def believe(arrow: Arrow) -> None:
+        checked_arrows(state.current().data, [arrow])
+        widgets.change_prior(beliefs={**beliefs, arrow: st.session_state["belief"]})
+
+    st.markdown(
+        "**Beliefs in single arrows.** A belief is the probability that you give one arrow, other things equal."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = editing.arrow_picker("belief_arrow")
+        widgets.kept(st.number_input, "Belief", key="belief", default=0.9, format="%g", step=0.05, width=90)
+        st.button("Set belief", on_click=shell.action(lambda: believe(chosen()), at="prior_options"))
+    editing.arrow_list(
+        "Beliefs",
+        list(beliefs),
+        key=f"beliefs_{hash(tuple(beliefs.values()))}",
+        keep=lambda arrows: widgets.change_prior(beliefs={arrow: beliefs[arrow] for arrow in arrows}),
+        describe=lambda arrow: f"{text.arrow(arrow)}: {beliefs.get(arrow, 0):g}",
+    )
+
+
+def _optional_size(label: str, name: str) -> None:
+    def box(label: str, **options: Any) -> None:
+        st.number_input(label, value=None, format="%g", step=1.0, placeholder="the same", **options)
+
+    _field(box, label, name)
+
+
+def _field(widget: Any, label: str, name: str, **options: Any) -> None:
+    widgets.bound(
+        widget,
+        label,
+        key=f"prior_{name}",
+        value=getattr(state.current().prior, name),
+        change=lambda new: widgets.change_prior(**{name: new}),
+        at="prior_options",
+        **options,
+    )

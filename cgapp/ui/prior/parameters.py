@@ -1,0 +1,94 @@
+"""Showing and editing one node's distribution in the prior network."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.prior import Regression, Table, prior_parameters
+from cgapp.ui import jobs, shell, state, text, widgets
+
+_MOST_ROWS = 5000
+
+
+def panel() -> None:
+    """A choice of node, and its probabilities or regression as a table that can be edited."""
+    data, prior = state.current().data, state.current().prior
+    node = widgets.kept(
+        st.selectbox, "Variable", key="prior_node", default=data.variables[0], options=data.variables, width=320
+    )
+    family = replace(prior.with_network(arrow for arrow in prior.network if arrow[1] == node), iss=1)
+    outcome = jobs.result("prior_node", (node, family), lambda job: prior_parameters(data, family)[node], auto="always")
+    if outcome is None or not outcome.fresh:
+        return
+    given, edited = outcome.value, node in prior.parameters
+    st.markdown(_description(data, node, given))
+    headings, numbers = as_numbers(data, node, given)
+    if len(numbers) > _MOST_ROWS:
+        st.info(f"Its parents have {len(numbers):,} configurations, too many to edit here. Remove an arrow into it.")
+        return
+    frame = pd.DataFrame(
+        itertools.product(*(data.levels[parent] for parent in given.parents)), index=range(len(numbers))
+    )
+    frame = pd.concat([frame, pd.DataFrame(numbers)], axis=1, ignore_index=True).rename(columns=str)
+    # Columns go by position, because a level may share its name with a parent.
+    columns = [st.column_config.TextColumn(parent, disabled=True) for parent in given.parents]
+    columns += [st.column_config.NumberColumn(heading, format="%.4g", required=True, width=130) for heading in headings]
+    with st.form("prior_parameters", border=False):
+        typed = st.data_editor(
+            frame,
+            key=f"prior_table_{hash((node, given))}",
+            hide_index=True,
+            width="content",
+            column_config=dict(zip(frame.columns, columns, strict=True)),
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            applied = st.form_submit_button("Use these numbers")
+            st.form_submit_button(
+                "Return to the default", on_click=shell.action(_store, node, None), disabled=not edited
+            )
+            st.caption(
+                "These are your own numbers." if edited else "These are the default. Double-click one to edit it."
+            )
+    if applied:
+        _store(node, from_numbers(given, typed.iloc[:, len(given.parents) :].to_numpy(float)))
+        st.rerun()
+
+
+def as_numbers(data: Dataset, node: str, given: Table | Regression) -> tuple[list[str], np.ndarray]:
+    """Column headings, and a row of numbers for each configuration of the discrete parents."""
+    if isinstance(given, Table):
+        return [f"P({level})" for level in data.levels[node]], np.array(given.probabilities)
+    headings = ["intercept" if given.regressors else "mean", *(f"slope of {name}" for name in given.regressors)]
+    return [*headings, "variance"], np.column_stack([given.intercepts, given.slopes, given.variances])
+
+
+def from_numbers(given: Table | Regression, numbers: np.ndarray) -> Table | Regression:
+    """The reverse of `as_numbers`. Rows of probabilities are rescaled to add up to 1."""
+    if isinstance(given, Regression):
+        return replace(given, intercepts=numbers[:, 0], slopes=numbers[:, 1:-1], variances=numbers[:, -1])
+    if not (numbers > 0).all():
+        raise InputError("Every probability must be above zero, since no data could correct a zero. Enter a small one.")
+    return replace(given, probabilities=numbers / numbers.sum(axis=1, keepdims=True))
+
+
+def _description(data: Dataset, node: str, given: Table | Regression) -> str:
+    name = f"**{text.plain(node)}**"
+    where = f", for each configuration (combination of levels) of {text.plain(text.listing(given.parents))}" * bool(
+        given.parents
+    )
+    if isinstance(given, Table):
+        return f"The prior probability of each level of {name}{where}. Each row is rescaled to add up to 1."
+    on = f" around a straight line in {text.plain(text.listing(given.regressors))}" * bool(given.regressors)
+    transformed = [other for other in (node, *given.regressors) if not data.encoding.transforms[other].is_identity]
+    scale = f" The numbers refer to {text.plain(text.listing(transformed))} after the transform." * bool(transformed)
+    return f"In the prior network, {name} is normally distributed{on}{where}.{scale}"
+
+
+def _store(node: str, given: Table | Regression | None) -> None:
+    others = {name: kept for name, kept in state.current().prior.parameters.items() if name != node}
+    widgets.change_prior(parameters=others if given is None else others | {node: given})
