@@ -1,36 +1,38 @@
 """Charts and tables with their downloads."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from cgapp import formats
+from cgapp.formats.palette import BLUE, CATEGORIES, GREEN, GREY, ORANGE, RED
 
-# Mid tones that read on both themes; the same as the theme's own list in .streamlit/config.toml.
-CATEGORIES = (
-    "#3b7dd8",
-    "#e08a1e",
-    "#1f9e7a",
-    "#d1495b",
-    "#8e6fd1",
-    "#4fb3d9",
-    "#b5892f",
-    "#d277b0",
-    "#7d8896",
-    "#7fa83b",
-)
-BLUE, ORANGE, GREEN, RED = CATEGORIES[:4]
-GREY = CATEGORIES[8]
+__all__ = ["BLUE", "CATEGORIES", "GREEN", "GREY", "ORANGE", "RED", "draw", "show", "table"]
 
 
-def show(chart: Any, *, name: str, frame: pd.DataFrame | None = None, **options: Any) -> Any:
-    """An Altair chart or a Vega-Lite specification, with a menu to download it and the `frame` behind it."""
+def draw(chart: Any, **options: Any) -> Any:
+    """An Altair chart or a Vega-Lite specification; `options` and the result are those of `st.vega_lite_chart`.
+
+    `st.altair_chart` would check the chart against its schema, which takes longer than the rest of a page.
+    """
+    if not isinstance(chart, dict):
+        import altair as alt
+
+        alt.data_transformers.disable_max_rows()
+        chart = chart.to_dict(validate=False)
+        if chart.get("config") == {"view": {"continuousWidth": 300, "continuousHeight": 300}}:
+            del chart["config"]  # Altair's default size, where the page's should hold
+    return st.vega_lite_chart(spec=chart, **{"width": "stretch"} | options)
+
+
+def show(
+    chart: Any, *, name: str, frame: pd.DataFrame | Callable[[], pd.DataFrame] | None = None, **options: Any
+) -> Any:
+    """`draw`, with a menu to download the chart and the `frame` behind it, which may be made only when asked for."""
     with st.container(gap=None):
-        options = {"width": "stretch"} | options
-        event = (
-            st.vega_lite_chart(spec=chart, **options) if isinstance(chart, dict) else st.altair_chart(chart, **options)
-        )
+        event = draw(chart, **options)
         with (
             st.container(horizontal_alignment="right"),
             st.popover("Download", type="tertiary", icon=":material/download:", size="small", key=f"downloads_{name}"),
@@ -38,7 +40,8 @@ def show(chart: Any, *, name: str, frame: pd.DataFrame | None = None, **options:
             _download("PNG picture", lambda: formats.chart_png(chart), f"{name}.png", "image/png")
             _download("SVG picture", lambda: formats.chart_svg(chart), f"{name}.svg", "image/svg+xml")
             if frame is not None:
-                _download("CSV table", lambda: formats.safe_csv(frame), f"{name}.csv", "text/csv")
+                make = frame if callable(frame) else lambda: frame
+                _download("CSV table", lambda: formats.safe_csv(make()), f"{name}.csv", "text/csv")
     return event
 
 

@@ -39,7 +39,10 @@ def chart(
     titles: tuple[str | None, str | None],
     colour: dict[str, Any],
 ) -> dict[str, Any]:
-    """A Vega-Lite specification. Each cell has a `row`, `column`, `mark` written in `ink`, `meaning`, and what `colour` reads."""
+    """A Vega-Lite specification.
+
+    Each cell has a `row`, a `column`, a `mark` written in `ink`, a `meaning` for its tooltip, and what `colour` reads.
+    """
     longest = max(len(rows), len(columns))
     step = 52 if longest <= 6 else 36 if longest <= 14 else 26 if longest <= 26 else 18
     axis = {"labelLimit": 150, "labelOverlap": False, "ticks": False, "domain": False, "labelPadding": 6}

@@ -71,9 +71,9 @@ def table(ranking: "Ranking") -> None:
         )
     )
     st.caption(
-        "**Log score:** how well the network predicts the table. **Log prior:** what the DAG prior adds. **Class size:** "
-        "the allowed networks that are equivalent to it, so that no data can tell them apart. **Weight:** its share "
-        "when the listed networks are averaged, which is not a posterior probability."
+        "**Log score:** how well the network predicts the table. **Log prior:** what the DAG prior adds. "
+        "**Class size:** the allowed networks that are equivalent to it, so that no data can tell them apart. "
+        "**Weight:** its share when the listed networks are averaged, which is not a posterior probability."
     )
     formats = {name: column.NumberColumn(format="%.3f") for name in ("Log score", "Log prior", "Weight")}
     formats |= {name: column.TextColumn(alignment="right") for name in ("Odds", "Class size")}

@@ -28,7 +28,7 @@ def probabilities() -> None:
     if outcome is None:
         return
     found = outcome.value
-    lead = "The probability of a **link**, an arrow in either direction, weighs every allowed network, not only those listed."
+    lead = "A **link** is an arrow in either direction. Its probability weighs all allowed networks, listed or not."
     if found.exact or found.converged:
         st.markdown(f"{lead} {text.plain(found.verdict)}")
     else:
@@ -42,7 +42,8 @@ def stability() -> None:
     analysis = state.current()
     data, prior, rules, seed = analysis.data, analysis.prior, analysis.rules, analysis.settings.seed
     st.markdown(
-        "The **bootstrap** repeats the search on tables drawn at random from your rows, and counts how often each link comes back."
+        "The **bootstrap** repeats the search on tables drawn at random from your rows, "
+        "and counts how often each link comes back."
     )
     resamples = widgets.kept(
         st.number_input, "Resamples", key="resamples", default=100, min_value=10, max_value=10_000, step=50, width=160
@@ -98,12 +99,15 @@ def _consensus(found: "ArrowTable", key: str, measure: str) -> None:
     if selected:
         link, way = rows[selected]
         st.markdown(
-            f"**{text.plain(text.arrow(selected))}**: the link’s {measure} is {link:.2f}; given the link, this direction has {way:.2f}."
+            f"**{text.plain(text.arrow(selected))}**: the link’s {measure} is {link:.2f}; "
+            f"given the link, this direction has {way:.2f}."
         )
     else:
         st.caption(
-            f"{text.count(len(rows), 'link')}, each judged alone and drawn in its likelier direction, dashed where that "
-            f"has under {_CLEAR_DIRECTION}.{' A link without a number is at 1.00.' * (len(rows) > 12)}"
+            f"{text.count(len(rows), 'link')}, each judged alone and drawn in its likelier direction, "
+            f"dashed where that has under {_CLEAR_DIRECTION}."
+            + " A link without a number is at 1.00."
+            * (len(rows) > 12)
         )
     with st.expander("As a table"):
         formats = {
