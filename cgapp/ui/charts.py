@@ -31,7 +31,7 @@ def show(
     chart: Any, *, name: str, frame: pd.DataFrame | Callable[[], pd.DataFrame] | None = None, **options: Any
 ) -> Any:
     """`draw`, with a menu to download the chart and the `frame` behind it, which may be made only when asked for."""
-    with st.container(gap=None):
+    with st.container(gap=None, width=options.get("width", "stretch")):
         event = draw(chart, **options)
         with (
             st.container(horizontal_alignment="right"),

@@ -45,7 +45,14 @@ def chart(
     """
     longest = max(len(rows), len(columns))
     step = 52 if longest <= 6 else 36 if longest <= 14 else 26 if longest <= 26 else 18
-    axis = {"labelLimit": 150, "labelOverlap": False, "ticks": False, "domain": False, "labelPadding": 6}
+    axis = {
+        "labelLimit": 150,
+        "labelOverlap": False,
+        "labelFlush": False,
+        "ticks": False,
+        "domain": False,
+        "labelPadding": 6,
+    }
     slant = 0 if max(map(len, columns)) * 8 <= step else -45 if step > 20 else -90
     return {
         # Inside a layer the cells stay JSON; at the top, Streamlit would convert them through pandas and Arrow.

@@ -1,5 +1,7 @@
 """What can be done with a network: show it, make it the prior network, keep it under a name."""
 
+from typing import Any
+
 import streamlit as st
 
 from cgapp.errors import InputError
@@ -11,7 +13,7 @@ SHOWN = "networks_shown"
 _MOST_NAMED = 50
 
 
-def use_as_prior(arrows: Arrows, *, key: str, **style: str) -> None:
+def use_as_prior(arrows: Arrows, *, key: str, **style: Any) -> None:
     """The button of Bøttcher's §9.5."""
 
     def adopt() -> None:
@@ -19,12 +21,13 @@ def use_as_prior(arrows: Arrows, *, key: str, **style: str) -> None:
         state.memory().pop(SHOWN, None)
         state.notify("That network is now the prior network. The Prior page can undo this.")
 
+    in_use = arrows == state.current().prior.network
     st.button(
-        "Use as prior",
+        "Is the prior" if in_use else "Use as prior",
         key=key,
         on_click=shell.action(adopt),
-        disabled=arrows == state.current().prior.network,
-        **style,  # type: ignore[arg-type]
+        disabled=in_use,
+        **style,
     )
 
 

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 _GRAPH = "network_graph"
 _LEGENDS = {"added": "not in the best network", "removed": "only in the best network"}
+_CAUSE = (
+    "**Arrows alone do not establish cause.** That they run from discrete to continuous variables is the model’s "
+    "assumption, not a finding."
+)
+_REVERSIBLE = " A dashed arrow is reversible: a network that no data can tell from this one has it the other way."
 
 
 def panel(ranking: "Ranking") -> None:
@@ -44,6 +49,7 @@ def panel(ranking: "Ranking") -> None:
             with st.popover("Picture"):
                 network_downloads(data, arrows, state.positions(), reversible, "shown")
         widgets.sample_size("networks_size")
+        st.caption(_CAUSE + _REVERSIBLE * bool(reversible))
     with picture:
         drawing, explanation = st.container(), st.container()
         gaps = _cautions(arrows)
@@ -54,11 +60,6 @@ def panel(ranking: "Ranking") -> None:
             )
         with explanation, shell.guard():
             _explain(ranking, arrows, selected)
-    st.caption(
-        "Arrows alone do not establish cause. A dashed arrow is reversible: an equivalent network, which no data can "
-        "tell from this one, has it the other way. That arrows run from discrete to continuous variables is the "
-        "model’s assumption, not a finding."
-    )
 
 
 def _summary(ranking: "Ranking", label: str, arrows: Arrows, differences: Differences) -> str:

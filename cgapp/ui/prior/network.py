@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from cgapp.analysis import uses_data_twice
 from cgapp.graph import Arrow, checked_arrows
 from cgapp.ui import editing, graph, jobs, shell, state, text, widgets
 from cgapp.ui.scheduler import Job
@@ -85,6 +86,8 @@ def cautions() -> None:
             "the same rows that score the networks (Bøttcher §9.2). Keep the size small, or enter your own parameters.",
             icon=":material/repeat:",
         )
+    elif uses_data_twice(state.current().data, prior):
+        st.caption("The data are used twice, slightly: the prior takes its means, variances or frequencies from them.")
 
 
 def _add(arrow: Arrow) -> None:

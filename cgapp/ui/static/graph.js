@@ -13,7 +13,7 @@ class Graph {
   stroke = null; // the arrow being drawn
   dragging = false;
 
-  constructor(root) {
+  constructor(root, editing) {
     this.root = root;
     this.element = this.part(".canvas");
     this.nodes = new vis.DataSet();
@@ -24,7 +24,7 @@ class Graph {
       layout: { improvedLayout: false },
       nodes: { shape: "custom", ctxRenderer: options => this.pill(options), chosen: false },
       edges: { hoverWidth: 1.2, selectionWidth: 0, labelHighlightBold: false, arrowStrikethrough: false, scaling: { label: { drawThreshold: 0 } } },
-      interaction: { hover: true, selectConnectedEdges: false, hoverConnectedEdges: true, zoomSpeed: 0.5 },
+      interaction: { hover: true, selectConnectedEdges: false, hoverConnectedEdges: !editing, zoomSpeed: 0.5 },
     });
     this.listen();
   }
@@ -263,6 +263,6 @@ class Graph {
 
 export default function ({ data, parentElement, setStateValue }) { // called again whenever the data change
   const root = parentElement.querySelector(".graph");
-  (root.graph ??= new Graph(root)).receive(data, setStateValue);
+  (root.graph ??= new Graph(root, Boolean(data.pen))).receive(data, setStateValue);
   return () => { root.graph?.destroy(); root.graph = null; };
 }
