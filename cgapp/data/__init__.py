@@ -1,8 +1,28 @@
 """Files and DataFrames to a typed, encoded Dataset."""
 
+from cgapp.data.choices import with_column_choice
 from cgapp.data.dataset import Dataset, encoded
+from cgapp.data.delimited import decode
 from cgapp.data.encoding import Encoding, Factor, Measure
-from cgapp.data.loading import load
+from cgapp.data.findings import gap_labels, thin_families
+from cgapp.data.loading import load, revise
+from cgapp.data.reading import FILE_TYPES, read_table, storable
 from cgapp.data.transforms import Transform
 
-__all__ = ["Dataset", "Encoding", "Factor", "Measure", "Transform", "encoded", "load"]
+__all__ = [
+    "FILE_TYPES",
+    "Dataset",
+    "Encoding",
+    "Factor",
+    "Measure",
+    "Transform",
+    "decode",
+    "encoded",
+    "gap_labels",
+    "load",
+    "read_table",
+    "revise",
+    "storable",
+    "thin_families",
+    "with_column_choice",
+]

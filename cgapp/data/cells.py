@@ -10,6 +10,7 @@ import pandas as pd
 
 GAP_LEVEL = "(missing)"
 OTHER_LEVEL = "(other)"
+ROW_NAMES = "(row)"  # the name of a first column that the header leaves blank
 
 # In lower case. "None" and "unknown" are absent: in a column of words they are answers.
 MARKS = frozenset(

@@ -4,7 +4,7 @@ A column of text is factorised once, and everything after that is worked out on 
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -35,17 +35,20 @@ class Spelling:
     keep_case: bool = False
     keep_na: bool | None = None
     numeric: bool | None = None
+    missing: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """`codes` index `labels`, with −1 for a gap. A `declared` column came as a categorical."""
+    """`codes` index `labels`, with −1 for a gap. A `declared` column came as a categorical.
+
+    `doubts` says what was ambiguous, under the name of the choice that settles it.
+    """
 
     codes: np.ndarray
     labels: list[str]
     counts: np.ndarray
     declared: bool = False
-    remarks: tuple[str, ...] = ()
     doubts: dict[str, str] = field(default_factory=dict)
 
 
@@ -60,6 +63,7 @@ class Numbers:
     day_first: bool = True
     remarks: tuple[str, ...] = ()
     doubts: dict[str, str] = field(default_factory=dict)
+    missing: tuple[float, ...] = ()
 
 
 Column = Words | Numbers
@@ -116,6 +120,21 @@ def plain_numbers(series: pd.Series) -> Floats | None:
 
 def understand(series: pd.Series, spelling: Spelling) -> Column:
     """What the column holds."""
+    column = _understand(series, spelling)
+    if isinstance(column, Words) or not spelling.missing:
+        return column
+    numbers = without(column.numbers, spelling.missing)
+    remark = f"You declared {listed(map(spelled, spelling.missing))} missing."
+    remarks = (*column.remarks, remark)
+    return replace(column, numbers=numbers, shape=shape_of(numbers), remarks=remarks, missing=spelling.missing)
+
+
+def without(numbers: Floats, missing: tuple[float, ...]) -> Floats:
+    """With NaN in place of the codes for "missing"."""
+    return np.where(np.isin(numbers, missing), np.nan, numbers) if missing else numbers
+
+
+def _understand(series: pd.Series, spelling: Spelling) -> Column:
     numbers = plain_numbers(series)
     if numbers is not None:
         return _finite(numbers, series.dtype.kind == "M")
@@ -214,7 +233,7 @@ def _words(
         tally[label] += tally[text]
     if usual:
         doubts["keep_case"] = f"{listed(sorted(usual))} joined the same word in another letter case."
-    return Words(lookup.take(codes), labels, np.array([tally[label] for label in labels], int), declared, (), doubts)
+    return Words(lookup.take(codes), labels, np.array([tally[label] for label in labels], int), declared, doubts)
 
 
 def _is_mark(text: str, tally: dict[str, int]) -> bool:

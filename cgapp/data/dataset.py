@@ -1,7 +1,7 @@
 """The typed, encoded table that everything else works on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cgapp.data.cells import listed, unique_names
+from cgapp.data.decisions import decisions_under
 from cgapp.data.encoding import Encoding
+from cgapp.data.kinds import Decision
 from cgapp.data.transforms import Floats
 from cgapp.errors import InputError
 
@@ -32,6 +34,8 @@ class Dataset:
     choices: Mapping[str, Any]
     name: str
     is_sample: bool = False
+    # Work on the table's columns, which every Dataset of the same table shares.
+    memo: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def discrete(self) -> tuple[str, ...]:
@@ -53,9 +57,17 @@ class Dataset:
     def rows(self) -> int:
         return len(self.used)
 
-    @property
+    @cached_property
+    def decisions(self) -> Mapping[str, Decision]:
+        """For every column of the table, what became of it (`kind`) and why (`reason`)."""
+        return decisions_under(self.encoding, self.table, self.choices, self.memo)
+
+    @cached_property
     def notes(self) -> tuple[str, ...]:
-        return ()
+        """What was decided and why, and what deserves a second look, in plain sentences."""
+        from cgapp.data.notes import notes_on  # it imports this module
+
+        return notes_on(self)
 
     @cached_property
     def log_jacobian(self) -> Floats:
@@ -86,11 +98,16 @@ class Dataset:
         used = self.used[other.used] if self.is_sample else other.used
         return replace(self, encoding=encoding, codes=other.codes, values=other.values, used=used)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)} | {"memo": {}}
+
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, rows={self.rows}, discrete={self.discrete}, continuous={self.continuous})"
 
 
-def encoded(table: pd.DataFrame, encoding: Encoding, name: str = "table") -> Dataset:
+def encoded(
+    table: pd.DataFrame, encoding: Encoding, name: str = "table", choices: Mapping[str, Any] | None = None
+) -> Dataset:
     """The complete rows of `table` under a given encoding. Nothing is decided afresh, so one row is enough."""
     table = table.set_axis(unique_names(table.columns), axis=1)
     absent = [variable for variable in encoding.variables if variable not in table.columns]
@@ -101,5 +118,5 @@ def encoded(table: pd.DataFrame, encoding: Encoding, name: str = "table") -> Dat
     if not len(used):
         raise InputError("No row has a value for every variable. Fill in the gaps, or use other rows.")
     return Dataset(
-        encoding, codes.take(used, axis=1).astype(np.uint8), values.take(used, axis=1), used, table, {}, name
+        encoding, codes.take(used, axis=1).astype(np.uint8), values.take(used, axis=1), used, table, choices or {}, name
     )

@@ -69,8 +69,10 @@ def as_years(days: Floats) -> Floats:
 
 
 def as_periods(days: Floats, period: str) -> Floats:
-    """The number of each date's year, quarter, month or weekday."""
+    """The number of each date's day, year, quarter, month or weekday."""
     whole = np.floor(np.nan_to_num(days)).astype(np.int64)
+    if period == "day":
+        return np.floor(days)
     months = whole.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
     numbers = {
         "year": 1970 + months // 12,
@@ -84,6 +86,8 @@ def as_periods(days: Floats, period: str) -> Floats:
 def period_label(number: float, period: str) -> str:
     """The name of the level that `as_periods` numbers so."""
     index = int(number)
+    if period == "day":
+        return str(np.datetime64(index, "D"))
     if period == "month":
         return calendar.month_abbr[index + 1]
     if period == "weekday":

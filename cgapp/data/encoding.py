@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cgapp.data.cells import MARKS, NUMBER_MARKS, OTHER_LEVEL, listed, spelled, unique_names
-from cgapp.data.columns import factorise, plain_numbers
+from cgapp.data.columns import factorise, plain_numbers, without
 from cgapp.data.dates import as_periods, as_years, parse_dates, period_label
 from cgapp.data.numerals import parse_numerals
 from cgapp.data.transforms import IDENTITY, Floats, Transform
@@ -25,24 +25,27 @@ class Factor:
     """A discrete variable.
 
     With `cuts`, level i holds the numbers above cut i − 1 up to cut i. `merged` are the labels that the level
-    "(other)" stands for, `gap_level` the level that a gap becomes, and `date` the period that a date becomes.
+    "(other)" stands for, `unseen` those found only in incomplete rows, which count as gaps, `gap_level`
+    the level that a gap becomes, and `date` the period that a date becomes.
     """
 
     name: str
     levels: tuple[str, ...]
     cuts: tuple[float, ...] = ()
     merged: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
     gap_level: str | None = None
     date: str | None = None
     decimal: str = "."
     day_first: bool = True
+    missing: tuple[float, ...] = ()
 
     def encode(self, series: pd.Series, gaps_as_level: bool = True) -> np.ndarray:
         """The level of each cell, or −1 for a gap. A cell may hold a level's name or the value that it came from."""
         gap = self.levels.index(self.gap_level) if self.gap_level and gaps_as_level else -1
         numbers = plain_numbers(series) if self.cuts else None
         if numbers is not None:
-            return self._bin(as_years(numbers) if series.dtype.kind == "M" else numbers, gap)
+            return self.bin(as_years(numbers) if series.dtype.kind == "M" else numbers, gap)
         codes, texts = factorise(series)
         labels = texts.to_pylist()
         lookup = np.array([self._place(label, gap) for label in labels], np.int16)
@@ -60,7 +63,7 @@ class Factor:
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        exact = {label: place for place, label in enumerate(self.levels)}
+        exact = {label: place for place, label in enumerate(self.levels)} | dict.fromkeys(self.unseen, -1)
         if OTHER_LEVEL in exact:
             exact = dict.fromkeys(self.merged, exact[OTHER_LEVEL]) | exact
         return {label.casefold(): place for label, place in exact.items()} | exact
@@ -74,18 +77,22 @@ class Factor:
         """Levels for texts that are no level's name, but numbers or dates."""
         numbers = _parse(texts, self)
         if self.cuts:
-            return self._bin(as_years(numbers) if self.date else numbers, gap)
+            return self.bin(as_years(numbers) if self.date else numbers, gap)
         if self.date:
             numbers = as_periods(numbers, self.date)
         places = []
         for number, text in zip(numbers, texts.to_pylist(), strict=True):
             if np.isnan(number):
                 places.append(gap if self.date and text.lower() in NUMBER_MARKS else _UNKNOWN)
+            elif number in self.missing:
+                places.append(gap)
             else:
                 places.append(self._place(period_label(number, self.date) if self.date else spelled(number), gap))
         return np.array(places)
 
-    def _bin(self, numbers: Floats, gap: int) -> np.ndarray:
+    def bin(self, numbers: Floats, gap: int = -1) -> np.ndarray:
+        """The bin of each number."""
+        numbers = without(numbers, self.missing)
         return np.where(np.isfinite(numbers), np.searchsorted(self.cuts, numbers), gap).astype(np.int16)
 
 
@@ -98,13 +105,14 @@ class Measure:
     date: str | None = None
     decimal: str = "."
     day_first: bool = True
+    missing: tuple[float, ...] = ()
 
     def numbers(self, series: pd.Series) -> Floats:
         """The column in its own units, with NaN for a gap or a stray word."""
         numbers = plain_numbers(series)
         if numbers is not None:
             infinite = np.isinf(numbers)
-            numbers = np.where(infinite, np.nan, numbers) if infinite.any() else numbers
+            numbers = without(np.where(infinite, np.nan, numbers) if infinite.any() else numbers, self.missing)
             return as_years(numbers) if series.dtype.kind == "M" else numbers
         codes, texts = factorise(series)
         parsed = _parse(texts, self)
@@ -112,7 +120,7 @@ class Measure:
         if words and np.isnan(parsed).all():
             wanted = "dates" if self.date else "numbers"
             raise InputError(f"Column “{self.name}” must hold {wanted}, not {listed(words)}. Correct or empty them.")
-        return (as_years(parsed) if self.date else parsed)[codes]
+        return (as_years(parsed) if self.date else without(parsed, self.missing))[codes]
 
 
 def _parse(texts: pa.Array, rule: Factor | Measure) -> Floats:
@@ -126,6 +134,9 @@ class Encoding:
     """The rule for every variable, in file order. It compares by value."""
 
     rules: tuple[Factor | Measure, ...]
+
+    def __getitem__(self, name: str) -> Factor | Measure:
+        return self.factors[name] if name in self.factors else self.measures[name]
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -190,9 +201,8 @@ class Encoding:
         """The reverse of `to_json`."""
         rules: list[Factor | Measure] = []
         for entry in entries:
-            if "levels" in entry:
-                tuples: dict[str, Any] = {key: tuple(entry[key]) for key in ("levels", "cuts", "merged")}
-                rules.append(Factor(**entry | tuples))
-            else:
-                rules.append(Measure(**entry | {"transform": Transform(**entry["transform"])}))
+            values: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in entry.items()}
+            if "transform" in values:
+                values["transform"] = Transform(**values["transform"])
+            rules.append(Factor(**values) if "levels" in values else Measure(**values))
         return cls(tuple(rules))

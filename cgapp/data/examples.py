@@ -7,7 +7,7 @@ import pandas as pd
 
 CREDITS = {
     "rats": "Weight loss of 24 rats under three drugs, from Morrison (1976) by way of Bøttcher (2005), Table 1.",
-    "penguins": "Collected by Kristen Gorman and Palmer Station LTER; published by Allison Horst and Alison Hill (CC0).",
+    "penguins": "Data by Kristen Gorman and Palmer Station LTER, published by Allison Horst and Alison Hill (CC0).",
     "simulated": "Drawn by cgapp from a known network of 8 discrete and 12 continuous variables.",
 }
 _SIMULATED = (8, 12, 2000, 1)

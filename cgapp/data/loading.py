@@ -1,33 +1,92 @@
 """From a file or a DataFrame to a Dataset."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from cgapp.data.cells import spelled
-from cgapp.data.columns import FEW_VALUES, Spelling, Words, understand
-from cgapp.data.dataset import Dataset, encoded
-from cgapp.data.encoding import Encoding, Factor, Measure
+from cgapp.data.choices import checked_choices
+from cgapp.data.dataset import Dataset
+from cgapp.data.decisions import decide
+from cgapp.data.encoding import Encoding
+from cgapp.data.reading import Source, name_of, read_table
+from cgapp.errors import InputError
 
 
 def load(
-    source: Any,
+    source: Source,
     *,
     discrete: Collection[str] = (),
     continuous: Collection[str] = (),
     ignore: Collection[str] = (),
-    name: str = "table",
+    transform: Mapping[str, str] | None = None,
+    bins: Mapping[str, int | Sequence[float]] | None = None,
+    merge: Mapping[str, int] | None = None,
+    gaps: Mapping[str, str] | None = None,
+    dates: Mapping[str, str] | None = None,
+    missing: Mapping[str, Sequence[float]] | None = None,
+    keep_case: Collection[str] = (),
+    day_first: bool | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    charset: str | None = None,
+    name: str | None = None,
 ) -> Dataset:
-    """Read a table and type its columns."""
-    table = source if isinstance(source, pd.DataFrame) else pd.read_csv(source, sep=None, engine="python")
-    rules: list[Factor | Measure] = []
-    for label in table.columns.drop(list(ignore)):
-        column = understand(table[label], Spelling())
-        if isinstance(column, Words):
-            rules.append(Factor(label, tuple(column.labels)))
-        elif label in discrete or (label not in continuous and column.shape.distinct <= FEW_VALUES):
-            rules.append(Factor(label, tuple(map(spelled, sorted(table[label].dropna().unique())))))
-        else:
-            rules.append(Measure(label))
-    return encoded(table, Encoding(tuple(rules)), name)
+    """Read a table, type its columns, and keep its complete rows. `notes` on the result says what was decided.
+
+    Parameters
+    ----------
+    source : a path, a file object or a DataFrame
+    discrete, continuous, ignore : columns to take as they are, with no default bins or transform, or to leave out
+    transform : for a continuous column "none", "normalise" or "log"
+    bins : for a numeric column the number of equally full bins, or their upper ends; it becomes discrete
+    merge : for a discrete column the fewest rows that a level needs; rarer ones become "(other)"
+    gaps : for a column "level" (its gaps become a level, after binning if need be) or "drop" (they cost their rows)
+    dates : for a column of dates "number", "year", "quarter", "month" or "weekday"
+    missing : for a numeric column the codes that mean "missing", such as [-999]
+    keep_case : columns in which "a" and "A" are two levels
+    day_first, decimal : the order in 01/02/2024, and "." or ","; None goes by the cells
+    sheet, header, separator, charset : the sheet or R data frame; the header's row from 1, or 0 for none; the
+        character between cells; the character set. None goes by the file.
+    name : what to call the table; None takes the file's name
+
+    >>> from cgapp.data.examples import rats
+    >>> load(rats()).discrete
+    ('sex', 'drug')
+    """
+    reading: dict[str, Any] = {"sheet": sheet, "header": header, "separator": separator, "charset": charset}
+    keywords = {
+        **{"discrete": discrete, "continuous": continuous, "ignore": ignore, "keep_case": keep_case},
+        **{"transform": transform, "bins": bins, "merge": merge, "gaps": gaps, "dates": dates, "missing": missing},
+        **{"day_first": day_first, "decimal": decimal},
+    }
+    table = read_table(source, decimal=decimal, **reading)
+    default_name = "table" if isinstance(source, pd.DataFrame) else name_of(source)
+    return _build(table, keywords | reading, name or default_name, {})
+
+
+def revise(data: Dataset, choices: Mapping[str, Any]) -> Dataset:
+    """The same table under other `choices` (the keywords of `load`). Only changed columns are read again."""
+    return _build(data.table, choices, data.name, data.memo)
+
+
+def _build(table: pd.DataFrame, keywords: Mapping[str, Any], name: str, memo: dict[Any, Any]) -> Dataset:
+    choices = checked_choices(keywords, table.columns.tolist())
+    decisions, used = decide(table, choices, memo)
+    encoding = Encoding(tuple(decision.rule for decision in decisions.values() if decision.rule))
+    if not encoding.rules:
+        reasons = " ".join(f"“{decision.name}”: {decision.reason}" for decision in list(decisions.values())[:4])
+        raise InputError(f"No column can be used. {reasons} Use a table with more rows, or give the columns' types.")
+    rows = slice(None) if len(used) == len(table) else used
+    codes = np.empty((len(encoding.discrete), len(used)), np.uint8)
+    for row, variable in zip(codes, encoding.discrete, strict=True):
+        row[:] = decisions[variable].cells[rows]
+    values = np.empty((len(encoding.continuous), len(used)))
+    for row, (variable, transform) in zip(values, encoding.transforms.items(), strict=True):
+        row[:] = transform.forward(decisions[variable].cells[rows])
+    data = Dataset(encoding, codes, values, used, table, choices.as_keywords(), name, memo=memo)
+    vars(data)["decisions"] = decisions  # fills the cached property, which would decide everything again
+    return data

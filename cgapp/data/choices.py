@@ -1,0 +1,123 @@
+"""What the user chose about a table's columns, checked once."""
+
+import difflib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from cgapp.data.cells import listed, spelled
+from cgapp.data.dates import DATE_RULES
+from cgapp.errors import InputError
+
+MAX_BINS = 20
+READING_OPTIONS = ("sheet", "header", "separator", "charset")
+LIST_OPTIONS = ("discrete", "continuous", "ignore", "keep_case")
+MAP_OPTIONS = ("transform", "bins", "merge", "gaps", "dates", "missing")
+_WORDS = {"transform": ("none", "normalise", "log"), "gaps": ("level", "drop"), "dates": DATE_RULES}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The keyword arguments of `load`, as values that JSON can hold."""
+
+    discrete: list[str] = field(default_factory=list)
+    continuous: list[str] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
+    keep_case: list[str] = field(default_factory=list)
+    transform: dict[str, str] = field(default_factory=dict)
+    bins: dict[str, int | list[float]] = field(default_factory=dict)
+    merge: dict[str, int] = field(default_factory=dict)
+    gaps: dict[str, str] = field(default_factory=dict)
+    dates: dict[str, str] = field(default_factory=dict)
+    missing: dict[str, list[float]] = field(default_factory=dict)
+    day_first: bool | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    header: int | None = None
+    separator: str | None = None
+    charset: str | None = None
+
+    def as_keywords(self) -> dict[str, Any]:
+        """Those that were set."""
+        return {key: value for key, value in vars(self).items() if value not in (None, [], {})}
+
+    def insists_on(self, name: str) -> bool:
+        """Whether the user asked for this column, so that no default may leave it out."""
+        groups = (self.discrete, self.continuous, self.bins, self.merge, self.dates, self.gaps)
+        return any(name in group for group in groups)
+
+
+def checked_choices(keywords: Mapping[str, Any], columns: Sequence[str]) -> Choices:
+    """Choices whose names are columns of the table and whose values make sense."""
+    unknown = set(keywords) - {option.name for option in fields(Choices)}
+    if unknown:
+        raise InputError(f"There is no choice called {listed(sorted(unknown))}. Remove it.")
+    clean = {key: value for key, value in keywords.items() if value is not None}
+    for option in set(LIST_OPTIONS) & set(clean):
+        names = [clean[option]] if isinstance(clean[option], str) else clean[option]
+        clean[option] = list(dict.fromkeys(_column(name, columns) for name in names))
+    for option in set(MAP_OPTIONS) & set(clean):
+        if not isinstance(clean[option], Mapping):
+            raise InputError(f"{option}= takes a dictionary from column names to choices.")
+        clean[option] = {_column(name, columns): _value(option, name, value) for name, value in clean[option].items()}
+    choices = Choices(**clean)
+    if choices.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be “.” or “,”, not {listed([choices.decimal])}.")
+    _refuse_both(choices.discrete, choices.continuous, "discrete and continuous")
+    _refuse_both(choices.ignore, choices.discrete + choices.continuous, "used and left out")
+    _refuse_both(choices.continuous, choices.bins, "continuous and binned")
+    return choices
+
+
+def with_column_choice(keywords: Mapping[str, Any], name: str, /, **changes: Any) -> dict[str, Any]:
+    """A copy of a Dataset's `choices` with those for one column changed. None and False take a choice back.
+
+    >>> with_column_choice({"continuous": ["age"]}, "age", continuous=False, bins=3)
+    {'bins': {'age': 3}}
+    """
+    result = dict(keywords)
+    for option, value in changes.items():
+        if option in LIST_OPTIONS:
+            result[option] = [other for other in result.get(option, []) if other != name] + [name] * bool(value)
+        else:
+            others = {other: chosen for other, chosen in result.get(option, {}).items() if other != name}
+            result[option] = others | {name: value} if value else others
+    return {option: value for option, value in result.items() if value not in (None, [], {})}
+
+
+def _column(name: object, columns: Sequence[str]) -> str:
+    text = spelled(name)
+    if text in columns:
+        return text
+    close = [column for column in columns if column.casefold() == text.casefold()]
+    close = close or difflib.get_close_matches(text, columns, n=1)
+    remedy = f"Did you mean “{close[0]}”?" if close else f"Its columns are {listed(columns, 12)}."
+    raise InputError(f"The table has no column “{text}”. {remedy}")
+
+
+def _value(option: str, name: object, value: Any) -> Any:
+    if option in _WORDS:
+        if value in _WORDS[option]:
+            return value
+        wanted = f"one of {listed(_WORDS[option])}"
+    elif option == "merge":
+        if isinstance(value, Integral) and int(value) >= 1:
+            return int(value)
+        wanted = "the fewest rows that a level must have to be kept"
+    else:
+        if option == "bins" and isinstance(value, Integral) and 2 <= int(value) <= MAX_BINS:
+            return int(value)
+        is_list = isinstance(value, Collection) and all(isinstance(x, Real) and np.isfinite(float(x)) for x in value)
+        if is_list and 0 < len(value) < MAX_BINS:
+            return sorted({float(number) for number in value})
+        wanted = f"a list of up to {MAX_BINS - 1} numbers" + f", or a count from 2 to {MAX_BINS}" * (option == "bins")
+    raise InputError(f"{option}= for “{name}” must be {wanted}, not {listed([value])}.")
+
+
+def _refuse_both(first: Collection[str], second: Collection[str], what: str) -> None:
+    both = [name for name in first if name in second]
+    if both:
+        raise InputError(f"{listed(both)} cannot be both {what}. Choose one.")

@@ -1,0 +1,148 @@
+"""Text files: cells between commas, semicolons, tabs, bars or spaces."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from cgapp.data.grids import long_row_error, table_from_grid
+from cgapp.data.limits import check_size
+from cgapp.errors import InputError
+
+SEPARATORS = ("\t", ";", "|", ",", " ")  # in order of preference: a comma may be a decimal mark, a space part of a word
+_SAMPLE_CHARACTERS, _SAMPLE_LINES = 400_000, 120
+_HINT = re.compile(r'"?sep=(.)"?\r?\n')
+
+
+def decode(content: bytes, charset: str | None = None) -> str:
+    """Bytes as text: by `charset` if given, else by a byte-order mark, as UTF-8 or as Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    try:
+        known = [codecs.lookup(charset).name] if charset else []
+    except LookupError:
+        raise InputError(f"There is no character set “{charset}”. Use a name such as utf-8 or cp1251.") from None
+    return UnicodeDammit(content, known, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def read_delimited(text: str, header: int | None, separator: str | None, decimal: str | None) -> pd.DataFrame:
+    """The table in a text."""
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n' or not separator.isascii()):
+        raise InputError(f"The separator must be one character, such as “,” or “;”, not “{separator}”.")
+    if text[:4000].count("\0") > len(text[:4000]) / 500 + 1:
+        raise InputError("The file is not a table in a form that cgapp reads. Save it as CSV (UTF-8) or Excel.")
+    if hint := _HINT.match(text):
+        text, separator = text[hint.end() :], separator or hint[1]
+    text = text.replace("\0", "").removesuffix("\x1a")
+    lines = list(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None), _SAMPLE_LINES))
+    separator = separator or _find_separator(lines)
+    records = _records(lines, separator)
+    widths = [len(record) for record in records if record]
+    if not widths:
+        raise InputError("The file is empty. Check that you chose the right file.")
+    check_size(text.count("\n") or text.count("\r"), max(widths))
+    if separator == " " and len(set(widths[1:])) > 1 and (aligned := _aligned(text, lines)) is not None:
+        return table_from_grid(aligned, "text", header, decimal)
+    if len(widths) > 2 and set(widths[1:]) == {widths[0] + 1} and all(record[-1] for record in records if record):
+        text = '""' + separator + text.lstrip("\r\n")  # R leaves the column of row names out of the header
+    regular = separator != " " and len(set(widths)) == 1 and f'{separator} "' not in "".join(lines)
+    grid = _regular(text, separator, widths[0]) if regular else None
+    if grid is None:
+        ending = _records(list(io.StringIO(text[-20_000:], newline=None))[-30:], separator)
+        grid = _ragged(text, separator, max(widths + [len(record) for record in ending]))
+    return table_from_grid(grid, "text", header, decimal, separator)
+
+
+def _records(lines: list[str], separator: str) -> list[list[str]]:
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    try:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # a cell of more than 128 kB, which a wrong separator or an open quote makes
+        return [line.split(separator) for line in lines]
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that gives the most lines the same number of cells."""
+    lines = [line for line in lines if line.strip()] or [""]
+    shares = {}
+    for separator in SEPARATORS:
+        widths = Counter(map(len, _records(lines, separator)))
+        width, count = max(widths.items(), key=lambda item: (item[0] > 1, item[1]))
+        # Lines that are split at all count a little, since rows may leave out their last cells.
+        shares[separator] = (count + 0.5 * (widths.total() - widths[1] - count)) / widths.total() if width > 1 else 0
+    best = max(SEPARATORS[:-1], key=shares.__getitem__)
+    words = [word for line in lines for word in line.split() if best in word]
+    decimal_commas = best == "," and all(re.fullmatch(r"[-+]?[\d.]+,\d+", word) for word in words)
+    if shares[best] >= 0.5 and not decimal_commas:
+        return best
+    if shares[" "] >= 0.6 and shares[" "] >= shares[best]:
+        return " "
+    # "1,5" under a header with no comma is one column of numbers.
+    return ";" if decimal_commas and "," not in lines[0] else best
+
+
+def _regular(text: str, separator: str, width: int) -> pa.Table | None:
+    """The grid, read on several threads, or None unless every row has the same number of cells."""
+    content = text.encode()
+    if b'"' in content and content.count(b'"') % 2:
+        return None
+    names = [str(place) for place in range(width)]
+    try:
+        return arrow_csv.read_csv(
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(column_names=names, block_size=1 << 22),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in content, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _ragged(text: str, separator: str, width: int) -> pa.Table:
+    check_size(text.count("\n"), width)
+    # A first row of full width stops pandas from taking the width, or an index, from a title.
+    ruler = separator.join(map(str, range(width)))
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(f"{ruler}\n{ruler}\n{text}".encode()),
+            sep=r"\s+" if separator == " " else separator,
+            dtype="str",
+            na_filter=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+        )
+    except pd.errors.ParserError as error:
+        if line := re.search(r"in line (\d+), saw", str(error)):
+            raise long_row_error(int(line[1]) - 2) from None
+        row = re.search(r"starting at row (\d+)", str(error))
+        where = f" in row {int(row[1]) - 1}" if row else ""
+        raise InputError(f"A quotation mark{where} of the file is never closed. Close it or remove it.") from None
+    return _strings(frame.iloc[1:])
+
+
+def _aligned(text: str, lines: list[str]) -> pa.Table | None:
+    """The grid of a text whose columns line up, so that a cell may be empty or hold spaces; else None."""
+    spaced = [line.rstrip() for line in lines if "  " in line.strip()]
+    if len(spaced) < sum(bool(line.strip()) for line in lines) / 2 or any(
+        '"' in line or "\t" in line for line in spaced
+    ):
+        return None
+    width = max(map(len, spaced))
+    ink = "".join("x" if any(line[place : place + 1].strip() for line in spaced) else " " for place in range(width))
+    starts = [run.start() for run in re.finditer("x+", ink)]
+    if len(starts) < max(2, min(len(line.split()) for line in spaced)):
+        return None
+    spans = list(zip([0, *starts[1:]], [*starts[1:], None], strict=True))
+    options = {"header": None, "dtype": "str", "na_filter": False, "skip_blank_lines": False}
+    return _strings(pd.read_fwf(io.StringIO(text, newline=None), colspecs=spans, **options))  # type: ignore[call-overload]
+
+
+def _strings(frame: pd.DataFrame) -> pa.Table:
+    return pa.table({str(name): pa.array(column.fillna("")) for name, column in frame.items()})

@@ -1,0 +1,126 @@
+"""Missing values: which become a level, which cost a column its place, and which cost rows."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from cgapp.data.cells import GAP_LEVEL, counted, listed
+from cgapp.data.choices import Choices
+from cgapp.data.columns import frequent
+from cgapp.data.encoding import MAX_LEVELS, Factor
+from cgapp.data.kinds import Decision, binned
+from cgapp.errors import InputError
+
+
+def settle_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> tuple[dict[str, Decision], np.ndarray]:
+    """The decisions once gaps are dealt with, and the places of the rows that are complete under them."""
+    decisions = {name: _on_its_own(decision, choices, rows) for name, decision in decisions.items()}
+    while True:
+        holes = open_gaps(decisions.values())
+        missing = gaps_per_row(holes.values(), rows)
+        used = np.flatnonzero(missing == 0) if holes else np.arange(rows)
+        if len(used) < rows / 2 and (relief := _relief(decisions, holes, missing, choices)):
+            decisions |= relief
+            continue
+        if len(used) == 0:
+            raise InputError(
+                f"No row is complete: each has a gap in {listed(holes)}. Leave out some of these columns, "
+                "or make their gaps a level."
+            )
+        rows_used = None if len(used) == rows else used
+        constant = {
+            name: decision.left_out("It has one value only" + (" in the rows used." if holes else "."))
+            for name, decision in decisions.items()
+            if decision.rule and not choices.insists_on(name) and _is_constant(decision, rows_used)
+        }
+        decisions |= constant
+        if not constant.keys() & holes.keys():
+            return {name: _trimmed(decision, rows_used) for name, decision in decisions.items()}, used
+
+
+def open_gaps(decisions: Iterable[Decision]) -> dict[str, np.ndarray]:
+    """For each used column whose gaps cost rows, where they are."""
+    holes = {d.name: d.open_gaps() for d in decisions if d.rule and d.gaps}
+    return {name: hole for name, hole in holes.items() if hole.any()}
+
+
+def gaps_per_row(holes: Iterable[np.ndarray], rows: int) -> np.ndarray:
+    total = np.zeros(rows, np.int16)
+    for hole in holes:
+        total += hole
+    return total
+
+
+def _on_its_own(decision: Decision, choices: Choices, rows: int) -> Decision:
+    if decision.rule is None or not decision.gaps:
+        if decision.kind == "discrete" and len(decision.counts) == 1 and not choices.insists_on(decision.name):
+            return decision.left_out("It has one value only.")
+        return decision
+    chosen = choices.gaps.get(decision.name)
+    if decision.kind == "continuous":
+        if chosen == "level":
+            if decision.name in choices.continuous:
+                raise InputError(f"Gaps in “{decision.name}” can be a level only if it is binned. Bin it.")
+            return _with_gap_level(binned(decision, 3, choices))
+        if decision.gaps > rows / 2 and not choices.insists_on(decision.name):
+            return decision.left_out(f"Mostly empty: {decision.gaps / rows:.0%} of its cells are missing.")
+        return decision
+    if chosen == "level" or (chosen is None and frequent(decision.gaps, rows)):
+        return _with_gap_level(decision)
+    if len(decision.counts) == 1 and not choices.insists_on(decision.name):
+        return decision.left_out("It has one value only.")
+    return decision
+
+
+def _with_gap_level(decision: Decision) -> Decision:
+    factor = decision.rule
+    assert isinstance(factor, Factor)
+    levels = tuple(dict.fromkeys((*factor.levels, GAP_LEVEL)))
+    if len(levels) > MAX_LEVELS:
+        return decision
+    cells = np.where(decision.cells < 0, levels.index(GAP_LEVEL), decision.cells)
+    return replace(
+        decision,
+        rule=replace(factor, levels=levels, gap_level=GAP_LEVEL),
+        cells=cells,
+        counts=np.bincount(cells, minlength=len(levels)),
+        reason=f"{decision.reason} {counted(decision.gaps, 'gap')} became the level {GAP_LEVEL}.",
+    )
+
+
+def _relief(
+    decisions: dict[str, Decision], holes: dict[str, np.ndarray], missing: np.ndarray, choices: Choices
+) -> dict[str, Decision]:
+    """One step towards keeping half the rows: all discrete gaps become levels, or else the emptiest column goes."""
+    free = [decisions[name] for name in holes if name not in choices.gaps]
+    levelled = {d.name: _with_gap_level(d) for d in free if d.kind == "discrete" and len(d.counts) < MAX_LEVELS}
+    candidates = [d for d in free if not choices.insists_on(d.name)]
+    if levelled or not candidates or sum(d.rule is not None for d in decisions.values()) == 1:
+        return levelled
+    emptiest = min(candidates, key=lambda d: (-d.gaps, d.name))
+    share = np.count_nonzero(missing == 0) / len(missing)
+    reason = f"With its {counted(emptiest.gaps, 'gap')}, only {share:.0%} of the rows would be complete."
+    return {emptiest.name: emptiest.left_out(reason)}
+
+
+def _is_constant(decision: Decision, used: np.ndarray | None) -> bool:
+    if used is None:
+        return decision.kind == "discrete" and np.count_nonzero(decision.counts) < 2
+    first = decision.cells[used[0]]
+    return bool((decision.cells[used[:64]] == first).all() and (decision.cells[used] == first).all())
+
+
+def _trimmed(decision: Decision, used: np.ndarray | None) -> Decision:
+    """Without the levels that only dropped rows have. Bins stay, because their cuts number them."""
+    factor = decision.rule
+    if used is None or not isinstance(factor, Factor) or factor.cuts:
+        return decision
+    seen = np.bincount(decision.cells[used], minlength=len(factor.levels)) > 0
+    if seen.all():
+        return decision
+    levels = tuple(level for level, flag in zip(factor.levels, seen, strict=True) if flag)
+    unseen = tuple(level for level in factor.levels if level not in levels)
+    factor = replace(factor, levels=levels, unseen=unseen, gap_level=GAP_LEVEL if GAP_LEVEL in levels else None)
+    cells = np.append(np.where(seen, np.cumsum(seen) - 1, 0), -1).astype(np.int16).take(decision.cells)
+    return replace(decision, rule=factor, cells=cells, counts=decision.counts[seen])

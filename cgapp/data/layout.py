@@ -1,0 +1,136 @@
+"""Where the table is in a grid of cells: which row is the header, and which rows are titles, units or notes."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from cgapp.data.cells import MARKS, NUMBER_MARKS
+
+Row = list[str]
+
+# A number or a date in any spelling: digits and punctuation, perhaps with a unit after a space.
+_VALUE = re.compile(r"[-−–+(]?[$€£¥₹]? ?[.,]?\d[\d.,'’/: T+-]*([eE][-+]?\d+)?[)%€Z]?( \S{1,5})?")
+_UNIT = re.compile(r"[(\[].*[)\]]|%|°.?|[$€£]|[kcmµdn]?([gmlLs]|mol)(/\w+)?|min|h|days|years|mmHg|lbs?", re.ASCII)
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Row indices: the header (None without one) and the first row of data. `notes` counts rows below the data."""
+
+    header: int | None
+    first: int
+    notes: int
+    sure: bool = True
+
+
+class _Sample:
+    """What rows from the start and the end of a grid show about its columns."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        filled = [row for row in rows if any(row)]
+        usual = sorted(sum(map(bool, row)) for row in filled)[len(filled) // 2]
+        body = [row for row in filled if sum(map(bool, row)) > usual / 2]
+        self.tallies = [Counter(filter(None, cells)) for cells in zip(*filled, strict=True)]
+        self.active, self.numeric = [], []
+        for place, cells in enumerate(zip(*body, strict=True)):
+            present = [cell for cell in cells if cell]
+            if len(present) >= min(len(body), max(2, len(body) / 10)):
+                self.active.append(place)
+                known = [cell for cell in present if cell.lower() not in NUMBER_MARKS]
+                if known and sum(map(_is_value, known)) >= len(known) / 2:
+                    self.numeric.append(place)
+        self.worded = [place for place in self.active if place not in self.numeric]
+
+    def fill(self, row: Row) -> int:
+        return sum(bool(row[place]) for place in self.active)
+
+    def is_wide(self, row: Row) -> bool:
+        return self.fill(row) > len(self.active) / 2
+
+    def has_numbers(self, row: Row) -> bool:
+        cells = [row[place] for place in self.numeric if row[place].lower() not in NUMBER_MARKS]
+        return sum(map(_is_value, cells)) > len(cells) / 2
+
+    def has_levels(self, row: Row) -> bool:
+        """Whether most of the row's words turn up again in their columns."""
+        counts = [self.tallies[place][row[place]] for place in self.worded if row[place].lower() not in MARKS]
+        return sum(count > 1 for count in counts) > len(counts) / 2
+
+    def is_data(self, row: Row) -> bool:
+        if any(row[place].lower() not in NUMBER_MARKS for place in self.numeric):
+            return self.has_numbers(row)
+        return self.has_levels(row) or any(row[place] for place in self.numeric)
+
+    def is_units(self, row: Row) -> bool:
+        cells = [cell for cell in row if cell.lower() not in MARKS]
+        if not self.numeric or not any(row) or self.has_numbers(row) or self.has_levels(row):
+            return False
+        if self.worded and not any(row[place].lower() not in MARKS for place in self.worded):
+            return True
+        return sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_VALUE.fullmatch(cell))
+
+
+def find_layout(head: list[Row], tail: list[Row], header: int | None = None) -> Layout:
+    """The layout of a grid from its first and last rows, which are the same rows if it is short.
+
+    `header` is the user's choice: the header's row counting from 1, or 0 for none.
+    """
+    sample = _Sample(head if tail is head else head + tail)
+    place, sure = _find_header(head, sample) if header is None else (header - 1 if header else None, True)
+    if place is None:
+        first = next((i for i, row in enumerate(head) if sample.is_wide(row) or sample.has_numbers(row)), 0)
+    else:
+        first = place + 1 + (place + 2 < len(head) and sample.is_units(head[place + 1]))
+    return Layout(place, first, _count_notes(tail[first + 1 :] if tail is head else tail, sample), sure)
+
+
+def _find_header(head: list[Row], sample: _Sample) -> tuple[int | None, bool]:
+    wide = [index for index, row in enumerate(head) if sample.is_wide(row)] or [0]
+    if not sample.numeric:
+        return (None, False) if sample.has_levels(head[wide[0]]) else (wide[0], True)
+    start = next((index for index in wide if sample.is_data(head[index])), len(head))
+    above = [index for index in range(start) if sample.fill(head[index]) >= len(sample.active) / 2]
+    above = [i for i in above if not (i - 1 in above and sample.is_units(head[i]) and sample.is_wide(head[i - 1]))]
+    if above:
+        # A title in a file split on spaces spills over the table's edge; a header does not.
+        def fit(index: int) -> tuple[bool, int, int]:
+            row = head[index]
+            spill = sum(bool(cell) and sample.tallies[place].total() < 2 for place, cell in enumerate(row))
+            return not sample.has_levels(row), sample.fill(row) - (spill > 0 and index != start - 1), index
+
+        return max(above, key=fit), True
+    if start == len(head):
+        return wide[0], True
+    return (start if _names_in_numbers(head[start], sample) else None), False
+
+
+def _names_in_numbers(row: Row, sample: _Sample) -> bool:
+    """Whether a row with numbers is a header all the same: years, the names 0, 1, 2, or words unlike those below."""
+    cells = [row[place] for place in sample.numeric if row[place]]
+    if len(cells) >= 2 and all(cell.isdecimal() and len(cell) <= 4 for cell in cells):
+        numbers = [int(cell) for cell in cells]
+        years = numbers == sorted(set(numbers)) and numbers[0] >= 1800 and numbers[-1] <= 2100
+        if years or (len(numbers) >= 3 and numbers == list(range(len(numbers)))):
+            return True
+    factors = [place for place in sample.worded if len(sample.tallies[place]) < sample.tallies[place].total() / 4]
+    return bool(factors) and all(sample.tallies[place][row[place]] == 1 for place in factors)
+
+
+def _count_notes(tail: list[Row], sample: _Sample) -> int:
+    """How many of the last rows are empty, notes or totals."""
+    count = 0
+    for row in reversed(tail):
+        place, label = next(((place, cell) for place, cell in enumerate(row) if cell), (0, ""))
+        once = sample.tallies[place][label] <= 1
+        is_total = once and bool(_SUMMARY.fullmatch(label))
+        wordy = any(cell.lower() not in NUMBER_MARKS for cell in row) and not sample.has_numbers(row)
+        is_note = wordy and once and not sample.has_levels(row) and (not sample.is_wide(row) or not sample.is_data(row))
+        if label and not is_total and not (is_note and (sample.numeric or not sample.is_wide(row))):
+            break
+        count += 1
+    return count
