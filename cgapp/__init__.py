@@ -16,6 +16,13 @@ _HOMES = {
     "score": "scoring",
     "learn": "search",
     "arrow_probabilities": "search",
+    "sensitivity": "analysis",
+    "optimal_iss": "analysis",
+    "bootstrap": "analysis",
+    "cross_validate": "analysis",
+    "compare_priors": "analysis",
+    "compare_networks": "analysis",
+    "explain_arrow": "analysis",
 }
 
 __all__ = ["Cancelled", "InputError"]

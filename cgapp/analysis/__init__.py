@@ -1,1 +1,39 @@
 """How much of the answer is the prior, and how much is chance."""
+
+from cgapp.analysis.alternatives import dag_priors, prior_networks, scales, uses_data_twice
+from cgapp.analysis.factors import Comparison, compare_networks
+from cgapp.analysis.grid import PriorGrid, compare_priors
+from cgapp.analysis.optimum import OptimalSize, best_size, optimal_iss
+from cgapp.analysis.reasons import ArrowReasons, explain_arrow
+from cgapp.analysis.sizes import default_sizes
+from cgapp.analysis.stability import Stability, bootstrap
+from cgapp.analysis.steck import Uniformity, approximate_iss, skewed_arrows, uniformity
+from cgapp.analysis.sweep import Sweep, sensitivity
+from cgapp.analysis.validation import Validation, cross_validate
+
+__all__ = [
+    "ArrowReasons",
+    "Comparison",
+    "OptimalSize",
+    "PriorGrid",
+    "Stability",
+    "Sweep",
+    "Uniformity",
+    "Validation",
+    "approximate_iss",
+    "best_size",
+    "bootstrap",
+    "compare_networks",
+    "compare_priors",
+    "cross_validate",
+    "dag_priors",
+    "default_sizes",
+    "explain_arrow",
+    "optimal_iss",
+    "prior_networks",
+    "scales",
+    "sensitivity",
+    "skewed_arrows",
+    "uniformity",
+    "uses_data_twice",
+]

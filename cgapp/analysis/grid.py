@@ -1,0 +1,143 @@
+"""Several priors side by side, each at several sizes, as in Bøttcher's Tables 3–8."""
+
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cgapp.analysis.alternatives import uses_data_twice
+from cgapp.analysis.points import LinkPaths, Point, link_paths, solve
+from cgapp.analysis.sizes import checked_sizes
+from cgapp.analysis.tasks import run_tasks
+from cgapp.analysis.wording import listed, size_text
+from cgapp.data import Dataset
+from cgapp.data.cells import counted
+from cgapp.errors import InputError
+from cgapp.graph import Constraints, class_key
+from cgapp.prior import Prior
+from cgapp.progress import Progress, silent
+
+Cell = tuple[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class PriorGrid:
+    """What `compare_priors` found.
+
+    Attributes:
+        points: The result for each (label, size).
+        skipped: For each (label, size) that has none, the reason.
+    """
+
+    data: Dataset = field(repr=False)
+    priors: Mapping[str, Prior]
+    rules: Constraints
+    sizes: tuple[float, ...]
+    points: Mapping[Cell, Point] = field(repr=False)
+    skipped: Mapping[Cell, str]
+
+    @cached_property
+    def paths(self) -> LinkPaths:
+        """The arrays behind `links`."""
+        return link_paths(self.data, self.rules, list(self.points.values()))
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """The `prior` and `iss` of each point."""
+        return pd.DataFrame(list(self.points), columns=["prior", "iss"])
+
+    @cached_property
+    def links(self) -> pd.DataFrame:
+        """One row for each prior, size and pair, with the columns of `Sweep.links`."""
+        return self.paths.frame(self.cells)
+
+    @cached_property
+    def rankings(self) -> pd.DataFrame:
+        """The leading networks under each prior and size, and whether that prior uses the data twice."""
+        twice = {label: uses_data_twice(self.data, prior) for label, prior in self.priors.items()}
+        return pd.DataFrame(
+            [
+                (
+                    label,
+                    size,
+                    rank,
+                    network.arrows,
+                    network.log_score,
+                    network.odds,
+                    point.ranking.optimal,
+                    twice[label],
+                )
+                for (label, size), point in self.points.items()
+                for rank, network in enumerate(point.ranking.networks, 1)
+            ],
+            columns=["prior", "iss", "rank", "arrows", "log_score", "odds", "proven", "data_used_twice"],
+        )
+
+    @property
+    def verdict(self) -> str:
+        """How far the priors agree, in plain words."""
+        support, pairs = self.paths.support, self.paths.pairs
+        free = (pairs.rule == "").to_numpy()
+        always, ever = free & (support >= 0.5).all(axis=0), free & (support >= 0.5).any(axis=0)
+        winners = len({class_key(point.best) for point in self.points.values()})
+        agreement = "the same best network" if winners == 1 else f"{winners} different best networks"
+        sentences = [
+            f"{counted(len(self.points), 'setting')} {'give' if len(self.points) > 1 else 'gives'} {agreement}."
+        ]
+        groups = {
+            "More probable than not in all of them": always,
+            "In only some": ever & ~always,
+            "Cannot be examined": (pairs.rule == "cannot be examined").to_numpy(),
+        }
+        sentences += [
+            f"{title}: {listed(pairs.link[mask].tolist())}." for title, mask in groups.items() if np.any(mask)
+        ]
+        return " ".join(sentences)
+
+
+def compare_priors(
+    data: Dataset,
+    priors: Mapping[str, Prior],
+    rules: Constraints | None = None,
+    *,
+    iss: Iterable[float],
+    probabilities: bool = True,
+    top: int = 6,
+    seed: int = 0,
+    effort: float = 0.1,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> PriorGrid:
+    """Rank the networks under each labelled prior at each size in `iss`. The keywords are those of `sensitivity`.
+
+    `prior_networks`, `scales` and `dag_priors` give the usual sets of priors. A prior that is not valid at a size is
+    skipped there, with the reason.
+
+    Example:
+        >>> compare_priors(data, prior_networks(data), iss=[12, 2000]).rankings  # doctest: +SKIP
+    """
+    rules, sizes = rules or Constraints(), checked_sizes(iss)
+    if not priors:
+        raise InputError("Give at least one prior to compare.")
+    rules.check(data)
+    settings = {(label, size): replace(prior, iss=size) for label, prior in priors.items() for size in sizes}
+    task = partial(
+        _attempt, partial(solve, rules=rules, probabilities=probabilities, top=top, seed=seed, effort=effort)
+    )
+    results = run_tasks(task, data, list(settings.values()), executor=executor, progress=progress, stage="Priors")
+    points = {cell: result for cell, result in zip(settings, results, strict=True) if isinstance(result, Point)}
+    skipped = {cell: result for cell, result in zip(settings, results, strict=True) if isinstance(result, str)}
+    if not points:
+        raise InputError(f"None of these priors is valid at size {size_text(sizes[-1])}. {results[-1]}")
+    return PriorGrid(data, dict(priors), rules, sizes, points, skipped)
+
+
+def _attempt(task: Callable[..., Point], *arguments: Any) -> Point | str:
+    try:
+        return task(*arguments)
+    except InputError as error:
+        return str(error)

@@ -1,0 +1,160 @@
+"""Why a network has, or lacks, the arrow between two variables (Bøttcher §8.1, Steck's first part)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from cgapp.analysis.factors import log_bayes_factor, log_posterior_odds
+from cgapp.analysis.sizes import crossings, split_sizes
+from cgapp.analysis.steck import Uniformity, is_uniform, skewed_arrows, uniformity
+from cgapp.analysis.wording import arrow_text, factor_text, listed, size_text, strength
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows
+from cgapp.prior import Prior, aligned
+from cgapp.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class ArrowReasons:
+    """The evidence on one pair of variables, with the rest of the network held fixed.
+
+    Attributes:
+        arrow: The network's own arrow between the two, or else the better one that could be added. `None` if neither
+            can be added.
+        given: The other parents of its child.
+        moves: Adding, removing or reversing, at the prior's size: the `log_factor` and `log_odds` of the changed
+            network against the present one, and any `obstacle` to the change.
+        curve: `log_factor` against `iss` for each `comparison`: either direction against no arrow, and one against
+            the other. `approximation` is Steck's, beside the curve of `arrow`, where it applies.
+        uniformity: Steck's measure, for a discrete pair under a uniform prior.
+        from_skew: Whether the arrow is favoured only because the margins are uneven.
+    """
+
+    arrow: Arrow | None
+    given: tuple[str, ...]
+    moves: pd.DataFrame
+    curve: pd.DataFrame
+    uniformity: Uniformity | None
+    from_skew: bool
+    verdict: str
+
+
+def explain_arrow(
+    data: Dataset,
+    network: Iterable[Arrow],
+    first: str,
+    second: str,
+    prior: Prior | None = None,
+    rules: Constraints | None = None,
+    *,
+    iss: Iterable[float] | None = None,
+    progress: Progress = silent,
+) -> ArrowReasons:
+    """The Bayes factors for adding, removing or reversing the arrow between two variables of `network`.
+
+    `iss` holds the sizes of the curve; `None` is `default_sizes`. A change that the rules forbid is still scored.
+    """
+    prior, rules, arrows = prior or Prior(), rules or Constraints(), checked_arrows(data, network)
+    data = aligned(data, prior)
+    if first == second or not {first, second} <= set(data.variables):
+        raise InputError(f"Choose two different variables of the table, not {first} and {second}.")
+    directions = [(first, second), (second, first)]
+    present = next((arrow for arrow in directions if arrow in arrows), None)
+    without = tuple(arrow for arrow in arrows if arrow != present)
+    options, obstacles = _options(data, without, directions, rules)
+    moves = _moves(data, arrows, present, {**options, None: without}, obstacles, prior)
+    if not options:
+        curve = pd.DataFrame(columns=["iss", "comparison", "log_factor", "approximation"])
+        return ArrowReasons(None, (), moves, curve, None, False, " ".join(obstacles.values()))
+
+    arrow = present or max(
+        options,
+        key=lambda each: (each not in obstacles, round(log_bayes_factor(data, options[each], without, prior), 6)),
+    )
+    given = tuple(parent for parent, child in without if child == arrow[1])
+    steck = uniformity(data, *arrow, given) if arrow[1] in data.discrete and is_uniform(data, prior) else None
+    sizes = np.array(split_sizes(data, prior, iss)[0])
+    factors = np.empty((len(sizes), len(options)))
+    order = sorted(options, key=lambda each: each != arrow)
+    for index, size in enumerate(sizes):
+        progress(index / len(sizes), "Bayes factors")
+        resized = replace(prior, iss=float(size))
+        factors[index] = [log_bayes_factor(data, options[each], without, resized) for each in order]
+
+    skewed = skewed_arrows(data, options[arrow], prior) if steck else None
+    from_skew = skewed is not None and arrow in zip(skewed.parent, skewed.child, strict=True)
+    verdict = _verdict(data, arrow, options[arrow], without, prior, crossings(sizes, factors[:, 0]))
+    if any({first, second} == set(pair) for pair in rules.unexaminable(data)):
+        verdict = f"Under the constraints this pair cannot be examined. Setting them aside: {verdict}"
+    return ArrowReasons(arrow, given, moves, _curve(sizes, order, factors, steck), steck, from_skew, verdict)
+
+
+def _options(
+    data: Dataset, without: Arrows, directions: list[Arrow], rules: Constraints
+) -> tuple[dict[Arrow, Arrows], dict[Arrow | None, str]]:
+    """The network with each direction that can be scored, and what stands against a direction or against no arrow."""
+    options: dict[Arrow, Arrows] = {}
+    obstacles: dict[Arrow | None, str] = {}
+    allowed = rules.allowed(data)
+    for parent, child in directions:
+        try:
+            options[parent, child] = checked_arrows(data, (*without, (parent, child)))
+        except InputError as error:
+            obstacles[parent, child] = str(error)
+            continue
+        crowded = rules.max_parents is not None and sum(head == child for _, head in without) >= rules.max_parents
+        if crowded or not allowed.loc[parent, child] or (child, parent) in rules.required:
+            obstacles[parent, child] = "Your constraints rule it out."
+    if set(directions) & set(rules.required):
+        obstacles[None] = "Your constraints require the arrow."
+    return options, obstacles
+
+
+def _moves(
+    data: Dataset,
+    arrows: Arrows,
+    present: Arrow | None,
+    networks: dict[Arrow | None, Arrows],
+    obstacles: dict[Arrow | None, str],
+    prior: Prior,
+) -> pd.DataFrame:
+    rows = []
+    for target in sorted({*networks, *obstacles} - {present}, key=lambda target: (target in obstacles, target or ())):
+        move = "add" if present is None else "reverse" if target else "remove"
+        changed = networks.get(target)
+        log_factor = np.nan if changed is None else log_bayes_factor(data, changed, arrows, prior)
+        log_odds = np.nan if changed is None else log_posterior_odds(data, changed, arrows, prior)
+        rows.append((move, *(present or target or ()), log_factor, log_odds, obstacles.get(target, "")))
+    return pd.DataFrame(rows, columns=["move", "parent", "child", "log_factor", "log_odds", "obstacle"])
+
+
+def _curve(sizes: np.ndarray, order: list[Arrow], factors: np.ndarray, steck: Uniformity | None) -> pd.DataFrame:
+    lines = {f"{arrow_text(arrow)} against no arrow": factors[:, index] for index, arrow in enumerate(order)}
+    if len(order) == 2:
+        lines[f"{arrow_text(order[0])} against its reverse"] = factors[:, 0] - factors[:, 1]
+    curve = pd.concat(
+        [pd.DataFrame({"iss": sizes, "comparison": name, "log_factor": line}) for name, line in lines.items()],
+        ignore_index=True,
+    )
+    return curve.assign(
+        approximation=pd.Series([steck.log_factor(size) for size in sizes] if steck else [], dtype=float)
+    )
+
+
+def _verdict(data: Dataset, arrow: Arrow, within: Arrows, without: Arrows, prior: Prior, flips: list[float]) -> str:
+    log_factor = log_bayes_factor(data, within, without, prior)
+    log_odds = log_posterior_odds(data, within, without, prior)
+    words = (
+        f"At size {size_text(prior.iss)} the data speak {'for' if log_factor >= 0 else 'against'} {arrow_text(arrow)} "
+        f"by a Bayes factor of {factor_text(abs(log_factor))}, which is {strength(log_factor)} evidence."
+    )
+    if (log_odds >= 0) != (log_factor >= 0):
+        words += " The DAG prior outweighs it."
+    if flips:
+        return (
+            f"{words} The evidence changes sides at a size of about {listed([size_text(size, 2) for size in flips])}."
+        )
+    return f"{words} It does not change sides over the sizes tried."

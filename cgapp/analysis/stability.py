@@ -1,0 +1,100 @@
+"""How often each link comes back when the rows are resampled."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from cgapp.analysis.points import adjacency
+from cgapp.analysis.tasks import run_tasks
+from cgapp.data import Dataset
+from cgapp.data.cells import counted
+from cgapp.errors import InputError
+from cgapp.graph import Constraints
+from cgapp.prior import Prior, aligned
+from cgapp.progress import Cancelled, Progress, silent
+from cgapp.search import ArrowTable, Network, learn
+
+MOST_RESAMPLES = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Stability(ArrowTable):
+    """The share of resamples whose best network holds each arrow. A reversible arrow counts half each way."""
+
+    resamples: int
+    cancelled: bool
+
+    @property
+    def verdict(self) -> str:
+        """The result in plain words."""
+        shares = self.links.to_numpy()[np.triu_indices(len(self.links), 1)]
+        steady, shaky = int((shares >= 0.85).sum()), int(((shares >= 0.5) & (shares < 0.85)).sum())
+        return (
+            f"In {counted(self.resamples, 'resample')} of the rows{' (stopped early)' if self.cancelled else ''}, "
+            f"{counted(steady, 'link')} came back at least 85% of the time and {shaky} more at least half the time. "
+            "These shares are not probabilities: repeated rows make weak links look stronger than they are."
+        )
+
+
+def bootstrap(
+    data: Dataset,
+    prior: Prior | None = None,
+    rules: Constraints | None = None,
+    *,
+    resamples: int = 100,
+    seed: int = 0,
+    effort: float = 0.1,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+    on_partial: Callable[[Stability], None] | None = None,
+) -> Stability:
+    """Learn the best network of each of many tables drawn from the rows with replacement.
+
+    The prior network's parameters, unless edited or frozen, are fitted to each resample afresh. `on_partial` receives
+    the result so far after each resample, and a cancelled run returns it.
+
+    Example:
+        >>> bootstrap(data, resamples=200).consensus(0.85)  # doctest: +SKIP
+    """
+    prior, rules = prior or Prior(), rules or Constraints()
+    if not isinstance(resamples, int | np.integer) or not 1 <= resamples <= MOST_RESAMPLES:
+        raise InputError(f"Give a whole number of resamples between 1 and {MOST_RESAMPLES:,}, not {resamples}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed must be a whole number, zero or above, not {seed}.")
+    data = aligned(data, prior)
+    rules.check(data)
+    names, hidden = list(data.variables), rules.unexaminable(data)
+    counts, done = np.zeros((len(names), len(names))), 0
+
+    def result(cancelled: bool) -> Stability:
+        table = pd.DataFrame(counts / done, pd.Index(names, name="parent"), pd.Index(names, name="child"))
+        return Stability(table=table, unexaminable=hidden, resamples=done, cancelled=cancelled)
+
+    def count(_index: int, network: Network) -> None:
+        nonlocal counts, done
+        # Halves add up exactly, so the order in which resamples end makes no difference.
+        reversible = adjacency(names, network.reversible) / 2
+        counts, done = counts + adjacency(names, network.arrows) - reversible + reversible.T, done + 1
+        if on_partial:
+            on_partial(result(cancelled=False))
+
+    task = partial(_best_of_resample, prior=prior, rules=rules, seed=seed, effort=effort)
+    try:
+        run_tasks(
+            task, data, range(resamples), executor=executor, progress=progress, stage="Resamples", on_result=count
+        )
+    except Cancelled:
+        if not done:
+            raise
+    return result(cancelled=done < resamples)
+
+
+def _best_of_resample(
+    data: Dataset, index: int, progress: Progress, *, prior: Prior, rules: Constraints, seed: int, effort: float
+) -> Network:
+    rows = np.sort(np.random.default_rng([seed, index]).integers(data.rows, size=data.rows))
+    return learn(data.take(rows), prior, rules, top=1, seed=seed, effort=effort, progress=progress).networks[0]

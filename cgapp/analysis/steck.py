@@ -1,0 +1,122 @@
+"""Steck's results for discrete variables under a uniform prior: why skew draws arrows, and what sets the best size."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph import Arrow, checked_arrows, parents_of
+from cgapp.prior import Prior, Table, log_dag_prior
+from cgapp.scoring import family_score
+
+
+@dataclass(frozen=True)
+class Uniformity:
+    """Steck's measure for two discrete variables given others.
+
+    Attributes:
+        u: U, never negative. It is zero exactly when p(a, b | π) is a sum r(a) + c(b) in every configuration π.
+        degrees: d_F, the number of parameters that an arrow between the two adds.
+    """
+
+    u: float
+    degrees: int
+    rows: int
+
+    @property
+    def margin(self) -> float:
+        """N·U − d_F. Where it is positive, the arrow wins at every large enough imaginary sample size."""
+        return self.rows * self.u - self.degrees
+
+    def log_factor(self, iss: float) -> float:
+        """The log Bayes factor for the arrow, to leading order in rows / `iss`."""
+        return self.rows * self.margin / (2 * iss)
+
+
+def uniformity(data: Dataset, first: str, second: str, given: Iterable[str] = ()) -> Uniformity:
+    """Steck's U of two discrete variables, given the child's other parents."""
+    given = tuple(given)
+    names = (first, second, *given)
+    if len(set(names)) < len(names) or not set(names) <= set(data.discrete):
+        raise InputError(f"The uniformity measure needs different discrete variables, not {', '.join(names)}.")
+
+    def concentration(*extra: str) -> int:  # in whole numbers, because the four terms nearly cancel
+        counts = np.bincount(_configurations(data, given + extra))
+        return _cells(data, given + extra) * int(counts @ counts)
+
+    total = concentration(first, second) - concentration(first) - concentration(second) + concentration()
+    degrees = _cells(data, given) * (len(data.levels[first]) - 1) * (len(data.levels[second]) - 1)
+    return Uniformity(total / data.rows**2, degrees, data.rows)
+
+
+def approximate_iss(data: Dataset, network: Iterable[Arrow]) -> float | None:
+    """Steck's closed form for the optimal size of the discrete part of `network`, under a uniform prior.
+
+    It is the effective number of parameters, divided by how much better the fitted network predicts the data than it
+    predicts uniform noise. An empty cell counts as 1 inside the logarithm. `None` where the divisor is not positive.
+    """
+    parents = parents_of(data.variables, checked_arrows(data, network))
+    parameters, advantage = 0, 0.0
+    for node in data.discrete:
+        levels, configurations = len(data.levels[node]), _cells(data, parents[node])
+        seen = _configurations(data, parents[node])
+        cells = seen * levels + data.codes[data.discrete.index(node)]
+        counts = np.bincount(cells, minlength=(seen.max() + 1) * levels).reshape(-1, levels)
+        filled = np.maximum(counts, 1)
+        logs = np.log(filled / filled.sum(axis=1, keepdims=True))
+        unseen = 1 - len(counts) / configurations
+        parameters += np.count_nonzero(counts) - len(counts)
+        advantage += (counts * logs).sum() / data.rows - ((1 - unseen) * logs.mean() - unseen * math.log(levels))
+    return float(parameters / advantage) if parameters and advantage > 1e-12 else None
+
+
+def is_uniform(data: Dataset, prior: Prior) -> bool:
+    """Whether the prior gives every cell of the discrete table the same probability, as Steck assumes."""
+    parents = parents_of(data.variables, prior.network)
+
+    def uniform(node: str) -> bool:
+        if isinstance(edited := prior.parameters.get(node), Table):
+            return bool(np.ptp(edited.probabilities) < 1e-9)
+        return not parents[node] and not prior.observed_frequencies
+
+    return all(map(uniform, data.discrete))
+
+
+def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None = None) -> pd.DataFrame:
+    """The arrows of `network` that owe their place to uneven margins under a uniform prior.
+
+    These are worth keeping under the uniform prior (`log_odds` above 0), and not under one of the same size that
+    knows how common each level is but still holds the variables independent (`log_odds_with_margins`).
+    """
+    prior, arrows = prior or Prior(), checked_arrows(data, network)
+    parents, rows = parents_of(data.variables, arrows), []
+    informed = Prior(iss=prior.iss, observed_frequencies=True)
+    for parent, child in arrows if is_uniform(data, prior) else ():
+        if child in data.discrete:
+            others = tuple(name for name in parents[child] if name != parent)
+            log_prior_odds = log_dag_prior(data, ((parent, child),), prior) - log_dag_prior(data, (), prior)
+            uniform, with_margins = (
+                log_prior_odds
+                + family_score(data, child, parents[child], each)
+                - family_score(data, child, others, each)
+                for each in (prior, informed)
+            )
+            if uniform > 1e-9 and with_margins <= 0:
+                rows.append((parent, child, uniform, with_margins))
+    return pd.DataFrame(rows, columns=["parent", "child", "log_odds", "log_odds_with_margins"])
+
+
+def _cells(data: Dataset, names: Sequence[str]) -> int:
+    return math.prod(len(data.levels[name]) for name in names)
+
+
+def _configurations(data: Dataset, names: Sequence[str]) -> np.ndarray:
+    """For each row, its number among the configurations of `names` that occur."""
+    numbers = np.zeros(data.rows, dtype=np.int64)
+    for name in names:
+        numbers = pd.factorize(numbers * len(data.levels[name]) + data.codes[data.discrete.index(name)])[0]
+    return numbers

@@ -1,0 +1,236 @@
+"""The path of the answer over the imaginary sample size (Bøttcher §9.5)."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from cgapp.analysis.factors import log_posterior_odds
+from cgapp.analysis.points import LinkPaths, Point, link_paths, solve
+from cgapp.analysis.sizes import crossings, split_sizes
+from cgapp.analysis.tasks import run_tasks
+from cgapp.analysis.verdicts import link_verdicts, summary_sentences
+from cgapp.analysis.wording import size_text
+from cgapp.data import Dataset
+from cgapp.data.cells import counted
+from cgapp.graph import Arrows, Constraints, class_key
+from cgapp.prior import Prior, aligned
+from cgapp.progress import Cancelled, Progress, silent
+
+LEADING = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """What `sensitivity` found. Its tables are built when first read.
+
+    Attributes:
+        points: One for each size finished, in rising order.
+        planned: The valid sizes asked for; more than `sizes` while the sweep runs, or if it was cancelled.
+        skipped: The sizes asked for that the prior's scale does not allow.
+    """
+
+    data: Dataset = field(repr=False)
+    prior: Prior
+    rules: Constraints
+    points: tuple[Point, ...] = field(repr=False)
+    planned: tuple[float, ...]
+    skipped: tuple[float, ...]
+    cancelled: bool = False
+
+    @property
+    def sizes(self) -> tuple[float, ...]:
+        """The imaginary sample size of each point."""
+        return tuple(point.iss for point in self.points)
+
+    @property
+    def unexaminable(self) -> Arrows:
+        """The pairs that the rules leave no direction."""
+        return self.rules.unexaminable(self.data)
+
+    def at(self, iss: float) -> Point:
+        """The point nearest to `iss` on a log scale."""
+        return min(self.points, key=lambda point: abs(np.log(point.iss / iss)))
+
+    def best(self, iss: float) -> Arrows:
+        """The best network at the point nearest to `iss`."""
+        return self.at(iss).best
+
+    @cached_property
+    def paths(self) -> LinkPaths:
+        """The arrays behind `links` and `verdicts`."""
+        return link_paths(self.data, self.rules, self.points)
+
+    @cached_property
+    def networks(self) -> dict[str, Arrows]:
+        """Each equivalence class that is best somewhere, by rising size, then the closest runners-up: A, B, C, …"""
+        classes: dict[Hashable, Arrows] = {}
+        for point in self.points:
+            classes.setdefault(class_key(point.best), point.best)
+        rivals = [network for point in self.points for network in point.ranking.networks[1:]]
+        for network in sorted(rivals, key=lambda network: -network.log_odds):
+            if len(classes) >= LEADING:
+                break
+            classes.setdefault(class_key(network.arrows), network.arrows)
+        return {_letters(index): arrows for index, arrows in enumerate(classes.values())}
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row a size.
+
+        `network` names the best one, `arrows` counts its arrows and `log_score` is its log p(data | DAG).
+        `expected_arrows` and `log_evidence` average over all DAGs, and are NaN where they are not known.
+        """
+        labels = {class_key(arrows): label for label, arrows in self.networks.items()}
+        rows = [
+            {
+                "iss": point.iss,
+                "network": labels[class_key(point.best)],
+                "arrows": len(point.best),
+                "expected_arrows": np.nansum(point.probabilities.table.to_numpy()) if point.probabilities else None,
+                "log_score": point.ranking.networks[0].log_score,
+                "log_evidence": point.probabilities.log_evidence if point.probabilities else None,
+                "proven": point.ranking.optimal,
+                "exact": bool(point.probabilities and point.probabilities.exact),
+                "converged": not point.probabilities or point.probabilities.exact or point.probabilities.converged,
+            }
+            for point in self.points
+        ]
+        table = pd.DataFrame(rows).astype({"expected_arrows": float, "log_evidence": float})
+        return table.assign(changed=[False, *(below != above for below, above in pairwise(table.network))])
+
+    @cached_property
+    def links(self) -> pd.DataFrame:
+        """One row for each size and pair: the `probability` of a link, and of parent → child given it (`direction`)."""
+        return self.paths.frame(pd.DataFrame({"iss": self.sizes}))
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """One row a pair: its `verdict`, its `lowest` and `highest` probability, and the sizes at which it `flips`."""
+        return link_verdicts(np.array(self.sizes), self.paths)
+
+    @cached_property
+    def odds(self) -> pd.DataFrame:
+        """The posterior odds of the six leading networks against the best one, at every size."""
+        wins = Counter(self.summary.network)
+        leading = sorted(self.networks, key=lambda label: -wins[label])[:LEADING]
+        table = pd.DataFrame(
+            {"iss": point.iss, "network": label, "log_odds": self._log_odds(label, point), "best": label == best}
+            for label in self.networks
+            if label in leading
+            for point, best in zip(self.points, self.summary.network, strict=True)
+        )
+        return table.assign(odds=np.exp(table.log_odds.clip(upper=700)))
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """Where the best network changes: the size at which the ones `below` and `above` tie, and what differs."""
+        rows = []
+        for (below, lower), (above, upper) in pairwise(zip(self.summary.network, self.points, strict=True)):
+            if below != above:
+                ends = np.array([lower.iss, upper.iss])
+                lead = np.array([self._log_odds(above, lower), -self._log_odds(below, upper)])
+                # A search without proof can miss a better network, and then the two need not tie in between.
+                tie = next(iter(crossings(ends, lead)), float(np.sqrt(ends.prod())))
+                added, removed = set(upper.best) - set(lower.best), set(lower.best) - set(upper.best)
+                rows.append((tie, below, above, tuple(sorted(added)), tuple(sorted(removed))))
+        return pd.DataFrame(rows, columns=["iss", "below", "above", "added", "removed"])
+
+    @property
+    def sentences(self) -> list[str]:
+        """The verdict in plain words, the headline first."""
+        return summary_sentences(np.array(self.sizes), self.verdicts)
+
+    @property
+    def caveats(self) -> list[str]:
+        """What limits the verdict."""
+        notes = []
+        if self.cancelled:
+            notes.append(f"Stopped after {len(self.points)} of {len(self.planned)} sizes.")
+        if self.skipped:
+            notes.append(
+                f"Skipped {counted(len(self.skipped), 'size')} up to {size_text(self.skipped[-1])}, "
+                f"too small for the {self.prior.scale} scale."
+            )
+        if self.points[0].probabilities is None:
+            notes.append("Without arrow probabilities, the verdicts follow the best network alone.")
+        elif unsettled := int((~self.summary.converged).sum()):
+            notes.append(f"At {counted(unsettled, 'size')} the sampled probabilities had not settled, and are rough.")
+        if unproven := int((~self.summary.proven).sum()):
+            notes.append(f"At {counted(unproven, 'size')} the best network is the best found, not proven best.")
+        if self.prior.nu is not None or self.prior.rho is not None:
+            notes.append("ν or ρ is set apart from the imaginary sample size, and stays fixed in the sweep.")
+        return notes
+
+    @property
+    def verdict(self) -> str:
+        """Which links hold over the whole range, which depend on the prior, and what limits that."""
+        return " ".join(self.sentences + self.caveats)
+
+    def _log_odds(self, label: str, point: Point) -> float:
+        arrows = self.networks[label]
+        for network in point.ranking.networks:
+            if network.arrows == arrows:
+                return network.log_odds
+        return log_posterior_odds(self.data, arrows, point.best, point.ranking.prior)
+
+
+def sensitivity(
+    data: Dataset,
+    prior: Prior | None = None,
+    rules: Constraints | None = None,
+    *,
+    iss: Iterable[float] | None = None,
+    probabilities: bool = True,
+    top: int = LEADING,
+    seed: int = 0,
+    effort: float = 0.1,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+    on_partial: Callable[[Sweep], None] | None = None,
+) -> Sweep:
+    """Rank the networks, and find the arrow probabilities, at each of many imaginary sample sizes.
+
+    Each point equals `learn` and `arrow_probabilities` called alone with that size, `seed` and `effort`.
+
+    Args:
+        iss: The sizes. Those too small for the prior's scale are skipped. `None` is `default_sizes`.
+        probabilities: `False` follows the best network alone, which is much faster on a wide table.
+        top: The length of each point's ranking.
+        executor: Where the points are computed; the result is the same anywhere.
+        on_partial: Receives the sweep so far after each point. A cancelled sweep returns it too.
+
+    Example:
+        >>> sensitivity(data, iss=[1, 10, 100]).verdicts  # doctest: +SKIP
+    """
+    prior, rules = prior or Prior(), rules or Constraints()
+    data = aligned(data, prior)
+    rules.check(data)
+    sizes, skipped = split_sizes(data, prior, iss)
+    done: dict[int, Point] = {}
+
+    def so_far(cancelled: bool = False) -> Sweep:
+        return Sweep(data, prior, rules, tuple(done[index] for index in sorted(done)), sizes, skipped, cancelled)
+
+    def keep(index: int, point: Point) -> None:
+        done[index] = point
+        if on_partial:
+            on_partial(so_far())
+
+    task = partial(solve, rules=rules, probabilities=probabilities, top=top, seed=seed, effort=effort)
+    priors = [replace(prior, iss=size) for size in sizes]
+    try:
+        run_tasks(task, data, priors, executor=executor, progress=progress, stage="Sizes", on_result=keep)
+    except Cancelled:
+        if not done:
+            raise
+    return so_far(cancelled=len(done) < len(sizes))
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -1,0 +1,144 @@
+"""The charts of a sweep, for the page and the report."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from cgapp.analysis.verdicts import ABSENT, DEPENDS, HOLDS, UNEXAMINABLE
+from cgapp.analysis.wording import size_text
+from cgapp.formats.palette import CATEGORIES, GREY, ORANGE, TEXT
+from cgapp.formats.size_charts import SIZE_TIP, Span, lines, probability_colour, rules, size_axis, value_axis
+
+if TYPE_CHECKING:
+    from cgapp.analysis import Sweep
+
+MOST_LINKS = 24
+_STRIP = "Best network"
+_HEIGHT = 250
+
+
+def shown_links(sweep: Sweep, most: int = MOST_LINKS) -> pd.DataFrame:
+    """The rows of `sweep.verdicts` that the heat map shows: if not all fit, those that depend on the prior first."""
+    verdicts = sweep.verdicts[sweep.verdicts.verdict != "forbidden"]
+    if len(verdicts) > 12:
+        verdicts = verdicts[(verdicts.verdict != ABSENT) | (verdicts.highest >= 0.2)] if _any(verdicts) else verdicts
+    # Taking turns among the verdicts, with most turns to the one that matters, keeps each kind in the picture.
+    pace = verdicts.verdict.map({DEPENDS: 1.0, HOLDS: 2.0}).fillna(6.0)
+    turns = (verdicts.groupby("verdict").cumcount() + 1) * pace
+    return verdicts[turns.rank(method="first") <= most]
+
+
+def _any(verdicts: pd.DataFrame) -> bool:
+    return bool((verdicts.verdict != ABSENT).any())
+
+
+def link_heatmap(sweep: Sweep, *, chosen: float | None = None, most: int = MOST_LINKS) -> alt.LayerChart:
+    """Each link's probability at each size, under a strip that names the best network, with the verdicts at the side.
+
+    With `chosen`, that size is framed and the chart has a selection called "size".
+    """
+    links, cells, span = shown_links(sweep, most), _cells(sweep), _span(sweep)
+    frame = sweep.paths.frame(cells, links.index.tolist())
+    frame = frame[frame.rule != UNEXAMINABLE].assign(support=lambda f: f.probability.fillna(f.in_best.astype(float)))
+    x = {"x": size_axis(span, "left"), "x2": "right:Q"}
+    axis = {"title": None, "labelLimit": 220, "labelFontSize": 13, "labelColor": TEXT, "ticks": False, "domain": False}
+    y = alt.Y("link:N", scale={"domain": [_STRIP, *links.link], "paddingInner": 0.1}, axis=axis)
+    tips = [
+        {"field": "link", "type": "nominal", "title": "Link"},
+        SIZE_TIP,
+        {"field": "probability", "type": "quantitative", "title": "Probability", "format": ".3f"},
+        {"field": "in_best", "type": "nominal", "title": "In the best network"},
+    ]
+    legend = "Probability of a link" if sweep.points[0].probabilities else "In the best network"
+    data = alt.Chart(frame[["iss", "left", "right", "link", "probability", "support", "in_best"]])
+    heat = data.mark_rect(cursor="pointer").encode(**x, y=y, color=probability_colour(legend), tooltip=tips)
+    dots = data.transform_filter("datum.in_best").mark_circle(color=TEXT, size=22, opacity=0.9, aria=False)
+    sides = alt.Chart(pd.DataFrame({"link": links.link, "words": map(_short, links.verdict, links.flips)}))
+    layers = [
+        heat,
+        dots.encode(x="iss:Q", y=y, tooltip=tips),
+        *_strip(sweep, cells, y),
+        sides.mark_text(align="left", dx=8, color=TEXT, fontSize=12).encode(x=alt.value("width"), y=y, text="words:N"),
+    ]
+    if chosen is not None:
+        pick = alt.selection_point("size", fields=["iss"], toggle=False)
+        layers[0] = heat.add_params(pick)
+        box = alt.Chart(cells[cells.iss == chosen]).mark_rect(filled=False, stroke=ORANGE, strokeWidth=2.5)
+        layers.append(box.encode(**x))
+    return alt.layer(*layers, height={"step": 38 if len(links) <= 7 else 27 if len(links) <= 13 else 19})
+
+
+def odds_chart(sweep: Sweep) -> alt.LayerChart:
+    """The posterior odds of the leading networks against the best one."""
+    odds = sweep.odds
+    frame = pd.DataFrame({"iss": odds.iss, "series": odds.network, "value": odds.odds.clip(1e-30, 1e30)})
+    domain = [min(max(frame.value.min(), 1e-4), 0.1), min(max(frame.value.max(), 1), 1e4) * 1.3]
+    axis = {"values": [10.0**power for power in range(-4, 5)], "format": ",~r"}
+    y = value_axis("Odds against the best", scale={"type": "log", "domain": domain, "nice": False}, axis=axis)
+    return _path_chart(sweep, frame, y)
+
+
+def arrows_chart(sweep: Sweep) -> alt.LayerChart:
+    """The number of arrows in the best network, and the number expected over all networks."""
+    frame = _melted(sweep, arrows="Best network", expected_arrows="Average")
+    return _path_chart(sweep, frame, value_axis("Arrows", scale={"zero": True}, axis={"tickMinStep": 1, "format": "d"}))
+
+
+def evidence_chart(sweep: Sweep) -> alt.LayerChart:
+    """The log probability of the data under the best network, and averaged over all networks."""
+    frame = _melted(sweep, log_score="Best network", log_evidence="Average")
+    return _path_chart(sweep, frame, value_axis("Log evidence"))
+
+
+def _melted(sweep: Sweep, **names: str) -> pd.DataFrame:
+    return sweep.summary.rename(columns=names).melt("iss", list(names.values()), "series").dropna()
+
+
+def _path_chart(sweep: Sweep, frame: pd.DataFrame, y: alt.Y) -> alt.LayerChart:
+    changes = rules(sweep.changes.iss.tolist(), opacity=0.45 if len(sweep.changes) < 8 else 0.2)
+    path = lines(frame, _span(sweep), y, point=len(sweep.points) < 6)
+    return alt.layer(path, changes, height=_HEIGHT)
+
+
+def _edges(sweep: Sweep) -> np.ndarray:
+    """Where the columns of the planned sizes meet, so that a sweep in progress keeps its final frame."""
+    logs = np.log(sweep.planned)
+    half = np.diff(logs) / 2 if len(logs) > 1 else np.array([0.5])
+    return np.exp([logs[0] - half[0], *(logs[:-1] + half)[: len(logs) - 1], logs[-1] + half[-1]])
+
+
+def _span(sweep: Sweep) -> Span:
+    edges = _edges(sweep)
+    return float(edges[0]), float(edges[-1])
+
+
+def _cells(sweep: Sweep) -> pd.DataFrame:
+    edges, places = _edges(sweep), np.searchsorted(sweep.planned, sweep.sizes)
+    return pd.DataFrame({"iss": sweep.sizes, "left": edges[places], "right": edges[places + 1]})
+
+
+def _strip(sweep: Sweep, cells: pd.DataFrame, y: alt.Y) -> list[Any]:
+    """A band for each run of sizes with the same best network."""
+    runs, labels = [], list(sweep.networks)
+    for label, run in groupby(zip(sweep.summary.network, cells.left, cells.right, strict=True), lambda cell: cell[0]):
+        edges = [edge for _, *both in run for edge in both]
+        colour = CATEGORIES[labels.index(label)] if len(labels) <= 6 else GREY
+        runs.append((_STRIP, label, edges[0], edges[-1], np.sqrt(edges[0] * edges[-1]), colour))
+    strip = alt.Chart(pd.DataFrame(runs, columns=["link", "label", "left", "right", "middle", "colour"]))
+    bands = strip.mark_rect(opacity=0.28, x2Offset=-1, xOffset=1, cornerRadius=4)
+    return [
+        bands.encode(x="left:Q", x2="right:Q", y=y, fill=alt.Fill("colour:N", scale=None)),
+        strip.mark_text(color=TEXT, fontWeight="bold", fontSize=13).encode(x="middle:Q", y=y, text="label:N"),
+        rules([run[2] for run in runs[1:]], opacity=0.55 if len(runs) <= 8 else 0),
+    ]
+
+
+def _short(verdict: str, flips: tuple[float, ...]) -> str:
+    if verdict != DEPENDS:
+        return verdict
+    return f"flips at {size_text(flips[0], 2)}" if len(flips) == 1 else f"flips {len(flips)} times"
