@@ -1,0 +1,143 @@
+"""Cross-validation: how well networks predict rows that took no part in fitting them, or their prior."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from cgapp.analysis.tasks import run_tasks
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph import Arrows, checked_arrows
+from cgapp.prior import Prior, aligned, prior_parameters
+from cgapp.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from cgapp.model import Model
+    from cgapp.search import Ranking
+
+MOST_PREDICTIONS = 2_000_000
+"""Rows times variables that the errors are measured on. The log density always uses every row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """The result of `cross_validate`.
+
+    Attributes:
+        table: A line for each network: `network`, `arrows`, `log_density` (the mean over held-out rows, in original
+            units; higher is better), its `standard_error`, its `difference` from the best, and `difference_error`,
+            which is smaller because all networks meet the same rows.
+        errors: A line for each network and variable, predicted from all the others: `network`, `variable`, `measure`,
+            `error` (the root mean square, or the share misclassified) and `baseline`, the same with no arrows.
+    """
+
+    table: pd.DataFrame
+    errors: pd.DataFrame
+    folds: int
+
+
+def cross_validate(
+    data: Dataset,
+    networks: Ranking | Mapping[str, Arrows] | Sequence[Arrows],
+    prior: Prior | None = None,
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Validation:
+    """Held-out log density and prediction error of some networks.
+
+    The prior network's parameters are fitted anew inside each fold, but for those that the user gave. The arrows and
+    the columns' transforms stay as they are, so a network that was chosen on these rows looks a little too good.
+
+    Args:
+        networks: A ranking, networks by label, or a list of them, which are then labelled 1, 2, ….
+        prior: None is the ranking's prior, or else the default.
+        folds: With fewer rows than this, each row is a fold.
+    """
+    if not isinstance(networks, Mapping | Sequence):
+        networks, prior = [network.arrows for network in networks.networks], prior or networks.prior
+    labelled = dict(networks) if isinstance(networks, Mapping) else dict(enumerate(networks, 1))
+    if not labelled or data.rows < 3:
+        raise InputError("Cross-validation needs a network and at least 3 rows. Give both.")
+    if not isinstance(folds, Integral) or folds < 2 or not isinstance(seed, Integral) or seed < 0:
+        raise InputError("Give a whole number of folds, 2 or more, and a whole seed, 0 or more.")
+    data = aligned(data, prior or Prior())
+    prior, folds = _thawed(data, prior or Prior()), min(folds, data.rows)
+    candidates = [checked_arrows(data, arrows) for arrows in labelled.values()]
+    task = partial(_fold, [*candidates, ()], prior, folds, seed)
+    results = run_tasks(task, data, range(folds), executor=executor, progress=progress, stage="Folds")
+
+    densities = np.hstack([result[0] for result in results])
+    differences = densities - densities[densities.mean(axis=1).argmax()]
+    table = pd.DataFrame({"network": list(labelled), "arrows": [len(arrows) for arrows in candidates]})
+    for name, error, each in (
+        ("log_density", "standard_error", densities),
+        ("difference", "difference_error", differences),
+    ):
+        table[name], table[error] = each.mean(axis=1), each.std(axis=1, ddof=1) / np.sqrt(data.rows)
+
+    losses = np.average([result[1] for result in results], axis=0, weights=[result[2] for result in results])
+    discrete = np.isin(data.variables, data.discrete)
+    *errors, baseline = np.where(discrete, losses, np.sqrt(losses))
+    shared = {"variable": data.variables, "measure": np.where(discrete, "share misclassified", "root mean square")}
+    lines = [
+        pd.DataFrame({"network": label, **shared, "error": error, "baseline": baseline})
+        for label, error in zip(labelled, errors, strict=True)
+    ]
+    return Validation(table, pd.concat(lines, ignore_index=True), folds)
+
+
+def _thawed(data: Dataset, prior: Prior) -> Prior:
+    """Without the parameters that `freeze` fitted to this very table: they have seen the held-out rows."""
+    if prior.encoding is None:
+        return prior
+    fitted = prior_parameters(data, replace(prior, parameters={}))
+    return replace(prior, parameters={name: given for name, given in prior.parameters.items() if given != fitted[name]})
+
+
+def _fold(
+    networks: list[Arrows], prior: Prior, folds: int, seed: int, data: Dataset, fold: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Log densities [network, row] but for the last network, mean losses [network, variable], and the rows in those."""
+    from cgapp.model import fit_several  # sweeps and the bootstrap import this package, and need no model
+
+    held = np.random.default_rng(seed).permutation(data.rows)[fold::folds]
+    models = fit_several(data.take(np.delete(np.arange(data.rows), held)), networks, prior)
+    codes, values = data.codes.take(held, axis=1).astype(np.int16), data.values.take(held, axis=1)
+    densities = np.array([model.encoded_log_density(codes, values) for model in models[:-1]])
+    count = min(len(held), max(1, MOST_PREDICTIONS // (folds * len(data.variables))))
+    codes, values = codes[:, :count].copy(), values[:, :count].copy()
+    losses = np.empty((len(models), len(data.variables)))
+    for column, name in enumerate(data.variables):
+        progress(column / len(data.variables), "Predicting")
+        known: dict[frozenset, float] = {}  # leading networks mostly agree around a variable, and then so do its losses
+        for line, model in enumerate(models):
+            near = {name, *(child for parent, child in model.arrows if parent == name)}
+            blanket = frozenset(arrow for arrow in model.arrows if arrow[1] in near)
+            if blanket not in known:
+                known[blanket] = _loss(model, name, codes, values)
+            losses[line, column] = known[blanket]
+    return densities, losses, count
+
+
+def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray) -> float:
+    data = model.data
+    discrete = name in data.levels
+    column = codes[data.discrete.index(name)] if discrete else values[data.continuous.index(name)]
+    truth = column.copy()
+    column[:] = -1 if discrete else np.nan
+    lines = model.answer_rows(codes, values, name, None)
+    column[:] = truth
+    if discrete:
+        return float(np.mean(lines[:, :-2].argmax(axis=1) != truth))
+    return float(np.mean((lines[:, 0] - data.encoding.transforms[name].inverse(truth)) ** 2))

@@ -1,0 +1,34 @@
+"""A fitted network: its posterior parameters, what follows from them, and checks against the data."""
+
+from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
+from cgapp.model.checks import calibration, mismatches, real_and_simulated, residuals
+from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
+from cgapp.model.effects import ArrowEffect, describe_arrow
+from cgapp.model.families import ContinuousFamily, DiscreteFamily, Family
+from cgapp.model.posterior import Average, Model, average, fit, fit_several, warm_up
+from cgapp.model.predictor import Predictor
+
+__all__ = [
+    "ArrowEffect",
+    "Average",
+    "ContinuousAnswer",
+    "ContinuousFamily",
+    "Dirichlet",
+    "DiscreteAnswer",
+    "DiscreteFamily",
+    "Family",
+    "Forecast",
+    "Model",
+    "NormalInverseGamma",
+    "Predictor",
+    "WhatIf",
+    "average",
+    "calibration",
+    "describe_arrow",
+    "fit",
+    "fit_several",
+    "mismatches",
+    "real_and_simulated",
+    "residuals",
+    "warm_up",
+]

@@ -1,0 +1,131 @@
+"""What predictions and what-if questions return."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from cgapp.model.conditioning import SD, VALUE, WEIGHT
+
+if TYPE_CHECKING:
+    from cgapp.data.transforms import Transform
+    from cgapp.graph import Arrows
+    from cgapp.model.mixtures import Mixtures
+
+MOSTLY = 0.5
+"""An answer is flagged as resting on the prior where the prior's share is above this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """Predictions of one variable, and how far each can be trusted.
+
+    Attributes:
+        table: What `predict` returns.
+        prior_share: For each row, the probability that its answer passes through a configuration that no fitted row
+            has, where only the prior speaks.
+        error: The standard error from sampling, of the mean or of the least certain probability; 0 where exact.
+    """
+
+    table: pd.DataFrame
+    prior_share: np.ndarray
+    error: np.ndarray
+
+    @property
+    def prior_only(self) -> np.ndarray:
+        """Which rows rest on the prior."""
+        return self.prior_share > MOSTLY
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """The distribution of one variable, in its own units. `prior_share` and `error` are as in `Forecast`."""
+
+    prior_share: float
+    error: float
+
+    @property
+    def prior_only(self) -> bool:
+        return self.prior_share > MOSTLY
+
+    @property
+    def exact(self) -> bool:
+        return self.error == 0
+
+
+@dataclass(frozen=True, eq=False)
+class DiscreteAnswer(Answer):
+    """The probability of each level."""
+
+    probabilities: pd.Series
+
+
+@dataclass(frozen=True, eq=False)
+class ContinuousAnswer(Answer):
+    """The mean, the standard deviation and a central interval."""
+
+    mean: float
+    sd: float
+    lower: float
+    upper: float
+    _mixture: Mixtures = field(repr=False)
+    _transform: Transform = field(repr=False)
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        """The probability of a value up to each of `x`, with plug-in parameters."""
+        parts = self._mixture.parts
+        weights, means, sds = (np.ascontiguousarray(parts[:, column]) for column in (WEIGHT, VALUE, SD))
+        return np.array([(weights * special.ndtr((y - means) / sds)).sum() for y in self._transform.forward(x)])
+
+    def span(self) -> tuple[float, float]:
+        """A range that holds nearly all of the distribution, for drawing it."""
+        parts = self._mixture.parts
+        mean = np.average(parts[:, VALUE], weights=parts[:, WEIGHT])
+        sd = np.sqrt(np.average(parts[:, SD] ** 2 + (parts[:, VALUE] - mean) ** 2, weights=parts[:, WEIGHT]))
+        reach = 3.3 if self._transform.is_identity else 2.5  # a long tail would squeeze the rest into a corner
+        low, high = self._transform.inverse([mean - reach * sd, mean + reach * sd])
+        return float(low), float(high)
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf(Mapping[str, DiscreteAnswer | ContinuousAnswer]):
+    """An answer for each variable, by name.
+
+    Attributes:
+        reversible: Arrows at an intervened variable that point the other way in an equivalent network. That network
+            fits the data equally well, and would answer differently.
+    """
+
+    answers: Mapping[str, DiscreteAnswer | ContinuousAnswer]
+    reversible: Arrows
+
+    def __getitem__(self, name: str) -> DiscreteAnswer | ContinuousAnswer:
+        return self.answers[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.answers)
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    @property
+    def exact(self) -> bool:
+        """Whether no answer needed sampling."""
+        return all(answer.exact for answer in self.values())
+
+    def table(self) -> pd.DataFrame:
+        """A line for each continuous variable, and for each level of a discrete one."""
+        lines: list[dict[str, Any]] = []
+        for name, answer in self.items():
+            shared = {"variable": name, "error": answer.error, "prior_only": answer.prior_only}
+            if isinstance(answer, DiscreteAnswer):
+                lines += [shared | {"level": level, "probability": p} for level, p in answer.probabilities.items()]
+            else:
+                lines.append(shared | {key: getattr(answer, key) for key in ("mean", "sd", "lower", "upper")})
+        columns = ["variable", "level", "probability", "mean", "sd", "lower", "upper", "error", "prior_only"]
+        return pd.DataFrame(lines, columns=columns)

@@ -1,0 +1,86 @@
+"""Does the model look like the data? Residuals, and simulated rows against real ones."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph import check_names
+from cgapp.model.families import ContinuousFamily, DiscreteFamily
+
+if TYPE_CHECKING:
+    from cgapp.model.posterior import Model
+
+
+def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
+    """A continuous variable against what its parents predict, in the fitted rows, or in a random `most` of them.
+
+    The columns are `observed` and `fitted` (the median, in original units), and `residual`: their difference on the
+    model scale, in standard deviations. Where the model is right, it is standard normal. The index is the row's place
+    in the table as read.
+    """
+    check_names(model.data, [name])
+    family = model.families[name]
+    if not isinstance(family, ContinuousFamily):
+        raise InputError(f"{name} is discrete, and has no residuals. Use `calibration`, or choose a measurement.")
+    data = _some_rows(model.data, most)
+    belief, columns = family.after.take(family.positions(family.keys_of(data.codes))), data.values[family.columns]
+    fitted, back = belief.line(columns[:-1].T)[0], data.encoding.transforms[name].inverse
+    standardised = (columns[-1] - fitted) / np.sqrt(belief.variances)
+    return pd.DataFrame({"observed": back(columns[-1]), "fitted": back(fitted), "residual": standardised}, data.used)
+
+
+def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
+    """A discrete variable's fitted probabilities, in ten bands for each level, against how often it came true.
+
+    The columns are level, predicted, observed and rows.
+    """
+    check_names(model.data, [name])
+    family = model.families[name]
+    if not isinstance(family, DiscreteFamily):
+        raise InputError(f"{name} is continuous. Use `residuals`, or choose a discrete variable.")
+    data = _some_rows(model.data, most)
+    positions, codes = family.positions(family.keys_of(data.codes)), data.codes[data.discrete.index(name)]
+    tables = []
+    for code, level in enumerate(data.levels[name]):
+        rows = pd.DataFrame({"predicted": family.after.probabilities[positions, code], "observed": codes == code})
+        bands = rows.groupby(np.minimum(rows["predicted"] // 0.1, 9))
+        tables.append(bands.mean().assign(level=level, rows=bands.size()))
+    return pd.concat(tables, ignore_index=True)[["level", "predicted", "observed", "rows"]]
+
+
+def real_and_simulated(model: Model, most: int = 5000, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Up to `most` of the fitted rows, and `most` simulated ones."""
+    real = _some_rows(model.data, most)
+    return real.encoding.decode(real.codes, real.values), model.sample(most, seed)
+
+
+def mismatches(real: pd.DataFrame, simulated: pd.DataFrame) -> pd.DataFrame:
+    """How far each variable's simulated distribution is from its real one, worst first.
+
+    `distance` is the largest difference in the share of rows at a level, or up to a value (Kolmogorov's). `chance` is
+    the distance that sampling alone rarely passes.
+    """
+    distances = {}
+    for name, column in real.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            gaps = (column.value_counts(normalize=True) - simulated[name].value_counts(normalize=True)).to_numpy()
+        else:
+            ours, theirs = np.sort(column), np.sort(simulated[name])
+            # Midway up each step, so that values rounded to whole numbers do not count as a misfit.
+            shares = (np.searchsorted(ours, ours, "left") + np.searchsorted(ours, ours, "right")) / (2 * len(ours))
+            gaps = shares - np.searchsorted(theirs, ours) / len(theirs)
+        distances[name] = np.abs(gaps).max()
+    table = pd.DataFrame({"variable": list(distances), "distance": list(distances.values())})
+    table["chance"] = 1.63 * np.sqrt(1 / len(real) + 1 / len(simulated))
+    return table.sort_values("distance", ascending=False, kind="stable", ignore_index=True)
+
+
+def _some_rows(data: Dataset, most: int | None) -> Dataset:
+    if most is None or data.rows <= most:
+        return data
+    return data.take(np.sort(np.random.default_rng(0).choice(data.rows, most, replace=False)))

@@ -1,0 +1,244 @@
+"""Rows with gaps, one at a time: which families bear on a question, and what they say in each discrete case.
+
+A gap is a code of −1 or a value of NaN. Once the missing discrete values are fixed, the missing continuous ones are
+jointly normal, so every answer is a mixture with one part for each such case.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cgapp.model.conjugate import WIDEST
+from cgapp.model.packing import BASE, REGRESSORS, ROWS, VARIANCE, Packed, kernel, locate, log_t, regress, step
+
+UNUSED, KNOWN, HIDDEN = range(3)
+"""The role of a node's family in a question."""
+
+WEIGHT, UNSEEN, VALUE, SD, CENTRE, WIDTH = range(6)
+"""The columns of a mixture's parts: the weight; whether it passes through a configuration without rows; the target's
+level or mean, and its standard deviation; and the normal that stands in for its t when an interval is wanted."""
+
+
+class Question(NamedTuple):
+    """What is asked of a network.
+
+    Attributes:
+        target: A node, or −1 for the density of what is known.
+        cut: True for the nodes that were set from outside, and so no longer listen to their parents.
+        widths: From `interval_variances`, or empty where no interval is wanted.
+    """
+
+    target: int
+    cut: np.ndarray
+    widths: np.ndarray
+
+
+class _Scratch(NamedTuple):
+    nodes: np.ndarray
+    free: np.ndarray
+    slots: np.ndarray
+    offsets: np.ndarray
+    means: np.ndarray
+    shared: np.ndarray
+    covariance: np.ndarray
+
+
+def find_roles(
+    network: Packed, question: Question, codes: np.ndarray, values: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each family's role, [row, node], and the number of discrete cases that each row leaves open."""
+    gaps = np.ascontiguousarray(np.vstack([codes < 0, np.isnan(values)]).T)
+    roles, cases = np.zeros(gaps.shape, np.uint8), np.ones(len(gaps))
+    _find_roles(network, question, gaps, roles, cases, np.empty((3, gaps.shape[1]), np.int64))
+    return roles, cases
+
+
+def evaluate(
+    network: Packed, question: Question, codes: np.ndarray, values: np.ndarray, roles: np.ndarray, parts: int
+) -> np.ndarray:
+    """The `parts` parts of all rows' mixtures, row after row, with unnormalised log weights.
+
+    A row's cases run in C order over the missing discrete variables of the families in use, taken by number.
+    `roles` has a line for each row, or one for all.
+    """
+    size, count = len(network.order), len(values)
+    integers = np.empty(size, np.int64), np.empty(size, np.int64), np.full(count, -1)
+    scratch = _Scratch(*integers, np.empty(count), np.empty((2, count)), np.empty(count), np.empty((count, count)))
+    out = np.zeros((parts, 6))
+    _evaluate(network, question, codes.copy(), np.ascontiguousarray(values), roles, scratch, out)
+    return out
+
+
+@kernel
+def _find_roles(
+    network: Packed, question: Question, gaps: np.ndarray, roles: np.ndarray, cases: np.ndarray, scratch: np.ndarray
+) -> None:
+    """Keep the ancestors of the target and of what is known; of those, the families that gaps join to the target."""
+    size = gaps.shape[1]
+    needed, reached, stack = scratch[0], scratch[1], scratch[2]
+    for row in range(len(gaps)):
+        for node in range(size):
+            needed[node] = not question.cut[node] and (node == question.target or not gaps[row, node])
+            reached[node] = False
+        height = 0
+        for position in range(size - 1, -1, -1):
+            node = network.order[position]
+            if needed[node]:
+                for at in range(network.parent_start[node], network.parent_start[node + 1]):
+                    needed[network.parents[at]] = not question.cut[network.parents[at]]
+                if question.target < 0 or node == question.target:
+                    reached[node], stack[height] = True, node
+                    height += 1
+        while height:
+            height -= 1
+            node = stack[height]
+            roles[row, node] = HIDDEN if gaps[row, node] else KNOWN
+            if gaps[row, node]:
+                if node < len(network.levels):
+                    cases[row] = min(cases[row] * network.levels[node], 1e300)
+                for at in range(network.child_start[node], network.child_start[node + 1]):
+                    child = network.children[at]
+                    if needed[child] and not reached[child]:
+                        reached[child], stack[height] = True, child
+                        height += 1
+            for at in range(network.parent_start[node], network.parent_start[node + 1]):
+                parent = network.parents[at]
+                if gaps[row, parent] and not reached[parent]:
+                    reached[parent], stack[height] = True, parent
+                    height += 1
+
+
+@kernel
+def _evaluate(
+    network: Packed,
+    question: Question,
+    codes: np.ndarray,
+    values: np.ndarray,
+    roles: np.ndarray,
+    scratch: _Scratch,
+    out: np.ndarray,
+) -> None:
+    discrete, part = len(codes), 0
+    passes = 2 if question.target >= discrete and len(question.widths) else 1
+    for row in range(codes.shape[1]):
+        role = roles[min(row, len(roles) - 1)]
+        used = 0
+        for node in network.order:
+            if role[node] != UNUSED:
+                scratch.nodes[used] = node
+                used += 1
+        free = 0
+        for variable in range(discrete):
+            if codes[variable, row] < 0 and _is_used(network, role, variable):
+                scratch.free[free], codes[variable, row] = variable, 0
+                free += 1
+        while True:
+            for stage in range(passes):
+                _propagate(network, question, codes, values, row, used, stage, scratch, out[part])
+            part += 1
+            turning = free - 1  # an odometer over the free variables
+            while turning >= 0 and codes[scratch.free[turning], row] == network.levels[scratch.free[turning]] - 1:
+                codes[scratch.free[turning], row] = 0
+                turning -= 1
+            if turning < 0:
+                break
+            codes[scratch.free[turning], row] += 1
+
+
+@step
+def _is_used(network: Packed, role: np.ndarray, variable: int) -> bool:
+    used = role[variable] != UNUSED
+    for at in range(network.child_start[variable], network.child_start[variable + 1]):
+        used |= role[network.children[at]] != UNUSED
+    return used
+
+
+@kernel
+def _propagate(
+    network: Packed,
+    question: Question,
+    codes: np.ndarray,
+    values: np.ndarray,
+    row: int,
+    used: int,
+    stage: int,
+    scratch: _Scratch,
+    out: np.ndarray,
+) -> None:
+    """One case: walk down the families, add each missing value to a joint normal, and condition on each known one.
+
+    Stage 0 has plug-in variances, and gives the weight and the moments. Stage 1 repeats it with each variance widened
+    to match its t, so that an interval is wide where it leans on few rows.
+    """
+    records, discrete, slots = network.records, len(codes), scratch.slots
+    means, shared, covariance = scratch.means[stage], scratch.shared, scratch.covariance
+    size, weight, unseen = 0, 0.0, False
+    for position in range(used):
+        node = scratch.nodes[position]
+        record = locate(network, node, codes, row)
+        at = network.record_start[node] + network.record_width[node] * record
+        unseen |= records[at + ROWS] == 0
+        if node < discrete:
+            weight += records[at + 1 + codes[node, row]]
+            continue
+        first = network.first_regressor[node]
+        count = network.parent_start[node + 1] - first
+        for slot in range(size):
+            shared[slot] = 0.0
+        inherited, moved, certain = 0.0, 0.0, True
+        for j in range(count):
+            parent, slope = network.parents[first + j] - discrete, records[at + REGRESSORS + count + j]
+            value = values[parent, row]
+            if math.isnan(value):
+                certain = False
+                if slots[parent] < 0:  # its family was left out, as only a sampler's rough guide does
+                    value = network.moments[parent, 0]
+                    inherited += slope * slope * network.moments[parent, 1]
+                else:
+                    value = scratch.means[0, slots[parent]]
+                    moved += slope * (means[slots[parent]] - value)
+                    for slot in range(size):
+                        shared[slot] += slope * covariance[slots[parent], slot]
+            scratch.offsets[j] = value - records[at + REGRESSORS + j]
+        mean, leverage = regress(records, at, count, scratch.offsets)
+        value = values[node - discrete, row]
+        if certain and not math.isnan(value):
+            if stage == 0:
+                weight += log_t(records, at, value - mean, leverage)
+            continue
+        for j in range(count):
+            slot = slots[network.parents[first + j] - discrete]
+            if slot >= 0:
+                inherited += records[at + REGRESSORS + count + j] * shared[slot]
+        variance = records[at + VARIANCE]
+        if stage == 1:
+            width = question.widths[network.first_record[node] + record]
+            variance = min(width * (records[at + BASE] + leverage), variance * WIDEST**2)
+        variance += max(inherited, 0.0)
+        mean += moved
+        if math.isnan(value):
+            slots[node - discrete], means[size], covariance[size, size] = size, mean, variance
+            for slot in range(size):
+                covariance[size, slot] = covariance[slot, size] = shared[slot]
+            size += 1
+        else:
+            weight -= 0.5 * (math.log(2 * math.pi * variance) + (value - mean) ** 2 / variance)
+            for slot in range(size):
+                gain = shared[slot] / variance
+                if gain != 0.0:
+                    means[slot] += gain * (value - mean)
+                    for other in range(size):
+                        covariance[slot, other] -= gain * shared[other]
+    if stage == 0:
+        out[WEIGHT], out[UNSEEN] = weight, unseen
+    if question.target >= discrete:
+        slot = slots[question.target - discrete]
+        out[VALUE + 2 * stage], out[SD + 2 * stage] = means[slot], math.sqrt(max(covariance[slot, slot], 1e-300))
+    elif question.target >= 0:
+        out[VALUE] = codes[question.target, row]
+    for position in range(used):
+        if scratch.nodes[position] >= discrete:
+            slots[scratch.nodes[position] - discrete] = -1

@@ -1,0 +1,176 @@
+"""What one arrow means: its sign, size and interval, in numbers and in words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from cgapp.errors import InputError
+from cgapp.model.conjugate import tails
+from cgapp.model.contrasts import Contrast, Strata, differ, pooled
+from cgapp.model.families import ContinuousFamily, DiscreteFamily
+
+if TYPE_CHECKING:
+    from cgapp.model.posterior import Model
+
+
+@dataclass(frozen=True)
+class ArrowEffect:
+    """An arrow's size with the child's other parents held fixed, averaged over their configurations by rows.
+
+    Attributes:
+        text: The same in plain sentences. It holds names and levels as they are, unescaped.
+        size, lower, upper: The estimate and its credible interval, in the child's own units. From a continuous parent
+            it is the change per unit (near the middle of the data, if a column is transformed). From a discrete one it
+            is the difference between the two levels that differ most clearly, in probability if the child is discrete.
+            NaN where no rows can be compared.
+        sign: 1 or −1 where the interval excludes zero, else 0. With two levels, the second is compared with the first.
+        only_spread: The parent changes how much the child varies, but neither its average nor its slopes.
+    """
+
+    text: str
+    size: float
+    lower: float
+    upper: float
+    only_spread: bool = False
+
+    @property
+    def sign(self) -> int:
+        return 0 if self.only_spread else int(self.lower > 0) - int(self.upper < 0)
+
+
+def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) -> ArrowEffect:
+    """The sign, size and credible interval of one arrow of a fitted network."""
+    if (parent, child) not in model.arrows:
+        raise InputError(f"The network has no arrow {parent} → {child}. Choose one of its arrows.")
+    family = model.families[child]
+    if isinstance(family, ContinuousFamily) and parent in family.regressors:
+        return _slope(family, parent, level)
+    strata = Strata(family, parent)
+    if not strata.comparable:
+        words = (
+            f"The data cannot size this arrow: no rows differ in {parent} and agree on the other parents of {child}."
+        )
+        return ArrowEffect(words, np.nan, np.nan, np.nan)
+    if isinstance(family, DiscreteFamily):
+        return _chance(family, parent, strata, level)
+    return _shift(family, parent, strata, level)
+
+
+def rounded(number: float, beside: float | None = None) -> str:
+    """A number for a sentence: three digits, or as many as it takes to show a difference the size of `beside`."""
+    size = min(abs(number), abs(beside) * 10) if beside else abs(number)
+    if size == 0 or not np.isfinite(size):
+        return f"{number:g}"
+    if not 1e-4 <= abs(number) < 1e12:
+        return f"{number:.3g}".replace("-", "−")
+    decimals = min(2 - int(np.floor(np.log10(size))), 12)
+    return f"{round(number, decimals):,.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def _sized(ends: np.ndarray, level: float, unit: str, words: tuple[str, str]) -> str:
+    """Such as "2.1 lower (90% interval 1.3 to 2.9)". The interval runs in the direction of the word."""
+    size, lower, upper = ends if ends[0] >= 0 else -ends[[0, 2, 1]]
+    interval = f"{level * 100:g}% interval {rounded(lower)} to {rounded(upper)}"
+    return f"{rounded(size)}{unit} {words[int(ends[0] < 0)]} ({interval})"
+
+
+def _sentence(family: DiscreteFamily | ContinuousFamily, parent: str, claim: str, ends: np.ndarray) -> str:
+    others = [name for name in family.parents + family.regressors if name != parent]
+    names = " and ".join(others) if len(others) <= 2 else f"its {len(others)} other parents"
+    held = f", with {names} held fixed" if others else ""
+    return f"{claim}{held}." + (
+        " The interval includes zero, so the sign is uncertain." * bool(ends[1] <= 0 <= ends[2])
+    )
+
+
+def _slope(family: ContinuousFamily, parent: str, level: float) -> ArrowEffect:
+    column, after, transforms = family.regressors.index(parent), family.after, family.data.encoding.transforms
+    slopes, reach = after.slopes[:, column], after.half_width(after.slope_scales[:, column], level)
+    size, half = pooled(slopes, reach, family.rows)
+    # The chain rule at the middle of the data takes a slope on the model scale back to the columns' own units.
+    middle = {name: transforms[name].inverse(family.centre[at]) for name, at in ((parent, column), (family.child, -1))}
+    parent_gain, child_gain = (transforms[name].log_derivative(middle[name]) for name in (parent, family.child))
+    factor = float(np.exp(parent_gain - child_gain))
+    ends = factor * np.array([size, size - half, size + half])
+    step = 10.0 ** np.floor(np.log10(max(np.sqrt(family.spread[column]) / np.exp(parent_gain), 1e-300)))
+    claim = f"For each {step:,.12g} more of {parent}, {family.child} is "
+    text = _sentence(family, parent, claim + _sized(step * ends, level, "", ("higher", "lower")), ends)
+    if not (transforms[parent].is_identity and transforms[family.child].is_identity):
+        text += f" The relation is curved: this holds where {parent} is near {rounded(float(middle[parent]))}."
+    sure = (family.rows > 0) & (np.abs(slopes) > reach)
+    if len(set(np.sign(slopes[sure]))) > 1:
+        text += f" This is an average: the sign itself depends on {', '.join(family.parents)}."
+    elif (family.rows > 0).sum() > 1:
+        text += f" This is an average over the groups of {', '.join(family.parents)}, each with a slope of its own."
+    return ArrowEffect(text, *ends.tolist())
+
+
+def _chance(family: DiscreteFamily, parent: str, strata: Strata, level: float) -> ArrowEffect:
+    chances, totals = family.after.probabilities, family.after.alpha.sum(axis=1, keepdims=True)
+    sds = np.sqrt(chances * (1 - chances) / (totals + 1))
+    outcomes = range(chances.shape[1]) if chances.shape[1] != 2 else [1]  # of two levels, each mirrors the other
+    found = {outcome: strata.clearest(chances[:, outcome], sds[:, outcome]) for outcome in outcomes}
+    outcome = max(found, key=lambda outcome: found[outcome].clarity)
+    contrast = found[outcome]
+    # A beta on (−1, 1) with the difference's mean and variance, so that the interval stays possible.
+    mean = np.clip((contrast.size + 1) / 2, 1e-12, 1 - 1e-12)
+    weight = mean * (1 - mean) / max(contrast.reach / 2, 1e-9) ** 2 - 1
+    interval = 2 * special.betaincinv(mean * weight, (1 - mean) * weight, np.array(tails(level))) - 1
+    ends = np.array([contrast.size, *interval])
+    name = family.data.levels[family.child][outcome]
+    sized = _sized(100 * ends, level, " percentage points", ("higher", "lower"))
+    claim = f"The chance that {family.child} is “{name}” is {sized} {_between(family, parent, contrast)}"
+    text = _sentence(family, parent, claim, ends) + _notes(strata, contrast, chances.shape[1] > 2)
+    return ArrowEffect(text, *ends.tolist())
+
+
+def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) -> ArrowEffect:
+    after, child, transform = family.after, family.child, family.data.encoding.transforms[family.child]
+    heights, scales = after.line(strata.centres(family.statistics[1][:, :-1]))
+    contrast = strata.clearest(heights, after.half_width(scales, level))
+    shifts = contrast.size + np.array([0, -1, 1]) * contrast.reach
+    ends = transform.inverse(contrast.middle + shifts / 2) - transform.inverse(contrast.middle - shifts / 2)
+    sized = _sized(ends, level, "", ("higher", "lower"))
+    usual = "on average" if transform.is_identity else "typically"
+    text = _sentence(family, parent, f"{child} is {usual} {sized} {_between(family, parent, contrast)}", ends)
+
+    # Tests use the normal with the same 99% interval as each t, so that thin configurations count for little.
+    def as_sd(scale: np.ndarray) -> np.ndarray:
+        return after.half_width(scale, 0.99) / special.ndtri(0.995)
+
+    slopes = [
+        name
+        for name, slope, scale in zip(family.regressors, after.slopes.T, after.slope_scales.T, strict=True)
+        if differ(strata, slope, as_sd(scale), tests=len(family.regressors))
+    ]
+    log_sds, log_reach = np.log(after.variances) / 2, np.sqrt(special.polygamma(1, _free(family) / 2)) / 2
+    spread = strata.clearest(log_sds, log_reach) if differ(strata, log_sds, log_reach) else None
+    only_spread = bool(spread) and not slopes and not differ(strata, heights, as_sd(scales))
+    text += _notes(strata, contrast)
+    if slopes:
+        text += f" {parent} also changes how {child} depends on {', '.join(slopes)}."
+    if spread:
+        ratio = f"{child} varies {rounded(np.exp(spread.size))} times as widely {_between(family, parent, spread)}"
+        gap = f"The averages hardly differ ({level * 100:g}% interval {rounded(ends[1])} to {rounded(ends[2])})."
+        text = f"Only the spread differs: {ratio}. {gap}" if only_spread else f"{text} The spread differs too: {ratio}."
+    size, lower, upper = ends.tolist()
+    return ArrowEffect(text, size, lower, upper, only_spread)
+
+
+def _free(family: ContinuousFamily) -> np.ndarray:
+    """The rows left for estimating a variance once the regression is fitted."""
+    return np.maximum(family.rows - len(family.regressors) - 1, 1e-3)
+
+
+def _between(family: DiscreteFamily | ContinuousFamily, parent: str, contrast: Contrast) -> str:
+    levels = family.data.levels[parent]
+    return f"where {parent} is “{levels[contrast.second]}” than where it is “{levels[contrast.first]}”"
+
+
+def _notes(strata: Strata, contrast: Contrast, many_outcomes: bool = False) -> str:
+    chosen = " This is the clearest of the differences between levels." * (strata.levels > 2 or many_outcomes)
+    return chosen + " This is an average: the sign itself depends on the other parents." * contrast.mixed

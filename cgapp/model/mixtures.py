@@ -1,0 +1,149 @@
+"""The answer for each of many rows is a mixture. This module turns mixtures into the numbers that people read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from cgapp.model.conditioning import CENTRE, SD, UNSEEN, VALUE, WEIGHT, WIDTH
+from cgapp.model.conjugate import tails
+from cgapp.model.packing import kernel
+
+if TYPE_CHECKING:
+    from cgapp.data import Encoding
+    from cgapp.data.transforms import Transform
+
+
+@dataclass(frozen=True)
+class Mixtures:
+    """One mixture for each of some rows.
+
+    Attributes:
+        owners: The row of each part.
+        parts: [part, column], with the columns of `conditioning`. The weights of a row sum to 1.
+        drawn: Whether each part is a random draw.
+        log_totals: Each row's weight before it was normalised. With no target, it is the density of what is known.
+    """
+
+    owners: np.ndarray
+    parts: np.ndarray
+    drawn: np.ndarray
+    log_totals: np.ndarray
+
+    @property
+    def rows(self) -> int:
+        return len(self.log_totals)
+
+    def total(self, of: np.ndarray) -> np.ndarray:
+        """The sum over each row's parts."""
+        return np.bincount(self.owners, of, self.rows)
+
+    def report(self, encoding: Encoding, target: str, level: float | None) -> np.ndarray:
+        """A line a row: the probabilities, or mean, sd and any interval; then the prior's share and the error."""
+        if target in encoding.levels:
+            *numbers, error = self.probabilities(len(encoding.levels[target]))
+        else:
+            transform = encoding.transforms[target]
+            *numbers, error = self.moments(transform)
+            if level is not None:
+                numbers += map(transform.inverse, self.interval(level))
+        return np.column_stack([*numbers, self.prior_share(), error])
+
+    def prior_share(self) -> np.ndarray:
+        """The probability that the answer passes through a configuration without rows."""
+        return self.total(self.parts[:, WEIGHT] * self.parts[:, UNSEEN])
+
+    def probabilities(self, levels: int) -> tuple[np.ndarray, np.ndarray]:
+        """A discrete target's probabilities, [row, level], and the largest sampling error in each row."""
+        cell = self.owners * levels + self.parts[:, VALUE].astype(np.int64)
+        weights = self.parts[:, WEIGHT]
+        chances = np.bincount(cell, weights, self.rows * levels).reshape(-1, levels)
+        squares = np.bincount(cell, self.drawn * weights**2, self.rows * levels).reshape(-1, levels)
+        all_squares = squares.sum(axis=1, keepdims=True)
+        variance = squares * (1 - chances) ** 2 + (all_squares - squares) * chances**2
+        # The last term keeps the error honest where a few draws hold all the weight and happen to agree.
+        return chances, np.sqrt(variance + all_squares**2 / 4).max(axis=1)
+
+    def moments(self, transform: Transform) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A continuous target's mean and standard deviation in original units, and the mean's sampling error."""
+        weights = self.parts[:, WEIGHT]
+        means, variances = _original_moments(self.parts[:, VALUE], self.parts[:, SD], transform)
+        mean = self.total(weights * means)
+        distances = (means - mean[self.owners]) ** 2
+        variance = self.total(weights * (variances + distances))
+        squares = self.drawn * weights**2
+        return mean, np.sqrt(variance), np.sqrt(self.total(squares * distances) + self.total(squares) ** 2 * variance)
+
+    def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
+        """A continuous target's central interval, on the model scale."""
+        parts = self.parts[np.argsort(self.owners, kind="stable")]
+        starts = np.concatenate([[0], np.bincount(self.owners, minlength=self.rows).cumsum()])
+        lower, upper = ends = np.empty((2, self.rows))
+        for end, tail in zip(ends, tails(level), strict=True):
+            _quantiles(starts, parts, tail, special.ndtri(tail), end)
+        return lower, upper
+
+
+def blend(mixtures: Sequence[Mixtures], weights: Sequence[float]) -> Mixtures:
+    """The weighted average of several networks' answers to the same rows."""
+    if len(mixtures) == 1:
+        return mixtures[0]
+    parts = np.concatenate([each.parts for each in mixtures])
+    parts[:, WEIGHT] *= np.repeat(weights, [len(each.parts) for each in mixtures])
+    owners, drawn = (np.concatenate([getattr(each, name) for each in mixtures]) for name in ("owners", "drawn"))
+    return Mixtures(owners, parts, drawn, blend_logs([each.log_totals for each in mixtures], weights))
+
+
+def blend_logs(log_densities: Sequence[np.ndarray], weights: Sequence[float]) -> np.ndarray:
+    """The log of the weighted average of densities."""
+    total = log_densities[0] + math.log(weights[0])
+    for log_density, weight in zip(log_densities[1:], weights[1:], strict=True):
+        total = np.logaddexp(total, log_density + math.log(weight))
+    return total
+
+
+def _original_moments(means: np.ndarray, sds: np.ndarray, transform: Transform) -> tuple[np.ndarray, np.ndarray]:
+    """Mean and variance of normals taken back through the transform, which makes them Johnson's S_U distributions."""
+    if transform.width is None:
+        return means, sds**2
+    stretch = math.hypot(transform.anchor - transform.centre, transform.width)
+    spread = np.minimum((sds / stretch) ** 2, 100.0)  # keeps the variance finite; it is absurd long before
+    offset = transform.inverse(means) - transform.centre
+    variance = np.expm1(spread) / 2 * (np.exp(spread) * (transform.width**2 + 2 * offset**2) + transform.width**2)
+    return transform.centre + offset * np.exp(spread / 2), variance
+
+
+@kernel
+def _quantiles(starts: np.ndarray, parts: np.ndarray, tail: float, z: float, out: np.ndarray) -> None:
+    """Newton's method, kept inside a bracket that starts as the range of the parts' own quantiles."""
+    for row in range(len(out)):
+        low, high, x, heaviest = math.inf, -math.inf, 0.0, -1.0
+        for at in range(starts[row], starts[row + 1]):
+            own = parts[at, CENTRE] + z * parts[at, WIDTH]
+            low, high = min(low, own), max(high, own)
+            if parts[at, WEIGHT] > heaviest:
+                x, heaviest = own, parts[at, WEIGHT]
+        for _ in range(200):
+            if not low < high:
+                break
+            excess, slope = -tail, 0.0
+            for at in range(starts[row], starts[row + 1]):
+                u = (x - parts[at, CENTRE]) / (parts[at, WIDTH] * math.sqrt(2))
+                excess += parts[at, WEIGHT] * math.erfc(-u) / 2
+                slope += parts[at, WEIGHT] * math.exp(-u * u) / (parts[at, WIDTH] * math.sqrt(2 * math.pi))
+            if excess > 0:
+                high = x
+            else:
+                low = x
+            newton = x - excess / slope
+            inside = low <= newton <= high
+            if abs(excess) < 1e-6:  # one more step squares the error
+                x = newton if inside else x
+                break
+            x = newton if inside else (low + high) / 2
+        out[row] = x

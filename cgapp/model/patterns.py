@@ -1,0 +1,147 @@
+"""Rows with the same gaps, which leave too many discrete cases to list: variable elimination, or else sampling."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cgapp.model.complete import draw_levels
+from cgapp.model.conditioning import HIDDEN, KNOWN, UNSEEN, VALUE, WEIGHT, Question, evaluate
+from cgapp.model.factors import Factor, Scope, cells, eliminate, elimination_order, product
+from cgapp.model.packing import Packed
+
+LARGEST_TABLE = 2**18
+"""Cells in any table of an exact answer."""
+MOST_WORK = 2**19
+"""Cases times families in any block of an exact answer."""
+LARGEST_GUIDE = 2**12
+"""Cells in any table that guides the sampler."""
+
+
+class Block(NamedTuple):
+    """Families that missing continuous values tie together, and the missing discrete variables they depend on."""
+
+    nodes: list[int]
+    scope: Scope
+
+
+class Pattern:
+    """One way of having gaps, given by the role of each family."""
+
+    def __init__(self, network: Packed, question: Question, roles: np.ndarray) -> None:
+        self.network, self.question, self.roles = network, question, roles
+        self.levels: list[int] = network.levels.tolist()
+        self.hidden = set(np.flatnonzero(roles == HIDDEN).tolist())
+        self.blocks = self._blocks()
+        self.own = next((block for block in self.blocks if question.target in block.nodes), None)
+        self.keep: Scope = ()
+        if self.own:
+            self.keep = (question.target,) if question.target < len(self.levels) else self.own.scope
+        self.order, self.largest = elimination_order([block.scope for block in self.blocks], self.keep, self.levels)
+        self.exact = self.largest <= LARGEST_TABLE and all(self._work(block) <= MOST_WORK for block in self.blocks)
+
+    def solve(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The exact mixture of each row, [row, part, column], with unnormalised log weights."""
+        rows = codes.shape[1]
+        parts = np.zeros((rows, cells(self.keep, self.levels), 6))
+        parts[:, :, VALUE] = np.arange(parts.shape[1])
+        factors = []
+        for block in self.blocks:
+            holds_answer = block is self.own and self.question.target >= len(self.levels)
+            table = self._tabulate(block, codes, values, self.question if holds_answer else self._weights_only)
+            factors.append(self._factor(block, table))
+            if holds_answer:
+                parts = table
+        left, _ = eliminate(factors, self.order, self.levels, LARGEST_TABLE)
+        joint = product(left).table
+        joint = joint.reshape(-1, *joint.shape[-2:]).T
+        parts[:, :, WEIGHT] = joint[:, 0]
+        parts[:, :, UNSEEN] = -np.expm1(np.minimum(joint[:, -1] - joint[:, 0], 0))
+        return parts
+
+    def sample(self, codes: np.ndarray, values: np.ndarray, draws: int, seed: int) -> np.ndarray:
+        """The mixture of one row by importance sampling, [draw, column]. Only the discrete values are drawn."""
+        random = np.random.default_rng(seed)
+        guides, order, forward = self._plan
+        factors = [self._factor(block, self._tabulate(block, codes, values, self._weights_only)) for block in guides]
+        _, buckets = eliminate(factors, order, self.levels, LARGEST_GUIDE)
+        codes, values = np.repeat(codes, draws, axis=1), np.repeat(values, draws, axis=1)
+        log_proposal = np.zeros(draws)
+        for variable, bucket in zip(reversed(order), reversed(buckets), strict=True):
+            weights = np.zeros((draws, self.levels[variable]))
+            for scope, table in bucket:
+                given = tuple(codes[other] for other in scope if other != variable)
+                weights += np.moveaxis(table[..., 0, 0], scope.index(variable), -1)[given]
+            weights = np.exp(weights - weights.max(axis=1, keepdims=True))
+            running = weights.cumsum(axis=1)
+            codes[variable] = (running < (1 - random.random((draws, 1))) * running[:, -1:]).sum(axis=1)
+            log_proposal += np.log(weights[np.arange(draws), codes[variable]] / running[:, -1])
+        for variable in forward:
+            draw_levels(self.network, variable, codes, 0, random.random(draws))
+        log_proposal += evaluate(self.network, self._weights_only, codes, values, self._only(forward), draws)[:, WEIGHT]
+        parts = evaluate(self.network, self.question, codes, values, self.roles[None], draws)
+        parts[:, WEIGHT] -= log_proposal + np.log(draws)
+        return parts
+
+    @cached_property
+    def _plan(self) -> tuple[list[Block], list[int], list[int]]:
+        """The blocks that guide the sampler, their elimination order, and the variables drawn from their parents."""
+        discrete = [node for node in self.network.order.tolist() if node in self.hidden and node < len(self.levels)]
+        guides = []
+        for block in self.blocks:
+            known = [node for node in block.nodes if self.roles[node] == KNOWN]
+            if known:
+                small = cells(block.scope, self.levels) <= LARGEST_GUIDE
+                guides += [block] if small else [self._block([node]) for node in known]
+        guides = [block for block in guides if cells(block.scope, self.levels) <= LARGEST_TABLE]
+        informed = {variable for block in guides for variable in block.scope}
+        for node in reversed(discrete):
+            if node in informed:
+                guides.append(self._block([node]))
+                informed.update(guides[-1].scope)
+        if any(cells(block.scope, self.levels) > LARGEST_TABLE for block in guides):
+            return [], [], discrete
+        order, _ = elimination_order([block.scope for block in guides], (), self.levels)
+        return guides, order, [node for node in discrete if node not in informed]
+
+    @cached_property
+    def _weights_only(self) -> Question:
+        return self.question._replace(target=-1)
+
+    def _hidden_members(self, node: int) -> list[int]:
+        parents = self.network.parents[self.network.parent_start[node] : self.network.parent_start[node + 1]]
+        return [member for member in (node, *parents.tolist()) if member in self.hidden]
+
+    def _block(self, nodes: list[int]) -> Block:
+        members = {member for node in nodes for member in self._hidden_members(node)}
+        return Block(nodes, tuple(sorted(member for member in members if member < len(self.levels))))
+
+    def _blocks(self) -> list[Block]:
+        tied = {node: [node] for node in np.flatnonzero(self.roles).tolist()}
+        for node in list(tied):
+            for member in self._hidden_members(node):
+                if member >= len(self.levels) and tied[member] is not tied[node]:
+                    merged = tied[member] + tied[node]
+                    tied.update(dict.fromkeys(merged, merged))
+        return [self._block(nodes) for node, nodes in tied.items() if node == nodes[0]]
+
+    def _work(self, block: Block) -> int:
+        return cells(block.scope, self.levels) * len(block.nodes)
+
+    def _only(self, nodes: list[int]) -> np.ndarray:
+        roles = np.zeros((1, len(self.roles)), np.uint8)
+        roles[0, nodes] = self.roles[nodes]
+        return roles
+
+    def _tabulate(self, block: Block, codes: np.ndarray, values: np.ndarray, question: Question) -> np.ndarray:
+        rows, cases = codes.shape[1], cells(block.scope, self.levels)
+        parts = evaluate(self.network, question, codes, values, self._only(block.nodes), rows * cases)
+        return parts.reshape(rows, cases, 6)
+
+    def _factor(self, block: Block, parts: np.ndarray) -> Factor:
+        """The last axis is the row. The one before holds all the weight, then that of configurations with rows."""
+        weight, unseen = parts[:, :, WEIGHT].T, parts[:, :, UNSEEN].T
+        table = np.stack([weight, weight - 1e3 * unseen] if unseen.any() else [weight], axis=1)
+        return Factor(block.scope, table.reshape(*(self.levels[variable] for variable in block.scope), -1, len(parts)))

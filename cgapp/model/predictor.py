@@ -1,0 +1,246 @@
+"""Everything that can be asked alike of one fitted network and of an average over several."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from cgapp.data.cells import listed, unique_names
+from cgapp.errors import InputError
+from cgapp.graph import Arrows, Constraints, check_names, equivalence_class
+from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
+from cgapp.model.complete import draw_rows, log_densities
+from cgapp.model.conditioning import Question
+from cgapp.model.inference import Inference
+from cgapp.model.mixtures import blend, blend_logs
+from cgapp.progress import Progress, portion, silent
+from cgapp.workers import parallel_map
+
+if TYPE_CHECKING:
+    from cgapp.data import Dataset
+    from cgapp.model.posterior import Model
+
+MOST_CELLS = 500_000_000
+"""In one simulated table: 4 GB of numbers."""
+_FARTHEST = 1e100
+
+
+class Predictor:
+    """A weighted set of fitted networks. Values go in and come out in the columns' own units."""
+
+    data: Dataset
+
+    @property
+    def members(self) -> Sequence[tuple[Model, float]]:
+        """Each network with its weight. The weights are positive and sum to 1."""
+        raise NotImplementedError
+
+    def predict(self, frame: pd.DataFrame, target: str, level: float = 0.9) -> pd.DataFrame:
+        """The distribution of `target` in each row, given every other value that the row has.
+
+        Returns the columns mean, sd, lower and upper for a continuous target, and one column of probabilities per
+        level for a discrete one.
+        """
+        return self.forecast(frame, target, level).table
+
+    def forecast(
+        self,
+        frame: pd.DataFrame,
+        target: str,
+        level: float = 0.9,
+        *,
+        draws: int = 1000,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> Forecast:
+        """`predict`, and for each row whether it rests on the prior, and its error if it needed sampling."""
+        check_names(self.data, [target])
+        lines = self.answer_rows(*self._encode(frame, without=target), target, level, draws, seed, progress)
+        columns = list(self.data.levels.get(target, ("mean", "sd", "lower", "upper")))
+        return Forecast(pd.DataFrame(lines[:, :-2], frame.index, columns), lines[:, -2], lines[:, -1])
+
+    def fill_in(
+        self, frame: pd.DataFrame, level: float = 0.9, *, details: bool = False, progress: Progress = silent
+    ) -> pd.DataFrame:
+        """A copy of `frame` with each gap filled by its mean or its most probable level, given the rest of its row.
+
+        Variables that the table lacks are added. With `details`, so are columns such as "x (lower)", "x (upper)",
+        "x (probability)" and "x (prior only)", which are empty where x was given.
+        """
+        codes, values = self._encode(frame)
+        gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
+        wanted = [name for name in self.data.variables if gaps[name].any()]
+        columns = dict(frame.set_axis(unique_names(frame.columns), axis=1).reset_index(drop=True).items())
+        extra: dict[Hashable, Any] = {}
+        for done, name in enumerate(wanted):
+            rows, report = np.flatnonzero(gaps[name]), portion(progress, done / len(wanted), (done + 1) / len(wanted))
+            lines = self.answer_rows(codes[:, rows], values[:, rows], name, level if details else None, progress=report)
+            forecast = Forecast(pd.DataFrame(lines[:, :-2], rows), lines[:, -2], lines[:, -1])
+            if name in self.data.levels:
+                guesses = np.array(self.data.levels[name], object)[lines[:, :-2].argmax(axis=1)]
+                extra[f"{name} (probability)"] = forecast.table.max(axis=1)
+            else:
+                guesses = lines[:, 0]
+                extra |= {f"{name} (lower)": forecast.table.get(2), f"{name} (upper)": forecast.table.get(3)}
+            if forecast.prior_only.any():
+                extra[f"{name} (prior only)"] = pd.Series(forecast.prior_only, rows, "boolean")
+            if forecast.error.any():
+                extra[f"{name} (sampling error)"] = pd.Series(forecast.error, rows)
+            columns[name] = _with_guesses(columns.get(name), len(frame), rows, guesses)
+        parts = [pd.DataFrame(part, range(len(frame))) for part in ([columns, extra] if details else [columns])]
+        return pd.concat(parts, axis=1).set_axis(frame.index)
+
+    def what_if(
+        self,
+        observe: Mapping[str, Any] | None = None,
+        intervene: Mapping[str, Any] | None = None,
+        targets: Iterable[str] | None = None,
+        level: float = 0.9,
+        *,
+        rules: Constraints | None = None,
+        draws: int = 4000,
+        seed: int = 0,
+    ) -> WhatIf:
+        """The distribution of the other variables, once some are seen to have a value and some are made to.
+
+        Args:
+            observe: Values that were seen. They carry news both along the arrows and against them.
+            intervene: Values that were set from outside, which cuts the arrows into them and reads arrows as causes.
+            targets: The variables to answer for; None is all that were not set.
+            rules: Constraints that rule out some equivalent networks, for `WhatIf.reversible`.
+            draws: For each answer that cannot be exact.
+        """
+        observe, intervene = dict(observe or {}), dict(intervene or {})
+        given = observe | intervene
+        names = [name for name in self.data.variables if name not in given] if targets is None else list(targets)
+        check_names(self.data, [*given, *names])
+        if twice := sorted(observe.keys() & intervene.keys()) or sorted(given.keys() & names):
+            raise InputError(f"{listed(twice)} can be observed, intervened on or asked about. Choose one of the three.")
+        codes, values = self._encode(pd.DataFrame({name: [value] for name, value in given.items()}, index=[0]))
+        gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
+        if empty := [name for name in given if gaps[name]]:
+            raise InputError(f"No usable value was given for {listed(empty)}. Give one, or leave the variable unset.")
+
+        def answer(name: str) -> DiscreteAnswer | ContinuousAnswer:
+            inference = self._inference(name, level, draws, seed, cut=intervene)
+            mixture = blend(inference.mixtures(codes, values), self._weights)
+            *numbers, share, error = mixture.report(self.data.encoding, name, level)[0].tolist()
+            if name in self.data.levels:
+                return DiscreteAnswer(share, error, pd.Series(numbers, list(self.data.levels[name]), name=name))
+            mean, sd, lower, upper = numbers
+            return ContinuousAnswer(share, error, mean, sd, lower, upper, mixture, self.data.encoding.transforms[name])
+
+        return WhatIf(dict(zip(names, parallel_map(answer, names), strict=True)), self._reversible(intervene, rules))
+
+    def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
+        """A simulated table, drawn with the posterior's plug-in parameters."""
+        most = MOST_CELLS // len(self.data.variables)
+        if not isinstance(rows, Integral) or not 0 <= rows <= most:
+            raise InputError(f"Ask for a whole number of rows from 0 to {most:,}. For more, repeat with other seeds.")
+        seeds = _seeds(seed)
+        if len(self.members) == 1:
+            return self.data.encoding.decode(*draw_rows(self.members[0][0].packed, rows, seeds))
+        random = np.random.default_rng(seeds)
+        counts = random.multinomial(rows, self._weights)
+        drawn = [draw_rows(model.packed, count, seeds) for (model, _), count in zip(self.members, counts, strict=True)]
+        order = random.permutation(rows)
+        return self.data.encoding.decode(*(np.hstack(parts)[:, order] for parts in zip(*drawn, strict=True)))
+
+    def log_density(self, frame: pd.DataFrame) -> np.ndarray:
+        """The log posterior predictive density of each row, in original units. A row's gaps are summed over."""
+        return self.encoded_log_density(*self._encode(frame))
+
+    def encoded_log_density(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """`log_density` of rows as `Encoding.encode` gives them."""
+        known = np.maximum(codes, 0)
+        each = [log_densities(model.packed_for(known), known, values) for model, _ in self.members]
+        total = blend_logs(each, self._weights)
+        if len(rows := np.flatnonzero(np.isnan(total) | (codes < 0).any(axis=0))):
+            total[rows] = self._inference(None, None, 1000, 0).summarise(
+                codes[:, rows], values[:, rows], lambda answers: blend(answers, self._weights).log_totals
+            )
+        for column, transform in zip(values, self.data.encoding.transforms.values(), strict=True):
+            if not transform.is_identity:
+                total += np.nan_to_num(transform.log_derivative(transform.inverse(column)), copy=False)
+        return total
+
+    def answer_rows(
+        self,
+        codes: np.ndarray,
+        values: np.ndarray,
+        target: str,
+        level: float | None,
+        draws: int = 1000,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> np.ndarray:
+        """`Mixtures.report` for encoded rows in which the target is a gap. No `level` means no interval."""
+        return self._inference(target, level, draws, seed).summarise(
+            codes,
+            values,
+            lambda answers: blend(answers, self._weights).report(self.data.encoding, target, level),
+            progress,
+        )
+
+    @property
+    def _nodes(self) -> tuple[str, ...]:
+        return self.data.discrete + self.data.continuous
+
+    @property
+    def _weights(self) -> list[float]:
+        return [weight for _, weight in self.members]
+
+    def _encode(self, frame: pd.DataFrame, without: str | None = None) -> tuple[np.ndarray, np.ndarray]:
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"The rows came as a {type(frame).__name__}. Give a DataFrame, even for one row.")
+        names = unique_names(frame.columns)
+        if names and set(names).isdisjoint(self.data.variables):
+            wanted = listed(self.data.variables)
+            raise InputError(f"The table has none of the model's variables. Name its columns as they are: {wanted}.")
+        codes, values = self.data.encoding.encode(frame.iloc[:, np.array(names) != without] if without else frame)
+        if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > _FARTHEST:
+            huge = np.array(self.data.continuous)[(np.abs(values) > _FARTHEST).any(axis=1)].tolist()
+            raise InputError(f"{listed(huge)} holds a number too large to compute with. Correct it, or leave it empty.")
+        return codes, values
+
+    def _inference(
+        self, target: str | None, level: float | None, draws: int, seed: int, cut: Iterable[str] = ()
+    ) -> Inference:
+        if not isinstance(draws, Integral) or not 1 <= draws <= 1_000_000:
+            raise InputError(f"The number of draws is {draws!r}. Give a whole number from 1 to 1,000,000.")
+        _seeds(seed)
+        node, is_cut = -1 if target is None else self._nodes.index(target), np.zeros(len(self._nodes), bool)
+        is_cut[[self._nodes.index(name) for name in cut]] = True
+        asked = [
+            (model.packed, Question(node, is_cut, np.empty(0) if level is None else model.widths(level)))
+            for model, _ in self.members
+        ]
+        return Inference(asked, draws, seed)
+
+    def _reversible(self, intervened: Mapping[str, Any], rules: Constraints | None) -> Arrows:
+        """An intervention has the same effect in all networks of a class that give its variables the same parents."""
+        found = set()
+        for model, _ in self.members if intervened else ():
+            arrows = equivalence_class(self.data, model.arrows, rules).reversible
+            found.update(arrow for arrow in arrows if arrow[0] in intervened or arrow[1] in intervened)
+        return tuple(sorted(found))
+
+
+def _with_guesses(given: pd.Series | None, length: int, rows: np.ndarray, guesses: np.ndarray) -> pd.Series:
+    """A column with its gaps filled. Its other cells stay as they were written."""
+    column = np.full(length, np.nan, object) if given is None else given.to_numpy(object, copy=True)
+    if given is not None and given.dtype.kind in "if":  # levels coded 1, 2, 3 stay numbers
+        numbers = pd.to_numeric(guesses, errors="coerce")
+        guesses = np.where(np.isnan(numbers), guesses, numbers)
+    column[rows] = guesses
+    return pd.Series(column).infer_objects()
+
+
+def _seeds(seed: int) -> np.random.SeedSequence:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed is {seed!r}. Give a whole number, 0 or more.")
+    return np.random.SeedSequence(seed)
