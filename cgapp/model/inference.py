@@ -77,7 +77,7 @@ class Inference:
         distinct = copies = np.arange(len(parts))
         if parts.sum() > FEW_CASES * len(plans) * len(parts):  # rows with many gaps are dear, and often alike
             cells = np.ascontiguousarray(np.vstack([codes, values]).T)
-            whole_rows = cells.view(f"V{cells.strides[0]}").ravel()
+            whole_rows = cells.view(f"V{cells[0].nbytes}").ravel()
             _, distinct, copies = np.unique(whole_rows, return_index=True, return_inverse=True)
         lines = []
         for some in np.split(distinct, 1 + np.flatnonzero(np.diff(parts[distinct].cumsum() // BATCH_CELLS))):
