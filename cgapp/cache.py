@@ -5,9 +5,9 @@ import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from operator import itemgetter
 from typing import Any, TypeVar
 
-import numpy as np
 from cachetools import LRUCache
 
 T = TypeVar("T")
@@ -17,15 +17,16 @@ _ENTRY_BYTES = 400  # what Python itself spends on a key and an array's header
 
 
 def _size(value: Any) -> int:
-    parts = value if isinstance(value, tuple) else (value,)
-    return sum(_ENTRY_BYTES + (part.nbytes if isinstance(part, np.ndarray) else 0) for part in parts)
+    if isinstance(value, tuple):
+        return _ENTRY_BYTES * len(value) + sum([part.nbytes for part in value])
+    return _ENTRY_BYTES + getattr(value, "nbytes", 0)
 
 
 class _Store(LRUCache):
     """Entries are keyed (owner, key), and all of an owner's can be dropped without a look at the others."""
 
     def __init__(self) -> None:
-        super().__init__(CAPACITY_BYTES, _size)
+        super().__init__(CAPACITY_BYTES, itemgetter(1))
         self.keys_of: defaultdict[int, set[Hashable]] = defaultdict(set)
         self.departed: list[int] = []
         self.lock = threading.Lock()
@@ -36,10 +37,11 @@ class _Store(LRUCache):
         return (owner, key), value
 
     def put(self, owner: int, key: Hashable, value: Any) -> None:
+        size = _size(value)
         with self.lock:
             self._sweep()
-            if _size(value) <= CAPACITY_BYTES // 8:
-                self[owner, key] = value
+            if size <= CAPACITY_BYTES // 8:
+                self[owner, key] = value, size
                 self.keys_of[owner].add(key)
 
     def release(self, owner: int) -> None:
@@ -70,13 +72,16 @@ class Memo:
         weakref.finalize(self, _STORE.release, self._owner).atexit = False
 
     def __call__(self, compute: Callable[..., T], *arguments: Hashable) -> T:
-        """`compute(*arguments)`, kept under the function's name and the arguments. Callers must not change it."""
+        """`compute(*arguments)`, kept under the function's name and the arguments. It is a number, an array
+        or a tuple of arrays, and callers must not change it.
+        """
         key = (compute.__name__, *arguments)
         with _STORE.lock:
-            value = _STORE.get((self._owner, key))
-        if value is None:
-            value = compute(*arguments)
-            _STORE.put(self._owner, key, value)
+            kept = _STORE.get((self._owner, key))
+        if kept:
+            return kept[0]
+        value = compute(*arguments)
+        _STORE.put(self._owner, key, value)
         return value
 
 

@@ -60,14 +60,16 @@ def _propagate(directed: set[Pair], undirected: set[Pair]) -> None:
         open_ends = [c for c in into_b if (c, a) not in directed]
         return any(d not in neighbours[c] for c, d in itertools.combinations(open_ends, 2))
 
-    changed = True
-    while changed:
-        changed = False
-        for link in sorted(undirected):
-            if arrow := next((pair for pair in (link, link[::-1]) if forced(*pair)), None):
+    # Each rule needs an arrow into one of the link's ends, so only links at a new arrow's ends are looked at again.
+    waiting = {head for _, head in directed}
+    while waiting:
+        end = waiting.pop()
+        for other in neighbours[end]:
+            link = (end, other) if end < other else (other, end)
+            if link in undirected and (arrow := next((pair for pair in (link, link[::-1]) if forced(*pair)), None)):
                 undirected.remove(link)
                 directed.add(arrow)
-                changed = True
+                waiting.update(link)
 
 
 def essential_graph(dag: Dag, discrete: int) -> tuple[set[Pair], set[Pair]]:

@@ -24,13 +24,9 @@ def engine_order(data: Dataset) -> tuple[str, ...]:
 
 def reachable(adjacent: np.ndarray) -> np.ndarray:
     """`[i, j]` is true where a path of one or more arrows leads from i to j."""
-    reach = adjacent
-    while reach.any():
-        steps = reach.astype(np.float32)
-        further = reach | (steps @ steps > 0)
-        if np.array_equal(further, reach):
-            break
-        reach = further
+    reach = adjacent.copy()
+    for middle in np.flatnonzero(adjacent.any(axis=0) & adjacent.any(axis=1)):
+        reach[reach[:, middle]] |= reach[middle]
     return reach
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from numba import njit
 
 from cgapp.cache import Memo, PerTable
 from cgapp.data import Dataset
@@ -13,7 +14,7 @@ from cgapp.prior import Prior
 from cgapp.prior.imaginary import imaginary
 from cgapp.prior.standard import standardised
 from cgapp.scoring.formulas import gaussian, log_rising
-from cgapp.scoring.statistics import Neighbours, statistics_of
+from cgapp.scoring.statistics import Neighbours, panel_entries, statistics_of
 
 _SCORERS = PerTable(keep=4)
 
@@ -53,9 +54,9 @@ class Scorer:
 
     def discrete_set(self, factors: Parents) -> float:
         """G(`factors`)."""
-        sums, codes = self.statistics.counts.panel(factors, (0,), 0)
+        counts, codes = self.statistics.counts.of(factors)
         alpha = self._alpha * self.imaginary.shares(factors, codes)
-        return float(log_rising(alpha, sums[0, 0], 1.0, np.array([0, len(alpha)]))[0])
+        return float(log_rising(alpha, counts, 1.0, np.array([0, len(alpha)]))[0])
 
     def along(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray:
         """The scores, in standard units, of a tree of positions in `columns`; see `formulas.gaussian`.
@@ -64,7 +65,7 @@ class Scorer:
         """
         sums, codes = self.statistics.sums.panel(factors, columns, depth)
         shares = self.imaginary.shares(factors, codes)
-        master = self.imaginary.moments(factors, codes, *_entries(columns, depth))
+        master = self.imaginary.moments(factors, codes, *panel_entries(columns, depth))
         return self._gaussian(sums, master, shares, tree, np.array([0, len(shares)]))[:, 0]
 
     def _gaussian(
@@ -108,12 +109,12 @@ class Scorer:
         return scores + self.table.log_jacobian[columns[-1] - 1]
 
     def _discrete_sets(self, factors: Parents) -> np.ndarray:
-        found = self.statistics.counts.neighbours(factors, (0,))
+        found = self.statistics.counts.neighbours(factors)
         return log_rising(self._alpha * self._shares(factors, found), found.sums[0, 0], 1.0, found.starts)
 
     def _with_each_factor(self, factors: Parents, columns: Parents) -> np.ndarray:
         found = self.statistics.sums.neighbours(factors, columns)
-        entries = _entries(columns, len(columns) - 1)
+        entries = panel_entries(columns, len(columns) - 1)
         master = self.imaginary.moments(factors, found.codes, *entries)
         if self.imaginary.mixed:
             master = np.broadcast_to(master, (*master.shape[:2], found.codes.shape[1])).take(found.origin, axis=2)
@@ -125,13 +126,10 @@ class Scorer:
 
     def _shares(self, factors: Parents, found: Neighbours) -> np.ndarray:
         """The prior probability of each neighbouring configuration."""
-        marginals = self.imaginary.marginals
-        variable = np.arange(len(marginals)).repeat(found.starts[1:] - found.starts[:-1])
-        ratio = marginals[variable, found.level]
-        for factor, levels in zip(factors, found.codes, strict=True):
-            stretch = slice(found.starts[factor], found.starts[factor + 1])
-            ratio[stretch] = 1 / marginals[factor].take(levels.take(found.origin[stretch]))
-        shares = self.imaginary.shares(factors, found.codes).take(found.origin) * ratio
+        own = self.imaginary.shares(factors, found.codes)
+        shares = _untied_shares(
+            own, self.imaginary.marginals, np.array(factors, np.int64), found.starts, found.origin, found.level
+        )
         for stretch, changed, codes in self._tied_neighbours(factors, found):
             shares[stretch] = self.imaginary.shares(changed, codes)
         return shares
@@ -148,12 +146,23 @@ class Scorer:
             yield stretch, changed, codes.reshape(len(changed), stretch.stop - stretch.start)
 
 
-def _entries(columns: Parents, depth: int) -> tuple[np.ndarray, np.ndarray]:
-    """The indices that cut a panel out of a matrix."""
-    across = np.array(columns)
-    down = np.empty((depth + 1, len(columns)), int)
-    down[:depth], down[depth] = across[:depth, None], across
-    return down, across
+@njit(nogil=True, cache=True)
+def _untied_shares(
+    own: np.ndarray,
+    marginals: np.ndarray,
+    factors: np.ndarray,
+    starts: np.ndarray,
+    origin: np.ndarray,
+    level: np.ndarray,
+) -> np.ndarray:
+    """Each configuration's share when an independent variable joins the `own` configurations, or leaves them."""
+    shares, dropped = np.empty(len(origin)), 0
+    for variable in range(len(marginals)):
+        drop = dropped < len(factors) and factors[dropped] == variable
+        for c in range(starts[variable], starts[variable + 1]):
+            shares[c] = own[origin[c]] * (1 / marginals[variable, level[c]] if drop else marginals[variable, level[c]])
+        dropped += drop
+    return shares
 
 
 @lru_cache(maxsize=64)

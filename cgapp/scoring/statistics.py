@@ -1,6 +1,8 @@
 """Sufficient statistics. They do not depend on the prior, so every prior on a table shares them."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +12,13 @@ from cgapp.data import Dataset
 from cgapp.graph.space import Parents
 from cgapp.prior.standard import Standardised, standardised
 from cgapp.scoring import passes
+from cgapp.scoring.grouping import group, sort_rows
+from cgapp.scoring.lanes import aligned_zeros, padded
 from cgapp.workers import THREADS, parallel_map
 
 _TABLES = PerTable(keep=1)
 _PACK_WIDTHS = (256, 64, 16)
+_SPARE = 2
 
 
 class Panel(NamedTuple):
@@ -33,18 +38,93 @@ class Neighbours(NamedTuple):
     codes: np.ndarray
 
 
-class Rows:
-    """Rows of z with their discrete levels. Those that share all levels are collapsed, where that saves much."""
+def panel_entries(columns: Parents, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    """The indices that cut a panel out of a matrix."""
+    across = np.array(columns)
+    down = np.empty((depth + 1, len(columns)), int)
+    down[:depth], down[depth] = across[:depth, None], across
+    return down, across
 
-    def __init__(
-        self, codes: np.ndarray, levels: np.ndarray, z: np.ndarray, cell: np.ndarray, found: np.ndarray
-    ) -> None:
-        self.levels = levels
-        kept = np.minimum(np.bincount(cell), z.shape[1])
-        if kept.sum() < 0.7 * len(z):
-            codes, z = np.repeat(found, kept, axis=1), _collapsed(z, cell, kept)
-        self.codes, self.z = np.ascontiguousarray(codes), z
+
+class _Packs(NamedTuple):
+    """Runs of variables as one byte each: the bytes, where each run's codes start, and its first variable."""
+
+    codes: np.ndarray
+    firsts: np.ndarray
+    leaders: np.ndarray
+
+
+class _Rows:
+    """The discrete levels of some rows, as [variable, row]."""
+
+    def __init__(self, codes: np.ndarray, levels: np.ndarray) -> None:
+        self._codes, self._levels = np.ascontiguousarray(codes), levels
         self._memo = Memo()
+        self._packs: dict[int, _Packs] = {}
+
+    def __len__(self) -> int:
+        return self._codes.shape[1]
+
+    def _group(self, factors: Parents) -> tuple[np.ndarray, np.ndarray]:
+        return group(self._codes, self._levels, np.array(factors, np.int64))
+
+    def _tallied(self, factors: Parents, size: int, tally: Callable[..., np.ndarray]) -> Neighbours:
+        cell, found = self._group(factors)
+        cells = found.shape[1]
+        # Wider packs need fewer passes, but their tables must stay well below the rows in size.
+        most = next((most for most in _PACK_WIDTHS if _SPARE * size * most * cells <= len(self)), 1)
+        if most not in self._packs:
+            self._packs[most] = self._packed(most)
+        packs, firsts, leaders = self._packs[most]
+        by_level = passes.unpack(tally(cell, cells, packs, firsts), cells, self._levels, firsts, leaders)
+        return Neighbours(
+            *passes.neighbour_panels(by_level, size, self._levels, np.array(factors, np.int64), found), found
+        )
+
+    def _packed(self, most: int) -> _Packs:
+        packs: list[np.ndarray] = []
+        widths: list[int] = []
+        leaders = []
+        for variable, count in enumerate(self._levels.tolist()):
+            if packs and widths[-1] * count <= most and count < 256:
+                packs[-1] = packs[-1] * np.uint8(count) + self._codes[variable]
+                widths[-1] *= count
+            else:
+                packs.append(self._codes[variable])
+                widths.append(count)
+                leaders.append(variable)
+        codes = self._codes if len(packs) == len(self._codes) else np.array(packs)
+        return _Packs(codes, np.cumsum([0, *widths]), np.array([*leaders, len(self._levels)]))
+
+
+class Counts(_Rows):
+    """The distinct rows of the discrete variables, and how often each occurs."""
+
+    def __init__(self, codes: np.ndarray, levels: np.ndarray, counts: np.ndarray) -> None:
+        super().__init__(codes, levels)
+        self._counts = counts.astype(float)
+
+    def of(self, factors: Parents) -> tuple[np.ndarray, np.ndarray]:
+        """The count of each configuration that occurs, and their levels."""
+        return self._memo(self._of, factors)
+
+    def neighbours(self, factors: Parents) -> Neighbours:
+        return self._memo(self._neighbours, factors)
+
+    def _of(self, factors: Parents) -> tuple[np.ndarray, np.ndarray]:
+        cell, found = self._group(factors)
+        return np.bincount(cell, self._counts), found
+
+    def _neighbours(self, factors: Parents) -> Neighbours:
+        return self._tallied(factors, 1, partial(passes.tally_counts, self._counts))
+
+
+class Sums(_Rows):
+    """Rows of z = (1, the measurements in standard units), which has `width` columns before its padding."""
+
+    def __init__(self, codes: np.ndarray, levels: np.ndarray, z: np.ndarray, width: int) -> None:
+        super().__init__(codes, levels)
+        self._z, self._width = z, width
 
     def panel(self, factors: Parents, columns: Parents, depth: int) -> Panel:
         return self._memo(self._panel, factors, columns, depth)
@@ -52,53 +132,33 @@ class Rows:
     def neighbours(self, factors: Parents, columns: Parents) -> Neighbours:
         return self._memo(self._neighbours, factors, columns)
 
+    @cached_property
+    def _by_column(self) -> np.ndarray:
+        return self._z[:, : self._width].T.copy()
+
+    @cached_property
+    def _overall(self) -> np.ndarray:
+        # Not BLAS: its threads spin on after a call, and take a core from the search that follows.
+        return passes.panel(self._z, np.zeros(len(self), np.uint32), 1, np.arange(self._width), self._width)
+
     def _panel(self, factors: Parents, columns: Parents, depth: int) -> Panel:
-        cell, found = passes.group(self.codes, self.levels, np.array(factors, np.int64))
-        z, chosen = self.z, np.array(columns, np.int64)
-        if 2 * len(columns) < z.shape[1]:
-            z, chosen = z.take(chosen, axis=1), np.arange(len(columns))
+        z, chosen = self._z, np.array(columns, np.int64)
+        if not factors:
+            return Panel(self._overall[panel_entries(columns, depth)], np.empty((0, 1), np.uint8))
+        cell, found = self._group(factors)
+        if 4 * padded(len(columns)) <= z.shape[1]:
+            z, chosen = z.take(np.resize(chosen, padded(len(columns))), axis=1), np.arange(len(columns))
         return Panel(passes.panel(z, cell, found.shape[1], chosen, depth), found)
 
     def _neighbours(self, factors: Parents, columns: Parents) -> Neighbours:
-        given = np.array(factors, np.int64)
-        cell, found = passes.group(self.codes, self.levels, given)
-        # Wider packs need fewer passes, but their tables must stay well below the rows in size.
-        width = next((width for width in _PACK_WIDTHS if 8 * width * found.shape[1] <= len(self.z)), 1)
-        packs, starts = self._memo(self._packed, width)
-        sums = passes.neighbour_panels(
-            self.z, np.array(columns, np.int64), cell, given, found, self.levels, packs, starts
-        )
-        return Neighbours(*sums, found)
-
-    def _packed(self, most: int) -> tuple[np.ndarray, np.ndarray]:
-        """Runs of variables as one code of at most `most` values, and the first variable of each run."""
-        if most == 1:
-            return self.codes, np.arange(len(self.levels) + 1)
-        packs: list[np.ndarray] = []
-        starts, width = [], most + 1
-        for variable, count in enumerate(self.levels.tolist()):
-            if width * count > most or count == 256:
-                packs.append(self.codes[variable])
-                starts.append(variable)
-                width = count
-            else:
-                packs[-1] = packs[-1] * np.uint8(count) + self.codes[variable]
-                width *= count
-        return np.array(packs), np.array([*starts, len(self.levels)])
+        tally = partial(passes.tally_products, self._by_column, np.array(columns, np.int64))
+        return self._tallied(factors, len(columns), tally)
 
 
-def _collapsed(z: np.ndarray, cell: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    order, starts = passes.sort_rows(cell, len(kept))
-    targets = np.append(0, kept.cumsum())
-    result = np.zeros((targets[-1], z.shape[1]))
-    cuts = np.searchsorted(starts, np.linspace(0, len(z), _shares(z) + 1))
-    parts = [slice(first, last + 1) for first, last in zip(cuts, cuts[1:], strict=False)]
-    parallel_map(lambda part: passes.collapse(z, order, starts[part], targets[part], result), parts)
-    return result
-
-
-def _shares(z: np.ndarray) -> int:
-    return THREADS if z.size > 200_000 else 1
+def _in_parts(work: Callable[[int, int], None], rows: int, width: int) -> None:
+    """`work(first row, stop)` on a share of the rows for each thread, where they are many."""
+    edges = np.linspace(0, rows, 1 + (THREADS if rows * width > 200_000 else 1)).astype(int).tolist()
+    parallel_map(lambda part: work(*part), list(pairwise(edges)))
 
 
 class Statistics:
@@ -106,29 +166,32 @@ class Statistics:
 
     def __init__(self, table: Standardised) -> None:
         self._table = table
+        self._cell, self._found = group(table.codes, table.levels, np.arange(table.discrete))
+        self._sizes = np.bincount(self._cell)
+        self.counts = Counts(self._found, table.levels, self._sizes)
 
     @cached_property
-    def _cells(self) -> tuple[np.ndarray, np.ndarray]:
-        return passes.group(self._table.codes, self._table.levels, np.arange(self._table.discrete))
-
-    @cached_property
-    def counts(self) -> Rows:
-        return Rows(self._table.codes, self._table.levels, np.ones((self._table.rows, 1)), *self._cells)
-
-    @cached_property
-    def sums(self) -> Rows:
-        table = self._table
-        z = np.empty((table.rows, len(table.source) + 1))
-        step = -(-len(z) // _shares(z))
+    def sums(self) -> Sums:
+        """Rows that share all their discrete levels are collapsed, where that saves much."""
+        table, width = self._table, len(self._table.source) + 1
+        z = aligned_zeros(table.rows, padded(width))
         values = table.values.view()
         values.flags.writeable = False  # read-only either way, so that the kernel is compiled once
-        parallel_map(
-            lambda first: passes.fill_rows(
-                values, table.source, table.centre, table.spread, first, z[first : first + step]
-            ),
-            range(0, len(z), step),
-        )
-        return Rows(table.codes, table.levels, z, *self._cells)
+        units = (values, table.source, table.centre, table.spread)
+        _in_parts(lambda first, stop: passes.fill_rows(*units, first, z[first:stop]), *z.shape)
+        kept = np.minimum(self._sizes, width)
+        if kept.sum() > 0.7 * len(z):
+            return Sums(table.codes, table.levels, z, width)
+        order, starts = sort_rows(self._cell, len(kept))
+        targets = np.append(0, kept.cumsum())
+        collapsed = aligned_zeros(targets[-1], z.shape[1])
+
+        def collapse(first_row: int, stop_row: int) -> None:
+            first, last = np.searchsorted(starts, [first_row, stop_row])
+            passes.collapse(z, width, order, starts[first : last + 1], targets[first : last + 1], collapsed)
+
+        _in_parts(collapse, *z.shape)
+        return Sums(np.repeat(self._found, kept, axis=1), table.levels, collapsed, width)
 
 
 def statistics_of(data: Dataset) -> Statistics:

@@ -85,7 +85,7 @@ def _pool_cost(problem: Problem, pool: Pool, limit: int) -> Cost:
     levels = scorer.table.levels[list(pool.inner if discrete else pool.outer)]
     typical = float(np.exp(np.log(levels).mean())) if len(levels) else 1.0
     per_call = 6e-5 + 1e-9 * scorer.imaginary.steps
-    occurring = len(scorer.statistics.counts.z)
+    occurring = len(scorer.statistics.counts)
 
     def configurations(size: int) -> float:
         return occurring / (1 + occurring / typical**size)
@@ -100,7 +100,7 @@ def _pool_cost(problem: Problem, pool: Pool, limit: int) -> Cost:
     else:
         for size in range(min(limit, len(pool.outer), 60) + 1):
             below, depth = _count(inner, limit + 1 - size), min(limit + 1 - size, inner / 2)
-            passing = 3e-10 * len(scorer.statistics.sums.z) * (inner + 8) * (inner if size < limit else 2)
+            passing = 3e-10 * len(scorer.statistics.sums) * (inner + 8) * (inner if size < limit else 2)
             each = below * (configurations(size) + 12) * (6e-9 + 2e-10 * depth**2)
             seconds += math.comb(len(pool.outer), size) * (per_call + (passing + each) / 1.8)
             families += math.comb(len(pool.outer), size) * below

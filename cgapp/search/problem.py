@@ -50,8 +50,8 @@ class Problem:
             + 1e-9 * self.scorer.imaginary.steps
         )
         if child < discrete:
-            return fixed + 3e-10 * len(statistics.counts.z) * (discrete + 4)
-        return fixed + 5e-10 * len(statistics.sums.z) * (self.space.size + 8)
+            return fixed + 3e-10 * len(statistics.counts) * (discrete + 4)
+        return fixed + 5e-10 * len(statistics.sums) * (self.space.size + 8)
 
     def fetch(self, families: Iterable[Family]) -> None:
         """Scan, side by side, those of the families that this search has not."""

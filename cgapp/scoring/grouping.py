@@ -1,0 +1,69 @@
+"""Kernels that find which rows share a configuration of discrete variables."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(nogil=True, cache=True)
+def _renumber(cell: np.ndarray, cells: int) -> np.ndarray:
+    """Number the cells that occur from 0, in place and in order, and return a row of each."""
+    number = np.full(cells, -1, np.int32)
+    for row in range(len(cell)):
+        number[cell[row]] = row
+    example = np.empty(min(cells, len(cell)), np.int64)
+    count = 0
+    for value in range(cells):
+        if number[value] >= 0:
+            example[count] = number[value]
+            number[value] = count
+            count += 1
+    if count < cells:
+        for row in range(len(cell)):
+            cell[row] = number[cell[row]]
+    return example[:count]
+
+
+@njit(nogil=True, cache=True)
+def group(codes: np.ndarray, levels: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's configuration of `factors`, among those that occur; and their levels as [factor, configuration]."""
+    cell = np.zeros(codes.shape[1], np.uint32)
+    cells = 1
+    for factor in factors:
+        if cells * levels[factor] > 4 * len(cell):
+            cells = len(_renumber(cell, cells))
+        column, width = codes[factor], np.uint32(levels[factor])
+        for row in range(len(cell)):
+            cell[row] = cell[row] * width + column[row]
+        cells *= levels[factor]
+    example = _renumber(cell, cells)
+    found = np.empty((len(factors), len(example)), np.uint8)
+    for place in range(len(factors)):
+        for configuration in range(len(example)):
+            found[place, configuration] = codes[factors[place], example[configuration]]
+    return cell, found
+
+
+@njit(nogil=True, cache=True)
+def sort_rows(cell: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows in order of their cell, and where each cell starts."""
+    starts = np.zeros(cells + 2, np.int64)
+    for row in range(len(cell)):
+        starts[cell[row] + 2] += 1
+    for value in range(cells):
+        starts[value + 2] += starts[value + 1]
+    order = np.empty(len(cell), np.uint32)
+    for row in range(len(cell)):
+        order[starts[cell[row] + 1]] = row
+        starts[cell[row] + 1] += 1
+    return order, starts[:-1]
+
+
+@njit(nogil=True, cache=True)
+def regroup_without(found: np.ndarray, levels: np.ndarray, factors: np.ndarray, place: int) -> np.ndarray:
+    """The configuration that each of `found` falls in when the factor at `place` is dropped."""
+    own_levels, others = np.empty(len(factors), np.int64), np.empty(len(factors) - 1, np.int64)
+    for i in range(len(factors)):
+        own_levels[i] = levels[factors[i]]
+        if i != place:
+            others[i - (i > place)] = i
+    return group(found, own_levels, others)[0]

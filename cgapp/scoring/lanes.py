@@ -1,0 +1,70 @@
+"""Eight doubles as one value in a kernel.
+
+The passes over rows add short runs of numbers at scattered places, which numba's own vectoriser leaves scalar or
+wraps in checks that cost more than the sums. LLVM maps these two operations to whatever the processor has.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 8
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_TYPE = _LanesType()
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(start, [arguments[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(typing_context: Any, array: Any, offset: Any) -> Any:
+    """The eight numbers from `offset` on in a contiguous array of doubles. Bounds are not checked."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_pointer(context, builder, signature, arguments), align=8, typ=_VECTOR)
+
+    return _TYPE(array, types.int64), generate
+
+
+@intrinsic
+def add_product(typing_context: Any, array: Any, offset: Any, left: Any, right: Any) -> Any:
+    """Add `left · right` to the eight numbers from `offset` on. `left` may be one number for all lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, factor = _pointer(context, builder, signature, arguments), arguments[2]
+        if left != _TYPE:
+            factor = ir.Constant(_VECTOR, None)
+            for lane in range(LANES):
+                factor = builder.insert_element(factor, arguments[2], cgutils.int32_t(lane))
+        product = builder.fmul(factor, arguments[3], flags=["contract"])
+        total = builder.fadd(builder.load(pointer, align=8, typ=_VECTOR), product, flags=["contract"])
+        builder.store(total, pointer, align=8)
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64, _TYPE if left == _TYPE else types.float64, _TYPE), generate
+
+
+@njit(nogil=True, cache=True)
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """Zeros whose rows start on a cache line, where `columns` is a multiple of eight."""
+    spare = np.zeros(rows * columns + LANES)
+    skip = -(np.int64(spare.ctypes.data) // 8) % LANES
+    return spare[skip : skip + rows * columns].reshape((rows, columns))
+
+
+def padded(columns: int) -> int:
+    return -(-columns // LANES) * LANES
