@@ -133,5 +133,5 @@ def _drawing(
         ],
         "styles": {kind: style | {"legend": legends.get(kind, style.get("legend"))} for kind, style in _STYLES.items()},
         "colours": {"ink": INK, "shaded": SHADED, "clear": CLEAR, "line": LINE},
-        "height": height or (350 if count <= 6 else 460 if count <= 16 else 580),
+        "height": height or (350 if count <= 6 else 430 if count <= 16 else 480 if count <= 30 else 550),
     }

@@ -13,6 +13,12 @@ SHOWN = "networks_shown"
 _MOST_NAMED = 50
 
 
+def show(label: str) -> None:
+    """From a callback: put that network in the large drawing."""
+    state.memory()[SHOWN] = label
+    shell.scroll_to_top()
+
+
 def use_as_prior(arrows: Arrows, *, key: str, **style: Any) -> None:
     """The button of Bøttcher's §9.5."""
 

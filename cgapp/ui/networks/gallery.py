@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import streamlit as st
 
-from cgapp.formats import Nodes, layered_positions
-from cgapp.ui import charts, graph, shell, state, text, widgets
+from cgapp.formats import Nodes
+from cgapp.formats.layout import node_width
+from cgapp.ui import charts, graph, state, text, widgets
 from cgapp.ui.networks import actions
 from cgapp.ui.networks.differences import Differences
 
@@ -105,17 +106,24 @@ def _card(rank: int, network: "Network", best: "Network", wide: bool) -> None:
     if wide and (near := differences.variables):
         nodes = Nodes([name for name in data.variables if name in near], data.discrete)
         among = [arrow for arrow in network.arrows if near.issuperset(arrow)]
-        graph.picture(among, data=nodes, positions=layered_positions(nodes, among), **marks)
+        graph.picture(among, data=nodes, positions=_closed_up(near), **marks)
     else:
         graph.picture(network.arrows, **marks)
     st.caption(text.plain(differences.in_words()) or "The best network.")
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.button(
-            "Enlarge", key=f"show_{rank}", type="tertiary", icon=":material/zoom_in:", on_click=_enlarge, args=(rank,)
+            "Enlarge",
+            key=f"show_{rank}",
+            type="tertiary",
+            icon=":material/zoom_in:",
+            on_click=actions.show,
+            args=(widgets.rank_label(rank),),
         )
         actions.use_as_prior(network.arrows, key=f"adopt_{rank}", type="tertiary", icon=":material/draw:")
 
 
-def _enlarge(rank: int) -> None:
-    state.memory()[actions.SHOWN] = widgets.rank_label(rank)
-    shell.scroll_to_top()
+def _closed_up(names: set[str]) -> dict[str, tuple[float, float]]:
+    """The variables as they stand to each other in every drawing, without the space that the others take."""
+    places, across = state.positions(), max(map(node_width, names)) + 40
+    columns, rows = (sorted({places[name][axis] for name in names}) for axis in (0, 1))
+    return {name: (across * columns.index(places[name][0]), 62 * rows.index(places[name][1])) for name in names}

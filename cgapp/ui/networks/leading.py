@@ -43,6 +43,8 @@ def panel(ranking: "Ranking") -> None:
         differences = Differences.between(best.arrows, best.reversible, arrows, reversible)
         st.markdown(_summary(ranking, label, arrows, differences))
         st.caption(f":material/{'verified' if ranking.optimal else 'travel_explore'}: {text.plain(ranking.verdict)}")
+        if state.TRUE_NETWORK in networks and label != state.TRUE_NETWORK:
+            st.button("Compare with the true network", on_click=actions.show, args=(state.TRUE_NETWORK,))
         with st.container(horizontal=True, gap="xsmall"):
             actions.use_as_prior(arrows, key="adopt_shown")
             actions.naming(arrows, label)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from cgapp.formats.palette import TEXT
 from cgapp.ui import charts, graph, jobs, matrix, state, text, widgets
 from cgapp.ui.scheduler import Job
 
@@ -142,7 +143,7 @@ def _heat_map(found: "ArrowTable", key: str, measure: str) -> None:
         "condition": {"test": "datum.value < 0.005", "value": "rgba(128, 140, 160, 0.13)"},
         "field": "value",
         "type": "quantitative",
-        "scale": {"domain": [0, 1], "range": ["#dfeafa", "#1b4fa3"]},
+        "scale": {"domain": [0, 1], "range": ["rgba(59, 125, 216, 0.16)", "rgb(30, 95, 200)"], "interpolate": "rgb"},
         "legend": {"title": measure.capitalize(), "gradientLength": 120, "orient": "right"},
     }
     charts.show(
@@ -159,8 +160,8 @@ def _heat_map(found: "ArrowTable", key: str, measure: str) -> None:
 
 
 def _cell(row: str, column: str, value: float, joiner: str, *, short: bool) -> dict[str, Any]:
-    cell = {"row": row, "column": column, "value": 0.0, "mark": "", "ink": "#ffffff" if value > 0.55 else "#17212e"}
+    cell = {"row": row, "column": column, "value": 0.0, "mark": "", "ink": "#ffffff" if value > 0.65 else TEXT}
     if math.isnan(value):
-        return cell | {"mark": "?", "ink": charts.ORANGE, "meaning": f"{row} {joiner} {column}: cannot be examined"}
+        return cell | {"mark": "?", "meaning": f"{row} {joiner} {column}: cannot be examined"}
     mark = "" if value < 0.005 else f"{100 * value:.0f}" if short else f"{value:.2f}"
     return cell | {"value": value, "mark": mark, "meaning": f"{row} {joiner} {column}: {value:.3f}"}

@@ -174,7 +174,7 @@ class Graph {
 
   edgeStyle({ kind, label, weight }, chosen, faded) {
     const style = this.data.styles[kind], colour = chosen ? this.theme("primary-color") : style.colour;
-    const width = (weight == null ? style.width : 0.8 + 2.8 * weight) + (chosen ? 2.2 : 0);
+    const width = (weight == null ? style.width : 0.7 + 1.8 * weight) + (chosen ? 2.2 : 0);
     return {
       width,
       dashes: style.dashes ?? false,

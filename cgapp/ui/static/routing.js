@@ -24,17 +24,19 @@ function route(from, to, nodes, paired) {
   const near = nodes.filter(node => {
     const along = ((node.x - from.x) * dx + (node.y - from.y) * dy) / length;
     const across = ((node.y - from.y) * dx - (node.x - from.x) * dy) / length;
-    return node !== from && node !== to && along > 0 && along < length && Math.abs(across) < 110 + node.width / 2;
+    return node !== from && node !== to && along > 0 && along < length && Math.abs(across) < 150 + node.width / 2;
   });
+  const heights = nodes.map(node => node.y), top = Math.min(...heights) - 38, bottom = Math.max(...heights) + 38;
   let best;
   // Opposite arrows each keep to their own side.
-  for (const bend of paired ? [14, 34, 60] : [0, 24, -24, 46, -46, 72, -72, 100, -100]) {
+  for (const bend of paired ? [14, 34, 60] : [0, 14, -14, 28, -28, 44, -44, 62, -62, 84, -84]) {
     const roundness = Math.min(0.6, (2.3 * Math.abs(bend)) / length);
     const angle = Math.atan2(dy, dx) - (Math.sign(bend) * roundness * Math.PI) / 2, far = ((1 + roundness) / 2) * length;
     const via = { x: from.x + far * Math.cos(angle), y: from.y + far * Math.sin(angle) };
     const at = (t, axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * via[axis] + t ** 2 * to[axis];
     const points = Array.from({ length: 31 }, (_, i) => [at((i + 1) / 32, "x"), at((i + 1) / 32, "y")]);
-    const cost = near.filter(node => points.some(([x, y]) => clearance(x, y, node) < 6)).length + Math.abs(bend) / 150;
+    const crossed = near.filter(node => points.some(([x, y]) => clearance(x, y, node) < 5)).length;
+    const cost = crossed + Math.abs(bend) / 150 + (points.some(([, y]) => y < top || y > bottom) ? 2 : 0);
     if (!best || cost < best.cost) best = { cost, bend, roundness };
     if (cost < 1) break;
   }
