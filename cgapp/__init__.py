@@ -19,7 +19,6 @@ _HOMES = {
     "fit": "model",
     "average": "model",
     "describe_arrow": "model",
-    "cross_validate": "analysis",
     "sensitivity": "analysis",
     "optimal_iss": "analysis",
     "bootstrap": "analysis",
@@ -27,6 +26,10 @@ _HOMES = {
     "compare_priors": "analysis",
     "compare_networks": "analysis",
     "explain_arrow": "analysis",
+    "Analysis": "formats",
+    "Settings": "formats",
+    "open_analysis": "formats",
+    "save_analysis": "formats",
 }
 
 __all__ = ["Cancelled", "InputError"]

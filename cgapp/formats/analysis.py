@@ -6,16 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from cgapp.errors import InputError
-from cgapp.graph import Arrows, Constraints
+from cgapp.graph import Arrows, Constraints, as_arrows
 from cgapp.prior import Prior
 from cgapp.progress import Progress, silent
 
 if TYPE_CHECKING:
     from cgapp.data import Dataset
     from cgapp.search import Ranking
-
-METHODS = ("auto", "exact", "order", "greedy")
 
 
 @dataclass(frozen=True)
@@ -30,10 +27,8 @@ class Settings:
     effort: float = 1.0
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"There is no search method {self.method!r}. Choose one of {', '.join(METHODS)}.")
         if self.start is not None:
-            object.__setattr__(self, "start", tuple((parent, child) for parent, child in self.start))
+            object.__setattr__(self, "start", as_arrows(self.start))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,5 @@
+"""`python -m cgapp` is the `cgapp` command."""
+
+from cgapp.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,154 @@
+"""The command's options. An option that is not given stays None, so the library's or the saved file's value holds."""
+
+import csv
+from argparse import Action, ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
+from typing import Any
+
+_EXAMPLES = """\
+NAMES are separated by spaces or commas. ARROWS are parent:child pairs (or 'parent->child', in
+quotes), a model string such as '[a][b|a]', or a file: from/to CSV, Hugin NET or model string.
+
+examples:
+  cgapp learn rats.csv
+  cgapp learn rats.csv --iss 12 --tier w1 --tier w2 --forbid sex:drug drug:sex
+  cgapp learn rats.cgapp --probabilities --sweep 1 10 100 --json
+  cgapp learn rats.csv --output best.svg --output report.html --output rats.cgapp
+"""
+
+
+def split_names(texts: list[str]) -> list[str]:
+    """Names given as separate words or with commas. One that holds a comma goes in double quotes, as in CSV."""
+    return [name.strip() for row in csv.reader(texts, skipinitialspace=True) for name in row if name.strip()]
+
+
+class _Version(Action):
+    """Looks the version up only when asked, because that reads the installed packages."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option_string: Any = None) -> None:
+        from importlib.metadata import version
+
+        print(f"cgapp {version('cgapp')}")
+        parser.exit()
+
+
+def parser() -> ArgumentParser:
+    """The parser of `cgapp` and its subcommands."""
+    top = ArgumentParser(
+        prog="cgapp",
+        usage="cgapp [options] | cgapp learn FILE [options] | cgapp compile",
+        description="Learn Bayesian networks from tables of categories and measurements. Alone, it opens the app.",
+    )
+    add = top.add_argument
+    add("--port", type=int, help="default: the first free port from 8501")
+    add(
+        "--host",
+        nargs="?",
+        const="0.0.0.0",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help="let others connect, on this address or (without one) on all; default: this machine only",
+    )
+    add("--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name, as behind a proxy")
+    add("--no-browser", action="store_true", help="do not open a browser")
+    add("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = top.add_subparsers(dest="command", title="commands", metavar="", prog="cgapp")
+    learn = commands.add_parser(
+        "learn",
+        help="rank networks in the terminal",
+        usage="cgapp learn FILE [options]",
+        description="Rank the networks of a table, or repeat a saved analysis. Ctrl-C keeps the best so far.",
+        epilog=_EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    learn.add_argument("file", metavar="FILE", help="a table, or a saved analysis whose choices the options override")
+    for add_group in (_reading, _columns, _prior, _constraints, _search, _further, _output):
+        add_group(learn)
+    commands.add_parser("compile", help="compile the kernels now, instead of at first use")
+    return top
+
+
+def _many(metavar: str) -> dict[str, Any]:
+    return {"nargs": "+", "action": "extend", "metavar": metavar}
+
+
+def _reading(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("reading (each is detected unless given)").add_argument
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the data frame of an R file")
+    add("--header", type=int, metavar="ROW", help="the row that holds the names, counted from 1; 0 for none")
+    add("--separator", metavar="CHARACTER", help="between the cells of a text file; also tab or space")
+    add("--charset", metavar="NAME", help="the encoding of a text file, such as cp1252")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--day-first", action=BooleanOptionalAction, help="whether 03/04/2020 is the 3rd of April")
+
+
+def _columns(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("columns").add_argument
+    add("--discrete", **_many("NAMES"), help="take these as categories, as they are")
+    add("--continuous", **_many("NAMES"), help="take these as measurements, as they are")
+    add("--ignore", **_many("NAMES"), help="leave these out")
+    add("--keep-case", **_many("NAMES"), help="keep levels apart that differ only in letter case")
+    add("--transform", **_many("NAME=HOW"), help="none, normalise or log")
+    add("--bins", **_many("NAME=N"), help="a number of bins, or the cuts as in age=18,65 or age=[18]")
+    add("--merge", **_many("NAME=ROWS"), help="merge the levels that have fewer rows")
+    add("--gaps", **_many("NAME=HOW"), help="level, or drop (the rows)")
+    add("--missing", **_many("NAME=CODES"), help="numbers that mean missing, as in income=-99,-1")
+    add("--dates", **_many("NAME=HOW"), help="number, year, quarter, month or weekday")
+
+
+def _prior(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("prior").add_argument
+    add("--iss", type=float, metavar="SIZE", help="the imaginary sample size: how many rows the prior is worth")
+    add("--prior-network", **_many("ARROWS"), help="shapes the parameter prior; neither required nor favoured")
+    add("--scale", metavar="NAME", help="proportional, bottcher or heckerman")
+    add("--arrow-odds", metavar="ODDS", help="prior odds of each arrow: a number (1 is uniform) or sparse")
+    add("--belief", **_many("PARENT:CHILD=P"), help="the prior probability of one arrow")
+    add("--nu", type=float, metavar="SIZE", help="a sample size for the means alone")
+    add("--rho", type=float, metavar="SIZE", help="a sample size for the variances alone")
+    add("--shared-variance", action=BooleanOptionalAction, help="one prior variance for all of a node's configurations")
+    add("--observed-frequencies", action=BooleanOptionalAction, help="observed instead of equal prior frequencies")
+
+
+def _constraints(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("constraints").add_argument
+    add("--forbid", "--forbidden", **_many("ARROWS"), help="arrows that no network may have")
+    add("--require", "--required", **_many("ARROWS"), help="arrows that every network must have")
+    add("--tier", nargs="+", action="append", metavar="NAMES", help="one time tier; repeat it, earliest first")
+    add("--max-parents", type=int, metavar="N", help="the most parents of any variable")
+    add("--knowledge", metavar="FILE", help="constraints from a Tetrad knowledge file")
+
+
+def _search(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("search").add_argument
+    add("--method", metavar="NAME", help="auto, exact, order or greedy")
+    add("--top", type=int, metavar="N", help="how many networks to list")
+    add("--seed", type=int, metavar="N", help="the same seed gives the same result")
+    add("--restarts", type=int, metavar="N", help="random restarts of the order and greedy searches")
+    add("--start", **_many("ARROWS"), help="the network that they start from")
+    add("--effort", type=float, metavar="FACTOR", help="scales the work that auto may spend; 1 is a few seconds")
+
+
+def _further(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("further analyses").add_argument
+    add("--probabilities", action="store_true", help="the posterior probability of every arrow")
+    add("--sweep", nargs="*", metavar="SIZES", help="repeat at these imaginary sample sizes (default: a range)")
+    add("--optimal-iss", action="store_true", help="the size under which the data are most probable")
+    add("--bootstrap", nargs="?", const=100, type=int, metavar="N", help="repeat on N resamples (default: 100)")
+    add("--cross-validate", nargs="?", const=10, type=int, metavar="FOLDS", help="test the 5 leading networks")
+    add("--scheduler", metavar="ADDRESS", help="run sweep, bootstrap and cross-validation on this Dask cluster")
+
+
+def _output(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print JSON instead of text")
+    add("--quiet", "-q", action="store_true", help="show no progress")
+    add(
+        "--output",
+        "-o",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="by its ending: the analysis (.cgapp), report (.html), script (.py), ranking (.csv), or the best "
+        "network (.svg, .png, .dot, .graphml, .net, .txt)",
+    )
+    add("--overwrite", action="store_true", help="let --output replace an existing file")

@@ -1,0 +1,158 @@
+"""From the options of `cgapp learn` to an Analysis."""
+
+import json
+import os
+import re
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+from cgapp import formats
+from cgapp.cli.arguments import split_names
+from cgapp.cli.terminal import show
+from cgapp.data import Dataset, load, revise
+from cgapp.data.cells import listed
+from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS, READING_OPTIONS
+from cgapp.errors import InputError
+from cgapp.formats import Analysis
+from cgapp.formats.saved import SUFFIX
+from cgapp.graph import Arrow, Constraints
+from cgapp.prior import Prior
+
+_TYPES = ("discrete", "continuous", "ignore")
+
+
+def analysis_from_options(options: Namespace) -> Analysis:
+    """The saved analysis, or the table with default choices; each option that was given replaces its choice."""
+    analysis = _opened(options)
+    data = analysis.data
+    settings = _given(options, "method", "top", "seed", "restarts", "effort")
+    if options.start:
+        settings["start"] = _arrows(options.start, data)
+    return replace(
+        analysis,
+        prior=_prior(options, analysis.prior, data),
+        rules=_rules(options, analysis.rules, data),
+        settings=replace(analysis.settings, **settings),
+    )
+
+
+def number(text: str, option: str) -> float:
+    """`text` as a number."""
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"“{text}” is not a number. Give {option} one, such as 0.5.") from None
+
+
+def _given(options: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+
+
+def _opened(options: Namespace) -> Analysis:
+    reading = _given(options, *READING_OPTIONS)
+    if "separator" in reading:
+        reading["separator"] = {"tab": "\t", "\\t": "\t", "space": " "}.get(options.separator, options.separator)
+    columns = _given(options, "decimal", "day_first")
+    columns |= {key: split_names(texts) for key, texts in _given(options, *LIST_OPTIONS).items()}
+    for key, texts in _given(options, *MAP_OPTIONS).items():
+        columns[key] = {name: _value(value, many=key == "missing") for name, value in _assignments(texts, f"--{key}")}
+    if not options.file.lower().endswith(SUFFIX):
+        return Analysis(load(options.file, **reading, **columns))
+    if reading:
+        raise InputError(f"A saved analysis holds its table already read. Leave out --{next(iter(reading))}.")
+    analysis = formats.open_analysis(options.file)
+    if not columns:
+        return analysis
+    return replace(analysis, data=revise(analysis.data, _overridden(dict(analysis.data.choices), columns)))
+
+
+def _overridden(saved: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """The saved column choices with the new ones on top. A column that is given a type loses its old one."""
+    typed = {name for key in _TYPES for name in new.get(key, ())}
+    choices = saved | {key: [name for name in saved[key] if name not in typed] for key in _TYPES if key in saved}
+    for key, value in new.items():
+        if isinstance(value, list):
+            value = [*choices.get(key, ()), *value]
+        choices[key] = choices.get(key, {}) | value if isinstance(value, dict) else value
+    return choices
+
+
+def _assignments(texts: list[str], option: str) -> list[tuple[str, str]]:
+    if wrong := [text for text in texts if "=" not in text]:
+        raise InputError(f"{option} cannot use “{wrong[0]}”. Write each as NAME=VALUE; see cgapp learn --help.")
+    return [(name, value) for name, _, value in (text.rpartition("=") for text in texts)]
+
+
+def _value(text: str, *, many: bool) -> Any:
+    """A number, a list of numbers or a word."""
+    try:
+        return json.loads(f"[{text}]" if (many or "," in text) and not text.startswith("[") else text)
+    except ValueError:
+        return text
+
+
+def _prior(options: Namespace, prior: Prior, data: Dataset) -> Prior:
+    changes = _given(options, "iss", "scale", "nu", "rho", "shared_variance", "observed_frequencies")
+    if odds := options.arrow_odds:
+        changes["arrow_odds"] = None if odds == "sparse" else number(odds, "--arrow-odds")
+    if options.belief:
+        beliefs = _assignments(options.belief, "--belief")
+        changes["beliefs"] = {_arrow(arrow, data): number(value, "--belief") for arrow, value in beliefs}
+    if options.prior_network:
+        prior = prior.with_network(_arrows(options.prior_network, data))
+    return replace(prior, **changes)
+
+
+def _rules(options: Namespace, rules: Constraints, data: Dataset) -> Constraints:
+    changes = _given(options, "max_parents")
+    known = Constraints()
+    if options.knowledge:
+        found = _structure(formats.read_structure(options.knowledge, data)).rules
+        if found is None:
+            raise InputError(f"{options.knowledge} is not a Tetrad knowledge file. Give it to --forbid or --require.")
+        known = found
+        changes |= {"forbidden": known.forbidden, "required": known.required, "tiers": known.tiers}
+    if options.forbid:
+        changes["forbidden"] = [*known.forbidden, *_arrows(options.forbid, data)]
+    if options.require:
+        changes["required"] = [*known.required, *_arrows(options.require, data)]
+    if options.tier:
+        changes["tiers"] = [split_names(tier) for tier in options.tier]
+    return replace(rules, **changes)
+
+
+def _structure(structure: "formats.Structure") -> "formats.Structure":
+    for note in structure.notes:
+        show(f"{structure.kind}: {note}", sys.stderr)
+    return structure
+
+
+def _arrows(texts: list[str], data: Dataset) -> list[Arrow]:
+    arrows: list[Arrow] = []
+    for text in texts:
+        if readings := _readings(text, data):
+            arrows.append(readings[0])
+        elif text.startswith("["):
+            arrows += _structure(formats.parse_structure(text, data)).arrows
+        elif os.path.isfile(text):
+            arrows += _structure(formats.read_structure(text, data)).arrows
+        else:
+            arrows += [_arrow(part, data) for part in split_names([text])]
+    return arrows
+
+
+def _readings(text: str, data: Dataset) -> list[Arrow]:
+    """Each way to cut `text` into two variables; names may themselves hold colons."""
+    cuts = ((text[: mark.start()].strip(), text[mark.end() :].strip()) for mark in re.finditer("->|→|:", text))
+    return [(parent, child) for parent, child in cuts if parent in data.variables and child in data.variables]
+
+
+def _arrow(text: str, data: Dataset) -> Arrow:
+    if readings := _readings(text, data):
+        return readings[0]
+    raise InputError(
+        f"“{text}” is neither a file nor an arrow between two variables. "
+        f"Write parent:child, with names from {listed(data.variables, 12)}."
+    )

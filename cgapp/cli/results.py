@@ -1,0 +1,167 @@
+"""What `cgapp learn` found, as text for people and as JSON for programs."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from cgapp.data.cells import counted
+from cgapp.graph import Arrows, parents_of, spelled
+
+if TYPE_CHECKING:
+    from cgapp.formats import Analysis
+    from cgapp.search import ArrowTable, Ranking
+
+_SHOWN_FROM = 0.1
+_LISTED_FROM = 1e-4
+
+
+@dataclass
+class Results:
+    """The ranking, and in `further` each extra analysis that finished, under its key in the JSON."""
+
+    analysis: Analysis
+    ranking: Ranking
+    further: dict[str, Any] = field(default_factory=dict)
+    interrupted: bool = False
+
+
+def as_json(results: Results) -> dict[str, Any]:
+    """Plain values, with null for a number that is not known."""
+    ranking, data, prior = results.ranking, results.analysis.data, results.analysis.prior
+    document = {
+        "data": {
+            "name": data.name,
+            "rows": data.rows,
+            "discrete": data.discrete,
+            "continuous": data.continuous,
+            "notes": data.notes,
+        },
+        "prior": _fields(prior, "iss scale network nu rho shared_variance observed_frequencies")
+        | {
+            "arrow_odds": prior.odds_per_arrow(len(data.variables)),
+            "beliefs": [[*arrow, belief] for arrow, belief in prior.beliefs.items()],
+        },
+        "constraints": _fields(ranking.rules, "forbidden required tiers max_parents"),
+        **_fields(ranking, "method seed optimal verdict coverage unexaminable"),
+        "cancelled": results.interrupted,
+        "networks": [
+            _fields(network, "arrows log_score log_prior log_odds odds equivalent reversible")
+            for network in ranking.networks
+        ],
+    }
+    wanted = {
+        "probabilities": "verdict exact converged log_evidence",
+        "optimal_iss": "verdict iss approximation network",
+        "sweep": "verdict skipped summary networks verdicts changes",
+        "bootstrap": "verdict resamples",
+        "cross_validation": "folds table errors",
+    }
+    for name, result in results.further.items():
+        document[name] = _fields(result, wanted[name])
+        if name in ("probabilities", "bootstrap"):
+            document[name]["links"] = result.consensus(_LISTED_FROM)
+    return _plain(document)
+
+
+def _fields(value: object, names: str) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in names.split()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    value = value.item() if hasattr(value, "item") else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def as_text(results: Results) -> str:
+    """The table's notes, the best network, the ranking, and a section for each extra analysis."""
+    ranking, data, prior = results.ranking, results.analysis.data, results.analysis.prior
+    odds = prior.odds_per_arrow(len(data.variables))
+    sections = {
+        f"{data.name}: {counted(data.rows, 'row')}, {len(data.discrete)} discrete and "
+        f"{len(data.continuous)} continuous variables": list(data.notes),
+        "Prior": [
+            f"Imaginary sample size {prior.iss:g}, {prior.scale} scale, odds of {odds:.3g} per arrow, "
+            f"prior network of {counted(len(prior.network), 'arrow')}."
+        ],
+        "Best network": _best(ranking, data.variables),
+        "Ranking": _ranking(ranking),
+    }
+    if found := results.further.get("probabilities"):
+        sections["Arrow probabilities"] = _links(found, found.verdict)
+    if found := results.further.get("optimal_iss"):
+        sections["Optimal imaginary sample size"] = _wrapped(found.verdict)
+    if found := results.further.get("sweep"):
+        summary = _table(found.summary[["iss", "network", "arrows", "log_score"]], iss="g", log_score=".2f")
+        names = [f"{label}: {_change(arrows, ranking)}" for label, arrows in found.networks.items()]
+        sections["Sensitivity"] = [*_wrapped(found.verdict), *summary, "Against the best network above:", *names]
+    if found := results.further.get("bootstrap"):
+        sections["Bootstrap"] = _links(found, found.verdict)
+    if found := results.further.get("cross_validation"):
+        sections[f"Cross-validation in {found.folds} folds"] = [
+            "The mean log density of held-out rows; higher is better.",
+            *_table(found.table),
+        ]
+    if results.interrupted:
+        sections["Stopped"] = ["This is what had been found by the time of Ctrl-C."]
+    return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items())
+
+
+def _best(ranking: Ranking, variables: tuple[str, ...]) -> list[str]:
+    best = ranking.networks[0]
+    lines = [
+        ", ".join(parent + "*" * ((parent, child) in best.reversible) for parent in parents) + f" → {child}"
+        for child, parents in parents_of(variables, best.arrows).items()
+        if parents
+    ] or ["No arrows."]
+    if best.reversible:
+        lines.append("* This arrow could point either way.")
+    if pairs := ", ".join(" with ".join(pair) for pair in ranking.unexaminable):
+        lines += _wrapped(f"Cannot be examined under these constraints, which is not to say unrelated: {pairs}.")
+    return lines
+
+
+def _ranking(ranking: Ranking) -> list[str]:
+    table = ranking.table()[["rank", "odds", "log_score", "log_prior", "equivalent"]]
+    rows = _table(table.rename(columns={"equivalent": "class_size"}), log_score=".2f", log_prior=".2f", odds=".2g")
+    changes = ["against the best", "", *(_change(network.arrows, ranking) for network in ranking.networks[1:])]
+    coverage = ranking.coverage
+    held = "" if coverage is None else f" The listed classes hold {coverage:.1%} of the posterior probability."
+    return [
+        *(f"{row}  {change}".rstrip() for row, change in zip(rows, changes, strict=True)),
+        *_wrapped(ranking.verdict + held),
+    ]
+
+
+def _change(arrows: Arrows, ranking: Ranking) -> str:
+    best, own = set(ranking.networks[0].arrows), set(arrows)
+    changes = [f"{sign} {spelled([a])}" for sign, some in (("+", own - best), ("−", best - own)) for a in sorted(some)]
+    return ", ".join(changes[:6]) + (f" and {len(changes) - 6} more" if len(changes) > 6 else "") or "the same"
+
+
+def _links(table: ArrowTable, verdict: str) -> list[str]:
+    links = table.consensus(_SHOWN_FROM)
+    legend = f"link: either direction (shown from {_SHOWN_FROM}); direction: parent → child, given the link."
+    rows = [*_table(links, link=".3f", direction=".3f"), legend] if len(links) else [f"No link reaches {_SHOWN_FROM}."]
+    return [*rows, *_wrapped(verdict)]
+
+
+def _table(frame: pd.DataFrame, **formats: str) -> list[str]:
+    cells = {name: frame[name].map(f"{{:{formats.get(name, '.6g')}}}".format) for name in frame.select_dtypes(float)}
+    shown = frame.assign(**cells).rename(columns=lambda name: " " + name.replace("_", " "))
+    with pd.option_context("display.unicode.east_asian_width", True):
+        return shown.to_string(index=False).splitlines()
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, 100)

@@ -1,0 +1,95 @@
+"""A fitted network in Hugin's NET language, with conditional Gaussian nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+from unicodedata import normalize
+
+from cgapp.formats.layout import layered_positions
+from cgapp.formats.names import aliases
+from cgapp.prior import Regression, Table
+
+if TYPE_CHECKING:
+    from cgapp.model import Model
+
+_KEYWORDS = "class continuous data decision discrete function instance net node normal potential temporal utility"
+
+
+def hugin_names(names: Iterable[str]) -> dict[str, str]:
+    """Node names as NET wants them: identifiers of C that are not its keywords."""
+
+    def identifier(name: str) -> str:
+        word = re.sub(r"\W", "_", normalize("NFKD", name).encode("ascii", "ignore").decode())
+        return word if word[:1].isalpha() and word not in _KEYWORDS.split() else f"v_{word}"
+
+    return aliases(names, identifier)
+
+
+def to_hugin(model: Model, positions: Mapping[str, tuple[float, float]] | None = None) -> str:
+    """`model` with its posterior point estimates. Each node's label holds its full name.
+
+    NET has linear Gaussian nodes only, so a transformed column stays on its transformed scale, and its node's
+    description says so.
+    """
+    data = model.data
+    names = hugin_names(data.variables)
+    places = layered_positions(data, model.arrows) | dict(positions or {})
+    left, bottom = min(x for x, _ in places.values()), max(y for _, y in places.values())
+    blocks = [_block("net", ["node_size = (100 36)"])]
+    for name in data.variables:
+        x, y = places[name]
+        fields = [f'label = "{_text(name)}"', f"position = ({x - left + 60:.0f} {bottom - y + 40:.0f})"]  # y is up
+        if name in data.discrete:
+            states = aliases(data.levels[name], _text).values()
+            fields.append("states = (" + " ".join(f'"{state}"' for state in states) + ")")
+        elif not data.encoding.transforms[name].is_identity:
+            fields.append('HR_Desc = "On the transformed scale of the analysis, not in the units of the table."')
+        blocks.append(_block(f"{'node' if name in data.discrete else 'continuous node'} {names[name]}", fields))
+    parameters = model.parameters()
+    for name in data.variables:
+        local = parameters[name]
+        if isinstance(local, Table):
+            given = local.parents
+            cells = ["(" + " ".join(map(_number, row)) + ")" for row in local.probabilities]
+        else:
+            given = local.parents + local.regressors
+            cells = _normals(local, [names[regressor] for regressor in local.regressors])
+        head = " ".join([names[name], *(["|"] if given else []), *(names[parent] for parent in given)])
+        shape = [len(data.levels[parent]) for parent in local.parents]
+        blocks.append(_block(f"potential ({head})", [f"data = {_nested(cells, shape)}"]))
+    return "\n".join(blocks)
+
+
+def _block(head: str, fields: list[str]) -> str:
+    return f"{head}\n{{\n" + "".join(f"    {field};\n" for field in fields) + "}\n"
+
+
+def _text(text: str) -> str:
+    """`text` without what would end a NET string, or be taken for an escape."""
+    return re.sub(r"[\r\n]", " ", text).replace('"', "'").replace("\\", "/")
+
+
+def _number(value: float) -> str:
+    return f"{value:.15g}"
+
+
+def _normals(local: Regression, regressors: list[str]) -> list[str]:
+    cells = []
+    for intercept, slopes, variance in zip(local.intercepts, local.slopes, local.variances, strict=True):
+        terms = (
+            f" {'-' if slope < 0 else '+'} {_number(abs(slope))} * {name}"
+            for slope, name in zip(slopes, regressors, strict=True)
+        )
+        cells.append(f"normal ({_number(intercept)}{''.join(terms)}, {_number(variance)})")
+    return cells
+
+
+def _nested(cells: Sequence[str], shape: Sequence[int], indent: int = 12) -> str:
+    """`cells`, in C order, inside one level of brackets for each discrete parent."""
+    if not shape:
+        return cells[0]
+    size = len(cells) // shape[0]
+    parts = (_nested(cells[start : start + size], shape[1:], indent + 1) for start in range(0, len(cells), size))
+    return "(" + ("\n" + " " * indent).join(parts) + ")"

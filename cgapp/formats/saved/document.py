@@ -1,0 +1,177 @@
+"""An analysis to and from analysis.json.
+
+Every key is spelled out, so that renaming a field of a class cannot change the file.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cgapp.data import Dataset, Encoding, Factor, Measure, Transform
+from cgapp.data.choices import checked_choices
+from cgapp.data.provenance import Provenance
+from cgapp.formats.analysis import Analysis, Settings
+from cgapp.graph import Constraints, check_names, checked_arrows
+from cgapp.prior import Prior, Regression, Table, aligned, prior_parameters
+
+FORMAT, VERSION = "cgapp analysis", 1
+Json = dict[str, Any]
+_SOURCE_KEYS = ("form", "remarks", "doubts", "sheets", "sheet", "labels", "decimal")
+
+
+def document_of(analysis: Analysis) -> Json:
+    """Everything but the rows."""
+    data, rules, search = analysis.data, analysis.rules, analysis.settings
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "table": {
+            "name": data.name,
+            "choices": dict(data.choices),
+            "sample": data.is_sample,
+            "source": {key: getattr(Provenance.of(data.table), key) for key in _SOURCE_KEYS},
+        },
+        "variables": _variables(data.encoding),
+        "prior": _prior(analysis.prior, len(data.variables)),
+        "constraints": {
+            "forbidden": rules.forbidden,
+            "required": rules.required,
+            "tiers": rules.tiers,
+            "max_parents": rules.max_parents,
+        },
+        "search": {
+            "method": search.method,
+            "top": search.top,
+            "seed": search.seed,
+            "restarts": search.restarts,
+            "start": search.start,
+            "effort": search.effort,
+        },
+        "positions": {name: [float(x), float(y)] for name, (x, y) in analysis.positions.items()},
+        "networks": dict(analysis.named),
+    }
+
+
+def dataset_from(
+    document: Json, encoding: Encoding, table: pd.DataFrame, codes: np.ndarray, values: np.ndarray, used: np.ndarray
+) -> Dataset:
+    """The Dataset of a document and its rows."""
+    entry = document["table"]
+    Provenance(**{key: entry["source"][key] for key in _SOURCE_KEYS}).attach(table)
+    choices = checked_choices(entry["choices"], list(table.columns)).as_keywords()
+    return Dataset(encoding, codes, values, used, table, choices, entry["name"], is_sample=entry["sample"])
+
+
+def analysis_from(document: Json, data: Dataset) -> Analysis:
+    """The analysis that a document describes, checked against its table."""
+    rules, search = document["constraints"], document["search"]
+    analysis = Analysis(
+        data=data,
+        prior=_prior_from(document["prior"], len(data.variables)),
+        rules=Constraints(rules["forbidden"], rules["required"], rules["tiers"], rules["max_parents"]),
+        settings=Settings(
+            method=search["method"],
+            top=int(search["top"]),
+            seed=int(search["seed"]),
+            restarts=None if search["restarts"] is None else int(search["restarts"]),
+            start=None if search["start"] is None else checked_arrows(data, search["start"]),
+            effort=search["effort"],
+        ),
+        positions={name: (x, y) for name, (x, y) in document["positions"].items()},
+        named={label: checked_arrows(data, arrows) for label, arrows in document["networks"].items()},
+    )
+    prior = analysis.prior
+    analysis.rules.check(data)
+    checked_arrows(aligned(data, prior), prior.network)
+    check_names(data, (name for arrow in prior.beliefs for name in arrow))
+    if prior.parameters:
+        prior_parameters(data, prior)  # refuses those that do not fit the table's levels
+    return analysis
+
+
+def _variables(encoding: Encoding) -> list[Json]:
+    entries = []
+    for rule in encoding.rules:
+        own: Json
+        if isinstance(rule, Factor):
+            own = {"type": "discrete", "levels": rule.levels, "cuts": rule.cuts}
+            own |= {"merged": rule.merged, "unseen": rule.unseen, "gap_level": rule.gap_level}
+        else:
+            curve = rule.transform
+            asinh = {"type": "asinh", "centre": curve.centre, "width": curve.width, "anchor": curve.anchor}
+            own = {"type": "continuous", "transform": None if curve.is_identity else asinh}
+        own |= {"date": rule.date, "decimal": rule.decimal, "day_first": rule.day_first, "missing": rule.missing}
+        entries.append({"name": rule.name, **own})
+    return entries
+
+
+def encoding_from(entries: list[Json]) -> Encoding:
+    """The encoding that a list of variables describes."""
+    rules: list[Factor | Measure] = []
+    for entry in entries:
+        spelling = {"date": entry["date"], "decimal": entry["decimal"], "day_first": entry["day_first"]}
+        spelling["missing"] = tuple(entry["missing"])
+        if entry["type"] == "discrete":
+            lists: Json = {key: tuple(entry[key]) for key in ("levels", "cuts", "merged", "unseen")}
+            if entry["gap_level"] not in (None, *entry["levels"]) or len(entry["cuts"]) >= len(entry["levels"]):
+                raise ValueError(f"the levels of {entry['name']} do not fit its rule")
+            rules.append(Factor(entry["name"], gap_level=entry["gap_level"], **lists, **spelling))
+        else:
+            curve = entry["transform"]
+            transform = Transform(curve["centre"], curve["width"], curve["anchor"]) if curve else Transform()
+            rules.append(Measure(entry["name"], transform, **spelling))
+    return Encoding(tuple(rules))
+
+
+def _prior(prior: Prior, variables: int) -> Json:
+    return {
+        "iss": prior.iss,
+        "nu": prior.nu,
+        "rho": prior.rho,
+        "scale": prior.scale,
+        "network": prior.network,
+        "arrow_odds": prior.odds_per_arrow(variables),
+        "sparse": prior.arrow_odds is None,
+        "beliefs": [{"parent": a, "child": b, "probability": belief} for (a, b), belief in prior.beliefs.items()],
+        "shared_variance": bool(prior.shared_variance),
+        "observed_frequencies": bool(prior.observed_frequencies),
+        "parameters": {name: _local(local) for name, local in prior.parameters.items()},
+        "variables": None if prior.encoding is None else _variables(prior.encoding),
+    }
+
+
+def _prior_from(entry: Json, variables: int) -> Prior:
+    # The saved number decides. It goes on following the table's width only while today's default gives the same.
+    still_default = entry["sparse"] and entry["arrow_odds"] == Prior().odds_per_arrow(variables)
+    return Prior(
+        iss=entry["iss"],
+        nu=entry["nu"],
+        rho=entry["rho"],
+        scale=entry["scale"],
+        network=entry["network"],
+        arrow_odds=None if still_default else entry["arrow_odds"],
+        beliefs={(belief["parent"], belief["child"]): belief["probability"] for belief in entry["beliefs"]},
+        shared_variance=entry["shared_variance"],
+        observed_frequencies=entry["observed_frequencies"],
+        parameters={name: _local_from(local) for name, local in entry["parameters"].items()},
+        encoding=None if entry["variables"] is None else encoding_from(entry["variables"]),
+    )
+
+
+def _local(local: Table | Regression) -> Json:
+    if isinstance(local, Table):
+        return {"parents": local.parents, "probabilities": local.probabilities}
+    return {
+        "parents": local.parents,
+        "regressors": local.regressors,
+        "intercepts": local.intercepts,
+        "slopes": local.slopes,
+        "variances": local.variances,
+    }
+
+
+def _local_from(entry: Json) -> Table | Regression:
+    if "probabilities" in entry:
+        return Table(entry["parents"], entry["probabilities"])
+    return Regression(entry["parents"], entry["regressors"], entry["intercepts"], entry["slopes"], entry["variances"])

@@ -1,0 +1,85 @@
+"""An analysis as a Python script."""
+
+import re
+from dataclasses import MISSING, fields
+from pathlib import PurePath
+from pprint import pformat
+from typing import Any
+
+from cgapp.data import FILE_TYPES, Dataset, examples
+from cgapp.formats.analysis import Analysis
+from cgapp.formats.saved import SUFFIX
+
+
+def file_stem(data: Dataset) -> str:
+    """A name for files made from this table that every file system accepts."""
+    return re.sub(r"[^\w-]+", "_", PurePath(data.name).stem).strip("_-")[:80] or "analysis"
+
+
+def python_script(analysis: Analysis) -> str:
+    """A script that repeats the search and prints the ranking. Run it in the folder that holds the table's file.
+
+    It spells out every choice. A table that came from no file, or a frozen prior, is taken from the saved analysis.
+    """
+    data, prior = analysis.data, analysis.prior
+    saved = f"cgapp.open_analysis({file_stem(data) + SUFFIX!r})"
+    imports = ["import cgapp"]
+    if example := _example(data):
+        imports.append("from cgapp.data import examples")
+        source = _call("data = cgapp.load", [f"examples.{example}()"], dict(data.choices))
+    elif PurePath(data.name).suffix[1:].lower() in FILE_TYPES and not data.is_sample:
+        source = _call("data = cgapp.load", [repr(data.name)], dict(data.choices))
+    else:
+        source = f"data = {saved}.data"
+    if prior.encoding is not None:
+        belief = f"prior = {saved}.prior"
+    else:
+        belief = _call("prior = cgapp.Prior", [], {"iss": prior.iss, "scale": prior.scale} | _chosen(prior))
+        if kinds := sorted({type(local).__name__ for local in prior.parameters.values()}):
+            imports.append(f"from cgapp.prior import {', '.join(kinds)}")
+    search = {"seed": analysis.settings.seed} | _chosen(analysis.settings)
+    lines = [
+        '"""Repeats a cgapp analysis. Run it in the folder that holds any file named below."""\n',
+        *imports,
+        "",
+        source,
+        belief,
+        _call("rules = cgapp.Constraints", [], _chosen(analysis.rules)),
+        _call("result = cgapp.learn", ["data", "prior", "rules"], search),
+        "",
+        "print(result.verdict)",
+        "print(result.table().to_string())",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _example(data: Dataset) -> str | None:
+    """The function of `cgapp.data.examples` that gives this table, if one does."""
+    for name in examples.CREDITS:
+        if name in data.name.casefold() and not PurePath(data.name).suffix and not data.is_sample:
+            return name if getattr(examples, name)().equals(data.table) else None
+    return None
+
+
+def _chosen(value: Any) -> dict[str, Any]:
+    """The fields of a dataclass that differ from their defaults."""
+    defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(value)}
+    return {name: getattr(value, name) for name, default in defaults.items() if getattr(value, name) != default}
+
+
+def _listed(value: Any) -> Any:
+    """Lists in place of tuples, but for arrows: easier to read and to edit."""
+    if isinstance(value, tuple):
+        return [list(item) if isinstance(item, tuple) and len(item) != 2 else item for item in value]
+    return value
+
+
+def _call(head: str, positional: list[str], keywords: dict[str, Any]) -> str:
+    arguments = list(positional)
+    for name, value in keywords.items():
+        text = pformat(_listed(value), width=95 - len(name), compact=True, sort_dicts=False)
+        arguments.append(f"{name}=" + text.replace("\n", "\n" + " " * (len(name) + 5)))
+    line = f"{head}({', '.join(arguments)})"
+    if len(line) <= 100 and "\n" not in line:
+        return line
+    return f"{head}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"

@@ -1,0 +1,1 @@
+"""The Export page, and the controls that bring files in."""

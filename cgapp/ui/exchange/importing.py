@@ -1,0 +1,95 @@
+"""A control that reads arrows or constraints from another program's file."""
+
+from dataclasses import replace
+from typing import Literal
+
+import streamlit as st
+
+from cgapp.formats.importing import MOST_BYTES, Structure, parse_structure, read_structure
+from cgapp.graph import Constraints, checked_arrows
+from cgapp.ui import shell, state, text
+
+Target = Literal["prior", "constraints"]
+
+
+def import_control(target: Target) -> None:
+    """A fold in which to upload or paste a structure, see what it holds, and adopt it for this page."""
+    key = f"import_{target}"
+    title = "Import a prior network" if target == "prior" else "Import constraints"
+    with st.expander(title, icon=":material/upload_file:"), shell.guard():
+        uploading, pasting = st.columns(2, gap="medium")
+        file = uploading.file_uploader(
+            "A Hugin NET file, a Tetrad knowledge file, or a CSV with columns from and to",
+            key=f"{key}_file",
+            max_upload_size=MOST_BYTES // 10**6,
+        )
+        pasted = pasting.text_input(
+            "Or a model string from bnlearn or deal",
+            key=f"{key}_text",
+            placeholder="[a][b|a][c|a:b]",
+            help="Each variable in brackets, with its parents after the bar.",
+            disabled=file is not None,
+        )
+        if file is None and not pasted.strip():
+            return
+        skip = st.checkbox("Skip names that the table does not have", key=f"{key}_skip")
+        data = state.current().data
+        if file is None:
+            found = parse_structure(pasted, data, skip_unknown=skip)
+        else:
+            found = read_structure(file, data, skip_unknown=skip)
+        st.markdown(f"This {found.kind} has {text.plain(_contents(found))}.")
+        for note in found.notes:
+            st.caption(text.plain(note))
+        _offer(target, found, key)
+        shell.messages(key)
+
+
+def _contents(found: Structure) -> str:
+    if rules := found.rules:
+        counts = {"time tier": rules.tiers, "required arrow": rules.required, "forbidden arrow": rules.forbidden}
+        return text.listing(text.count(len(items), noun) for noun, items in counts.items())
+    listing = text.listing(map(text.arrow, found.arrows))
+    return text.count(len(found.arrows), "arrow") + (f": {listing}" if listing else "")
+
+
+def _offer(target: Target, found: Structure, key: str) -> None:
+    if target == "prior":
+        label = "Use its required arrows as the prior network" if found.rules else "Use as the prior network"
+        choices = {label: shell.action(_use_as_prior, found, at=key)}
+    elif found.rules:
+        choices = {"Add to the constraints": shell.action(_add_rules, found.rules, at=key)}
+    else:
+        choices = {
+            "Require these arrows": shell.action(lambda: _add_rules(Constraints(required=found.arrows)), at=key),
+            "Forbid these arrows": shell.action(lambda: _add_rules(Constraints(forbidden=found.arrows)), at=key),
+        }
+    empty = not found.arrows and (target == "prior" or found.rules in (None, Constraints()))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, adopt in choices.items():
+            st.button(label, on_click=adopt, disabled=empty)
+        analysis = state.current()
+        if target == "prior" and analysis.prior.network:
+            st.caption("It replaces the network drawn above.")
+        elif target == "constraints" and found.rules and found.rules.tiers and analysis.rules.tiers:
+            st.caption("Its time tiers replace yours.")
+
+
+def _use_as_prior(found: Structure) -> None:
+    analysis = state.current()
+    state.update(prior=analysis.prior.with_network(checked_arrows(analysis.data, found.arrows)))
+    state.notify(f"The prior network now has {text.count(len(found.arrows), 'arrow')}.")
+
+
+def _add_rules(new: Constraints) -> None:
+    analysis = state.current()
+    old = analysis.rules
+    rules = replace(
+        old,
+        forbidden=(*old.forbidden, *new.forbidden),
+        required=(*old.required, *new.required),
+        tiers=new.tiers or old.tiers,
+    )
+    rules.check(analysis.data)
+    state.update(rules=rules)
+    state.notify("The constraints were added.")

@@ -1,0 +1,44 @@
+"""Saving the analysis to a file, and opening one."""
+
+import streamlit as st
+
+from cgapp import formats
+from cgapp.formats.saved import SUFFIX
+from cgapp.formats.script import file_stem
+from cgapp.ui import shell, state, text
+
+
+def save_button() -> None:
+    """Download the analysis as it stands. The file is made on the click."""
+    analysis = state.current()
+    st.download_button(
+        "Save the analysis",
+        lambda: formats.save_analysis(analysis),
+        file_stem(analysis.data) + SUFFIX,
+        "application/octet-stream",
+        on_click="ignore",
+        type="primary",
+        icon=":material/save:",
+    )
+
+
+def open_control() -> None:
+    """Upload a saved analysis, which takes the place of the open one only if all of it can be read."""
+    # A new key empties the uploader, so that the server lets the bytes go and the same file can be opened again.
+    turn = st.session_state.get("open_analysis_turn", 0)
+    key = f"open_analysis_{turn}"
+
+    def open_file() -> None:
+        st.session_state["open_analysis_turn"] = turn + 1
+        if (file := st.session_state[key]) is not None:
+            state.open_analysis(formats.open_analysis(file))
+            state.notify(f"Opened {text.plain(file.name)}.")
+
+    st.file_uploader(
+        "Open a saved analysis",
+        type=SUFFIX,
+        key=key,
+        on_change=shell.action(open_file, at="open_analysis"),
+        label_visibility="collapsed",
+    )
+    shell.messages("open_analysis")

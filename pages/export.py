@@ -1,0 +1,29 @@
+"""Saving the analysis, and taking its results to other programs."""
+
+import streamlit as st
+
+from cgapp.ui import shell, widgets
+from cgapp.ui.exchange import exporting, saving
+from cgapp.ui.ranking import ranking
+
+shell.page("Export", "Keep the whole analysis in one file, write it up, or take a network to another program.")
+
+save, reopen, report = st.columns(3, border=True)
+with save, shell.guard():
+    st.markdown("**Save**")
+    st.caption("One file with your table and every choice. It opens to the same result.")
+    saving.save_button()
+with reopen, shell.guard():
+    st.markdown("**Open**")
+    st.caption("A saved analysis takes the place of the one that is open now.")
+    saving.open_control()
+with report, shell.guard():
+    st.markdown("**Report**")
+    st.caption("One page to read offline, send or print. It holds summaries, not your rows.")
+    exporting.report()
+
+ranking()
+PANELS = {"A network": exporting.network, "Tables": exporting.tables, "Python script": exporting.script}
+chosen, pane = widgets.tabs(list(PANELS), key="export_tab")
+with pane, shell.guard():
+    PANELS[chosen]()
