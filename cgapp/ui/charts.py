@@ -45,12 +45,18 @@ def show(
     return event
 
 
-def table(frame: pd.DataFrame, *, name: str, **options: Any) -> Any:
-    """A table, with a button to download it as CSV that is safe to open in a spreadsheet."""
+def table(frame: pd.DataFrame, *, name: str, full: Callable[[], pd.DataFrame] | None = None, **options: Any) -> Any:
+    """A table, with a button to download it, or a `full` version, as CSV that is safe to open in a spreadsheet."""
     with st.container(gap=None):
         event = st.dataframe(frame, **options)
         with st.container(horizontal_alignment="right"):
-            _download("Download CSV", lambda: formats.safe_csv(frame), f"{name}.csv", "text/csv", size="small")
+            _download(
+                "Download CSV",
+                lambda: formats.safe_csv(full() if full else frame),
+                f"{name}.csv",
+                "text/csv",
+                size="small",
+            )
     return event
 
 

@@ -63,9 +63,19 @@ def result(
         if running:
             with st.container():
                 _watch(name, outcome is not None and not outcome.fresh, preview)
-        elif job is None or job.error or job.cancelled:
+        elif job is None or job.error or job.cut_short:
             _offer(name, job, outcome, button, start)
     return None if running and preview else outcome
+
+
+def value(name: str, inputs: tuple, work: Callable[[Job], T]) -> T | None:
+    """`result` for a detail that is usually quick: always worked out anew, and None until it is up to date."""
+    last = _last(name)
+    if last is not None and last.inputs != inputs:
+        workspace().results.pop(name, None)
+        workspace().jobs.pop(name, None)
+    outcome = result(name, inputs, work, button="Try again", auto="always")
+    return outcome.value if outcome else None
 
 
 def finished(name: str, inputs: tuple | None = None) -> Outcome | None:

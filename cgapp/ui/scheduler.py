@@ -31,6 +31,7 @@ class Job:
         self.value: Any = None
         self.error: str | None = None
         self.cancelled = False
+        self.cut_short = False  # a job may be cancelled too late for it to notice
         self.started = False
         self.created = time.monotonic()
         self.seconds = 0.0
@@ -80,6 +81,7 @@ class Scheduler:
                 self._charge()
             job.started, job.paused = True, False
         if job.cancelled:
+            job.cut_short = True
             raise Cancelled
 
     def _has_turn(self, job: Job) -> bool:

@@ -23,14 +23,9 @@ _FATES = {
 def remaining() -> None:
     """The number of DAGs that the rules allow."""
     data, rules = state.current().data, state.current().rules
-    outcome = jobs.result(
-        "dag_count",
-        (rules,),
-        lambda job: (count_allowed(data, rules), count_dags(len(data.discrete), len(data.continuous))),
-        button="Count",
-        auto="always",
-    )
-    left, total = outcome.value if outcome and outcome.fresh else (None, None)
+    sizes = len(data.discrete), len(data.continuous)
+    counts = jobs.value("dag_count", (rules,), lambda job: (count_allowed(data, rules), count_dags(*sizes)))
+    left, total = counts or (None, None)
     with st.container(gap=None):
         st.metric(
             "Networks that remain",

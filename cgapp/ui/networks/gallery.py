@@ -78,7 +78,7 @@ def table(ranking: "Ranking") -> None:
     )
     formats = {name: column.NumberColumn(format="%.3f") for name in ("Log score", "Log prior", "Weight")}
     formats |= {name: column.TextColumn(alignment="right") for name in ("Odds", "Class size")}
-    charts.table(frame, name="ranking", hide_index=True, column_config=formats)
+    charts.table(frame, name="ranking", full=ranking.table, hide_index=True, column_config=formats)
 
 
 def _coverage(ranking: "Ranking") -> str:

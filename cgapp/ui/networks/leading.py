@@ -114,14 +114,13 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None) -> None
 def _cautions(arrows: Arrows) -> dict[Arrow, str]:
     """Say which arrows rest on missing values and which families on very few rows; return the former."""
     data = state.current().data
-    outcome = jobs.result(
-        "cautions", (arrows,), lambda job: (gap_labels(data, arrows), thin_families(data, arrows)), auto="always"
-    )
-    gaps, thin = outcome.value if outcome and outcome.fresh else ({}, {})
+    found = jobs.value("cautions", (arrows,), lambda job: (gap_labels(data, arrows), thin_families(data, arrows)))
+    gaps, thin = found or ({}, {})
     if gaps or thin:
         counts = [f"{text.count(len(gaps), 'arrow')} resting on gaps (missing values)"] * bool(gaps)
         counts += [f"{text.count(len(thin), 'variable')} with very few rows per configuration"] * bool(thin)
-        lines = [(text.arrow(arrow), words) for arrow, words in gaps.items()] + list(thin.items())
-        with st.expander(f"Take care: {' and '.join(counts)}", icon=":material/warning:", expanded=len(lines) <= 2):
-            st.markdown("\n".join(f"- **{text.plain(name)}**: {text.plain(words)}" for name, words in lines))
+        lines = [f"**{text.plain(text.arrow(arrow))}**: {text.plain(words)}" for arrow, words in gaps.items()]
+        lines += map(text.plain, thin.values())
+        with st.expander(f"Take care: {' and '.join(counts)}", icon=":material/warning:"):
+            st.markdown("\n".join(f"- {line}" for line in lines))
     return gaps

@@ -156,7 +156,7 @@ def _heat_map(found: "ArrowTable", key: str, measure: str) -> None:
     hidden = " A pair marked ? cannot be examined, which says nothing about whether it is related." * bool(
         found.unexaminable
     )
-    st.caption(f"{'Numbers are percentages. ' * (len(rows) > 14)}An empty cell is below 0.005.{hidden}")
+    st.caption(f"{'Numbers are percentages. ' * (len(rows) > 14)}An empty cell is below 0.005, or ruled out.{hidden}")
 
 
 def _cell(row: str, column: str, value: float, joiner: str, *, short: bool) -> dict[str, Any]:

@@ -58,7 +58,7 @@ def settings() -> None:
 
 
 def trace(ranking: "Ranking") -> None:
-    """How the best network so far improved."""
+    """How good the network was at each step."""
     st.subheader("Trace of the search", anchor=False)
     steps = ranking.trace
     if steps.empty:
@@ -92,7 +92,7 @@ def trace(ranking: "Ranking") -> None:
         "height": 280,
     }
     st.caption(
-        "A search that levels off long before its end has probably found what it can. The top is the best found."
+        "The top is the best network found. The more often the search returns there, the less likely a better one is."
     )
     charts.show(chart, name="search-trace", frame=steps, alt="The log posterior at each step of the search")
 

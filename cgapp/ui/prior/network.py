@@ -47,12 +47,11 @@ def live_score() -> None:
 
         return score(data, prior.network, prior), score(data, (), prior)
 
-    outcome = jobs.result("drawn_score", (prior,), scores, button="Score it", auto="always")
-    drawn, empty = outcome.value if outcome and outcome.fresh else (None, None)
+    drawn, empty = jobs.value("drawn_score", (prior,), scores) or (None, None)
     with st.container(gap=None):
         st.metric(
             "Log score of the drawn network",
-            None if drawn is None else f"{drawn:,.2f}",
+            None if drawn is None else f"{drawn:,.2f}".replace("-", "−"),
             help="The logarithm of the probability of your table under this network and this prior. Higher is better.",
         )
         if drawn is not None and empty is not None and prior.network:

@@ -22,10 +22,10 @@ def panel() -> None:
         st.selectbox, "Variable", key="prior_node", default=data.variables[0], options=data.variables, width=320
     )
     family = replace(prior.with_network(arrow for arrow in prior.network if arrow[1] == node), iss=1)
-    outcome = jobs.result("prior_node", (node, family), lambda job: prior_parameters(data, family)[node], auto="always")
-    if outcome is None or not outcome.fresh:
+    given = jobs.value("prior_node", (node, family), lambda job: prior_parameters(data, family)[node])
+    if given is None:
         return
-    given, edited = outcome.value, node in prior.parameters
+    edited = node in prior.parameters
     st.markdown(_description(data, node, given))
     headings, numbers = as_numbers(data, node, given)
     if len(numbers) > _MOST_ROWS:
@@ -37,7 +37,7 @@ def panel() -> None:
     frame = pd.concat([frame, pd.DataFrame(numbers)], axis=1, ignore_index=True).rename(columns=str)
     # Columns go by position, because a level may share its name with a parent.
     columns = [st.column_config.TextColumn(parent, disabled=True) for parent in given.parents]
-    columns += [st.column_config.NumberColumn(heading, format="%.4g", required=True, width=130) for heading in headings]
+    columns += [st.column_config.NumberColumn(heading, format="%.6g", required=True, width=130) for heading in headings]
     with st.form("prior_parameters", border=False):
         typed = st.data_editor(
             frame,
