@@ -19,7 +19,7 @@ with reopen, shell.guard():
     saving.open_control()
 with report, shell.guard():
     st.markdown("**Report**")
-    st.caption("One page to read offline, send or print. It holds summaries, not your rows.")
+    st.caption("One page to read offline, send or print. It holds no rows.")
     exporting.report()
 
 ranking()

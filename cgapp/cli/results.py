@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from cgapp.data.cells import counted
-from cgapp.graph import Arrows, parents_of, spelled
+from cgapp.formats.differences import Differences
+from cgapp.graph import Arrows, parents_of
 
 if TYPE_CHECKING:
     from cgapp.formats import Analysis
@@ -103,7 +104,7 @@ def as_text(results: Results) -> str:
         sections["Optimal imaginary sample size"] = _wrapped(found.verdict)
     if found := results.further.get("sweep"):
         summary = _table(found.summary[["iss", "network", "arrows", "log_score"]], iss="g", log_score=".2f")
-        names = [f"{label}: {_change(arrows, ranking)}" for label, arrows in found.networks.items()]
+        names = [f"{label}: {_change(ranking, arrows)}" for label, arrows in found.networks.items()]
         sections["Sensitivity"] = [*_wrapped(found.verdict), *summary, "Against the best network above:", *names]
     if found := results.further.get("bootstrap"):
         sections["Bootstrap"] = _links(found, found.verdict)
@@ -134,7 +135,7 @@ def _best(ranking: Ranking, variables: tuple[str, ...]) -> list[str]:
 def _ranking(ranking: Ranking) -> list[str]:
     table = ranking.table()[["rank", "odds", "log_score", "log_prior", "equivalent"]]
     rows = _table(table.rename(columns={"equivalent": "class_size"}), log_score=".2f", log_prior=".2f", odds=".2g")
-    changes = ["against the best", "", *(_change(network.arrows, ranking) for network in ranking.networks[1:])]
+    changes = ["against the best", "", *(_change(ranking, one.arrows, one.reversible) for one in ranking.networks[1:])]
     coverage = ranking.coverage
     held = "" if coverage is None else f" The listed classes hold {coverage:.1%} of the posterior probability."
     return [
@@ -143,10 +144,9 @@ def _ranking(ranking: Ranking) -> list[str]:
     ]
 
 
-def _change(arrows: Arrows, ranking: Ranking) -> str:
-    best, own = set(ranking.networks[0].arrows), set(arrows)
-    changes = [f"{sign} {spelled([a])}" for sign, some in (("+", own - best), ("−", best - own)) for a in sorted(some)]
-    return ", ".join(changes[:6]) + (f" and {len(changes) - 6} more" if len(changes) > 6 else "") or "the same"
+def _change(ranking: Ranking, arrows: Arrows, reversible: Arrows = ()) -> str:
+    best = ranking.networks[0]
+    return Differences.between(best.arrows, best.reversible, arrows, reversible).in_words(3) or "The same."
 
 
 def _links(table: ArrowTable, verdict: str) -> list[str]:

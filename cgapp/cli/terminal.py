@@ -17,7 +17,7 @@ def show(text: str, stream: TextIO) -> None:
     """Print `text`. A name in it cannot steer the terminal, nor fail on one that lacks its letters."""
     charset = stream.encoding or "utf-8"
     if not charset.lower().startswith("utf"):
-        text = text.replace("→", "->").replace("−", "-")
+        text = text.replace("→", "->").translate({ord("“"): '"', ord("”"): '"', ord("–"): "-"})
     print(_CONTROLS.sub("?", text).encode(charset, "replace").decode(charset), file=stream, flush=True)
 
 

@@ -9,7 +9,7 @@ from html import escape
 
 import numpy as np
 
-from cgapp.formats.layout import FONT_SIZE, NODE_HEIGHT, Variables, label, layered_positions, node_width
+from cgapp.formats.layout import FONT_SIZE, NODE_HEIGHT, Variables, all_positions, label, node_width
 
 Pair = tuple[str, str]
 
@@ -20,7 +20,7 @@ LEGEND = "Shaded nodes are discrete and clear ones continuous. A dashed arrow wi
 CHANGES_LEGEND = "A thick arrow marked + is added; a dotted one marked − is removed."
 
 _STEPS = np.linspace(0, 1, 49)
-_BENDS = np.array([0, 22, -22, 44, -44, 70, -70, 100, -100, 140, -140])
+_BENDS = np.array([0, 12, -12, 24, -24, 36, -36, 52, -52, 72, -72, 100, -100, 140, -140])
 _HEAD = 11
 
 
@@ -53,9 +53,7 @@ def network_svg(
     arrows, reversible, added, removed = set(arrows), set(reversible), set(added), set(removed)
     names, marked = list(data.variables), set(highlight)
     drawn = arrows | added | removed
-    places = dict(positions or {})
-    if any(name not in places for name in names):
-        places = layered_positions(data, drawn) | places
+    places = all_positions(data, drawn, positions)
     index = {name: place for place, name in enumerate(names)}
     centres = np.array([complex(*places[name]) for name in names])
     reach = np.array([node_width(name) / 2 for name in names])

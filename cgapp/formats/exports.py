@@ -9,7 +9,7 @@ from cgapp.formats import graphs
 from cgapp.formats.analysis import Analysis
 from cgapp.formats.drawing import network_svg
 from cgapp.formats.hugin import to_hugin
-from cgapp.formats.layout import layered_positions
+from cgapp.formats.layout import all_positions
 from cgapp.graph import Arrows, equivalence_class
 
 
@@ -26,7 +26,7 @@ class NetworkFormat:
 def _drawn(analysis: Analysis, arrows: Arrows) -> tuple[Arrows, Mapping[str, tuple[float, float]]]:
     """The reversible arrows and every node's place."""
     reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
-    return reversible, layered_positions(analysis.data, arrows) | dict(analysis.positions)
+    return reversible, all_positions(analysis.data, arrows, analysis.positions)
 
 
 def _svg(analysis: Analysis, arrows: Arrows) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from cgapp.formats.layout import layered_positions
+from cgapp.formats.layout import all_positions
 from cgapp.formats.names import aliases
 from cgapp.prior import Regression, Table
 
@@ -35,7 +35,7 @@ def to_hugin(model: Model, positions: Mapping[str, tuple[float, float]] | None =
     """
     data = model.data
     names = hugin_names(data.variables)
-    places = layered_positions(data, model.arrows) | dict(positions or {})
+    places = all_positions(data, model.arrows, positions)
     left, bottom = min(x for x, _ in places.values()), max(y for _, y in places.values())
     blocks = [_block("net", ["node_size = (100 36)"])]
     for name in data.variables:

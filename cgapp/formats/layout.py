@@ -1,10 +1,12 @@
 """Where the nodes of a network go."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple, Protocol
 from unicodedata import east_asian_width
+
+from cgapp.formats.untangling import untangled
 
 Positions = dict[str, tuple[float, float]]
 Neighbours = dict[str, list[str]]
@@ -66,8 +68,18 @@ def layered_positions(data: Variables, arrows: Iterable[tuple[str, str]] = ()) -
     if len(names) <= (6 if linked else 14):
         return _ring(sorted(depth, key=lambda name: (name not in data.discrete, depth[name])))
     positions = _layers(_columns(linked, depth), {name: parents[name] + children[name] for name in linked})
+    pairs = [(parent, child) for child in linked for parent in parents[child]]
+    positions = untangled(positions, pairs, {name: node_width(name) for name in linked})
     positions |= _shelves([name for name in depth if name not in positions], positions)
     return {name: (round(positions[name][0], 1), round(positions[name][1], 1)) for name in names}
+
+
+def all_positions(
+    data: Variables, arrows: Iterable[tuple[str, str]], given: Mapping[str, tuple[float, float]] | None
+) -> Positions:
+    """The `given` places, and those of `layered_positions` for any variable that has none."""
+    places = {name: given[name] for name in data.variables if given and name in given}
+    return places if len(places) == len(data.variables) else layered_positions(data, arrows) | places
 
 
 def _ring(names: list[str]) -> Positions:

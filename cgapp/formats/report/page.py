@@ -4,6 +4,7 @@ import math
 from base64 import b64encode
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -16,8 +17,9 @@ from cgapp.data.cells import counted
 from cgapp.errors import InputError
 from cgapp.formats import sweep_charts
 from cgapp.formats.analysis import Analysis
+from cgapp.formats.differences import Differences
 from cgapp.formats.drawing import CHANGES_LEGEND, LEGEND, network_svg
-from cgapp.formats.layout import layered_positions
+from cgapp.formats.layout import all_positions
 from cgapp.formats.pictures import chart_svg
 from cgapp.formats.script import python_script
 from cgapp.formats.tables import columns_table
@@ -48,7 +50,7 @@ def html_report(
             sweep_problem = str(error)
     progress(0.85, "Drawing the report")
     best = ranking.networks[0]
-    places = layered_positions(data, best.arrows) | dict(analysis.positions)
+    places = all_positions(data, best.arrows, analysis.positions)
 
     def drawing(arrows: Arrows, **marks: Any) -> Markup:
         return Markup(network_svg(data, arrows, places, **marks))
@@ -57,7 +59,6 @@ def html_report(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters |= {"arrow": arrow_text, "counted": counted, "listed": listed, "size": size_text, "odds": _odds}
-    templates.filters["number"] = lambda value: "" if math.isnan(value) else size_text(value, 4)
     return templates.get_template("template.html").render(
         data=data,
         prior=prior,
@@ -66,6 +67,7 @@ def html_report(
         ranking=ranking,
         best=best,
         drawing=drawing,
+        differences=partial(Differences.between, best.arrows, best.reversible),
         legend=LEGEND,
         changes_legend=CHANGES_LEGEND,
         wide=len(data.variables) > _WIDE,
@@ -85,7 +87,7 @@ def html_report(
 def _sweep(analysis: Analysis, progress: Progress) -> Sweep:
     data, prior = analysis.data, analysis.prior
     width = len(data.variables)
-    sizes = default_sizes(data, prior, 25 if width <= 12 else 9 if width <= _WIDE else 5)
+    sizes = default_sizes(data, prior, 25 if width <= 12 else 9 if width <= 60 else 5)
     seed = analysis.settings.seed
     sweep = sensitivity(
         data, prior, analysis.rules, iss=sizes, probabilities=width <= _WIDE, seed=seed, progress=progress
@@ -119,4 +121,4 @@ def _charts(sweep: Sweep, progress: Progress) -> dict[str, str]:
 
 def _odds(log_odds: float) -> str:
     """Two digits, from the logarithm, because the odds themselves may be too small for a float."""
-    return f"{math.exp(log_odds):.2g}" if log_odds > -9 else f"{Decimal(log_odds).exp():.1e}"
+    return f"{math.exp(log_odds):.2g}" if log_odds > -9.2 else f"{Decimal(log_odds).exp():.1e}"

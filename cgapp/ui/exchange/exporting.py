@@ -11,7 +11,6 @@ import streamlit as st
 
 from cgapp import formats
 from cgapp.formats import Analysis
-from cgapp.formats.drawing import LEGEND
 from cgapp.formats.exports import NETWORK_FORMATS
 from cgapp.formats.graphs import model_string_names
 from cgapp.formats.script import file_stem
@@ -43,9 +42,8 @@ def network() -> None:
     picture, files = st.columns([6, 5], gap="medium")
     with picture:
         arrows = widgets.choose_network("Network", key="export_network")[1]
-        with st.container(horizontal_alignment="center"):
-            graph.picture(arrows, reversible=equivalence_class(analysis.data, arrows, analysis.rules).reversible)
-        st.caption(LEGEND)
+        reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
+        graph.view(arrows, key="export_graph", reversible=reversible, height=280 if len(arrows) <= 6 else 440)
     placed = replace(analysis, positions=state.positions())
     with files, st.container(gap="xsmall"):
         for suffix, kind in NETWORK_FORMATS.items():
@@ -54,6 +52,7 @@ def network() -> None:
                 kind.name, obstacle or kind.use, partial(kind.write, placed, arrows), suffix, kind.mime, bool(obstacle)
             )
         _table_row("Arrows", "A CSV with columns from and to", lambda: arrows_table(arrows))
+        st.caption("Drag the variables to arrange the picture.")
         for note in _notes(analysis):
             st.caption(text.plain(note))
 
