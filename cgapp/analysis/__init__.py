@@ -10,7 +10,6 @@ from cgapp.analysis.stability import Stability, bootstrap
 from cgapp.analysis.steck import Uniformity, approximate_iss, skewed_arrows, uniformity
 from cgapp.analysis.sweep import Sweep, sensitivity
 from cgapp.analysis.validation import Validation, cross_validate
-from cgapp.analysis.validation import Validation, cross_validate
 
 __all__ = [
     "ArrowReasons",
@@ -21,13 +20,11 @@ __all__ = [
     "Sweep",
     "Uniformity",
     "Validation",
-    "Validation",
     "approximate_iss",
     "best_size",
     "bootstrap",
     "compare_networks",
     "compare_priors",
-    "cross_validate",
     "cross_validate",
     "dag_priors",
     "default_sizes",

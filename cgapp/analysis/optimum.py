@@ -127,7 +127,8 @@ def optimal_iss(
         return sum(scores[node] for node in data.discrete), sum(scores[node] for node in data.continuous)
 
     peak = peaks[network]
-    sizes = np.union1d(np.geomspace(grid[0], grid[-1], 3 * len(grid) - 2), [peak.iss])
+    near = np.geomspace(max(grid[0], peak.iss / 30), min(grid[-1], peak.iss * 30), 60)
+    sizes = np.unique([*np.geomspace(grid[0], grid[-1], 2 * len(grid) - 1), *near, peak.iss])
     curve = pd.DataFrame([(size, *parts(float(size))) for size in sizes], columns=["iss", "discrete", "continuous"])
     curve.insert(1, "log_score", curve.discrete + curve.continuous)
     columns = ["start", "learned_at", "arrows", "iss", "log_score", "log_posterior"]

@@ -22,8 +22,7 @@ class ArrowReasons:
     """The evidence on one pair of variables, with the rest of the network held fixed.
 
     Attributes:
-        arrow: The network's own arrow between the two, or else the better one that could be added. `None` if neither
-            can be added.
+        arrow: The network's own arrow between the two, or else the better one that could be added.
         given: The other parents of its child.
         moves: Adding, removing or reversing, at the prior's size: the `log_factor` and `log_odds` of the changed
             network against the present one, and any `obstacle` to the change.
@@ -33,7 +32,7 @@ class ArrowReasons:
         from_skew: Whether the arrow is favoured only because the margins are uneven.
     """
 
-    arrow: Arrow | None
+    arrow: Arrow
     given: tuple[str, ...]
     moves: pd.DataFrame
     curve: pd.DataFrame
@@ -66,9 +65,6 @@ def explain_arrow(
     without = tuple(arrow for arrow in arrows if arrow != present)
     options, obstacles = _options(data, without, directions, rules)
     moves = _moves(data, arrows, present, {**options, None: without}, obstacles, prior)
-    if not options:
-        curve = pd.DataFrame(columns=["iss", "comparison", "log_factor", "approximation"])
-        return ArrowReasons(None, (), moves, curve, None, False, " ".join(obstacles.values()))
 
     arrow = present or max(
         options,
@@ -102,8 +98,11 @@ def _options(
     for parent, child in directions:
         try:
             options[parent, child] = checked_arrows(data, (*without, (parent, child)))
-        except InputError as error:
-            obstacles[parent, child] = str(error)
+        except InputError:
+            typed = parent in data.continuous and child in data.discrete
+            obstacles[parent, child] = (
+                "A discrete variable has no continuous parents." if typed else "It would close a cycle."
+            )
             continue
         crowded = rules.max_parents is not None and sum(head == child for _, head in without) >= rules.max_parents
         if crowded or not allowed.loc[parent, child] or (child, parent) in rules.required:

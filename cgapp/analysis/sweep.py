@@ -14,7 +14,7 @@ from cgapp.analysis.factors import log_posterior_odds
 from cgapp.analysis.points import LinkPaths, Point, link_paths, solve
 from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.tasks import run_tasks
-from cgapp.analysis.verdicts import link_verdicts, summary_sentences
+from cgapp.analysis.verdicts import change_sentences, link_verdicts, summary_sentences
 from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
 from cgapp.data.cells import counted
@@ -144,7 +144,7 @@ class Sweep:
     @property
     def sentences(self) -> list[str]:
         """The verdict in plain words, the headline first."""
-        return summary_sentences(np.array(self.sizes), self.verdicts)
+        return summary_sentences(np.array(self.sizes), self.verdicts) + change_sentences(self.changes)
 
     @property
     def caveats(self) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cgapp.analysis.points import LinkPaths
 from cgapp.analysis.sizes import crossings
-from cgapp.analysis.wording import listed, size_text
+from cgapp.analysis.wording import arrows_text, listed, size_text
 from cgapp.data.cells import counted
 
 HOLDS = "holds"
@@ -16,7 +16,7 @@ UNEXAMINABLE = "cannot be examined"
 
 _ORDER = (HOLDS, DEPENDS, UNDECIDED, "required", UNEXAMINABLE, ABSENT, "forbidden")
 _FIXED = {
-    ABSENT: "Not supported at any size.",
+    ABSENT: "Less probable than not at every size.",
     UNDECIDED: "Close to a coin toss at every size: the data do not settle it.",
     UNEXAMINABLE: "The constraints leave it no direction, so nothing is known about it. Bin the measurement to see.",
     "required": "Your constraints require it.",
@@ -39,7 +39,8 @@ def link_verdicts(sizes: np.ndarray, paths: LinkPaths) -> pd.DataFrame:
         # Log odds run nearly straight between two sizes, where probabilities bend.
         path = support[:, pair].clip(1e-9, 1 - 1e-9)
         flips[pair] = tuple(crossings(sizes, np.log(path / (1 - path))))
-        explanations[pair] = _flip_words(flips[pair], present=path[0] >= 0.5)
+        faint = f"; its probability never passes {highest[pair]:.2f}" if highest[pair] < 0.7 else ""
+        explanations[pair] = f"{_flip_words(flips[pair], present=path[0] >= 0.5)}{faint}."
     for pair in np.flatnonzero(verdict == HOLDS):
         weakest = size_text(sizes[support[:, pair].argmin()])
         fading = f" Weakest at size {weakest}, with probability {lowest[pair]:.2f}." if lowest[pair] < 0.9 else ""
@@ -58,10 +59,10 @@ def link_verdicts(sizes: np.ndarray, paths: LinkPaths) -> pd.DataFrame:
 def _flip_words(flips: tuple[float, ...], *, present: bool) -> str:
     sizes = [size_text(size, 2) for size in flips]
     if len(sizes) == 1:
-        return f"Present only {'below' if present else 'above'} a size of about {sizes[0]}."
+        return f"Present only {'below' if present else 'above'} a size of about {sizes[0]}"
     if len(sizes) == 2:
-        return f"{'Absent' if present else 'Present'} only between sizes of about {sizes[0]} and {sizes[1]}."
-    return f"Comes and goes, at sizes of about {listed(sizes)}."
+        return f"{'Absent' if present else 'Present'} only between sizes of about {sizes[0]} and {sizes[1]}"
+    return f"Comes and goes, at sizes of about {listed(sizes)}"
 
 
 def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
@@ -90,3 +91,19 @@ def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
     if hidden:
         sentences.append(f"Cannot be examined under these constraints, so possibly related: {listed(hidden)}.")
     return sentences
+
+
+def change_sentences(changes: pd.DataFrame) -> list[str]:
+    """Where the best network changes, with what it gains and loses if that is soon said."""
+    if changes.empty:
+        return []
+    sizes = [size_text(size, 2) for size in changes.iss]
+    if len(changes) > 3 or max(map(len, changes.added + changes.removed)) > 2:
+        return [f"The best network changes at {'a size' if len(sizes) == 1 else 'sizes'} of about {listed(sizes, 8)}."]
+    steps = []
+    for size, added, removed in zip(sizes, changes.added, changes.removed, strict=True):
+        differences = [
+            f"{verb} {arrows_text(arrows)}" for verb, arrows in (("gains", added), ("loses", removed)) if arrows
+        ]
+        steps.append(f"{' and '.join(differences)} at about {size}")
+    return [f"As the size grows, the best network {', then '.join(steps)}."]

@@ -32,24 +32,21 @@ def size_axis(span: Span, field: str = "iss") -> alt.X:
     )
 
 
+def series_style(names: Sequence[str]) -> dict[str, Any]:
+    """Encodings that tell the lines of the column `series` apart by both colour and dashes."""
+    legend = {"orient": "top", "title": None, "symbolType": "stroke", "symbolSize": 400, "labelLimit": 400, "offset": 8}
+    legend["columns"] = 2 if sum(map(len, names)) > 60 else 0
+    return {
+        "color": alt.Color("series:N", scale={"domain": list(names), "range": CATEGORIES}, legend=legend),
+        "strokeDash": alt.StrokeDash("series:N", scale={"domain": list(names), "range": _DASHES}, legend=legend),
+    }
+
+
 def lines(frame: pd.DataFrame, span: Span, y: alt.Y, **mark: Any) -> alt.Chart:
-    """A line of `y` against `iss` for each `series`, told apart by both colour and dashes."""
-    names = list(dict.fromkeys(frame.series))
-    legend = {"orient": "top", "title": None, "symbolType": "stroke", "symbolSize": 400, "labelLimit": 400}
-    if sum(map(len, names)) > 45:
-        legend["direction"] = "vertical"
-    tips = [{"field": "series", "type": "nominal", "title": "Line"}, SIZE_TIP]
-    return (
-        alt.Chart(frame)
-        .mark_line(**{"strokeWidth": 2.5, "clip": True} | mark)
-        .encode(
-            x=size_axis(span),
-            y=y,
-            color=alt.Color("series:N", scale={"domain": names, "range": CATEGORIES}, legend=legend),
-            strokeDash=alt.StrokeDash("series:N", scale={"domain": names, "range": _DASHES}, legend=legend),
-            tooltip=[*tips, {"field": "value", "type": "quantitative", "title": "Value", "format": ",.4~r"}],
-        )
-    )
+    """A line of `y` against `iss` for each `series`, or one line where there is no such column."""
+    chart = alt.Chart(frame).mark_line(**{"strokeWidth": 2.5, "clip": True} | mark)
+    style = series_style(list(dict.fromkeys(frame.series))) if "series" in frame else {}
+    return chart.encode(x=size_axis(span), y=y, **style)
 
 
 def value_axis(title: str, **options: Any) -> alt.Y:
@@ -69,9 +66,9 @@ def factor_axis(values: pd.Series, title: str = "Log Bayes factor") -> alt.Y:
     return value_axis(title, scale={"type": "symlog", "domain": [low, high], "nice": False}, axis=axis)
 
 
-def zero_line() -> alt.Chart:
+def zero_line(axis: str = "y") -> alt.Chart:
     """A rule across the chart at zero."""
-    return alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY).encode(y="value:Q")
+    return alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY).encode(**{axis: "value:Q"})
 
 
 def rules(sizes: Sequence[float], **mark: Any) -> alt.Chart:
@@ -81,14 +78,17 @@ def rules(sizes: Sequence[float], **mark: Any) -> alt.Chart:
 
 
 def flags(sizes: Mapping[str, float], span: Span, font: int = 12) -> list[alt.Chart]:
-    """A labelled rule at each size within `span`. The labels are stacked at the bottom, so that they cannot collide."""
-    shown = {label: size for label, size in sizes.items() if span[0] <= size <= span[1]}
-    layers = [rules(list(shown.values()), opacity=0.7)]
-    for row, (label, size) in enumerate(shown.items()):
-        left = size > math.sqrt(span[0] * span[1])
-        mark = {"align": "right" if left else "left", "dx": -5 if left else 5, "dy": -(font + 4) * (row + 0.8)}
-        text = alt.Chart(pd.DataFrame({"iss": [size], "label": [label]})).mark_text(color=TEXT, fontSize=font, **mark)
-        layers.append(text.encode(x="iss:Q", y=alt.value("height"), text="label:N"))
+    """A labelled rule at each size within `span`. The rules end in steps, so that none crosses another's label."""
+    shown = [(size, label) for label, size in sizes.items() if span[0] <= size <= span[1]]
+    leftward = bool(shown) and np.log([size for size, _ in shown]).mean() > np.log(span).mean()
+    side = {"align": "right", "dx": -5} if leftward else {"align": "left", "dx": 5}
+    layers = []
+    for row, (size, label) in enumerate(sorted(shown, reverse=bool(leftward))):
+        flag = alt.Chart(pd.DataFrame({"iss": [size], "label": [label]})).encode(x="iss:Q")
+        lift, floor = -(font + 6) * row, alt.value("height")
+        pole = flag.mark_rule(color=TEXT, opacity=0.7, strokeDash=[3, 3], y2Offset=lift)
+        words = flag.mark_text(color=TEXT, fontSize=font, dy=lift - 0.8 * font, **side)
+        layers += [pole.encode(y=alt.value(0), y2=floor), words.encode(y=floor, text="label:N")]
     return layers
 
 

@@ -19,22 +19,18 @@ if TYPE_CHECKING:
 
 MOST_LINKS = 24
 _STRIP = "Best network"
-_HEIGHT = 250
+_HEIGHT = 300
 
 
 def shown_links(sweep: Sweep, most: int = MOST_LINKS) -> pd.DataFrame:
     """The rows of `sweep.verdicts` that the heat map shows: if not all fit, those that depend on the prior first."""
     verdicts = sweep.verdicts[sweep.verdicts.verdict != "forbidden"]
     if len(verdicts) > 12:
-        verdicts = verdicts[(verdicts.verdict != ABSENT) | (verdicts.highest >= 0.2)] if _any(verdicts) else verdicts
+        verdicts = verdicts[(verdicts.verdict != ABSENT) | (verdicts.highest >= 0.2) | (np.arange(len(verdicts)) < 5)]
     # Taking turns among the verdicts, with most turns to the one that matters, keeps each kind in the picture.
     pace = verdicts.verdict.map({DEPENDS: 1.0, HOLDS: 2.0}).fillna(6.0)
     turns = (verdicts.groupby("verdict").cumcount() + 1) * pace
     return verdicts[turns.rank(method="first") <= most]
-
-
-def _any(verdicts: pd.DataFrame) -> bool:
-    return bool((verdicts.verdict != ABSENT).any())
 
 
 def link_heatmap(sweep: Sweep, *, chosen: float | None = None, most: int = MOST_LINKS) -> alt.LayerChart:
@@ -59,9 +55,12 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, most: int = MOST_
     heat = data.mark_rect(cursor="pointer").encode(**x, y=y, color=probability_colour(legend), tooltip=tips)
     dots = data.transform_filter("datum.in_best").mark_circle(color=TEXT, size=22, opacity=0.9, aria=False)
     sides = alt.Chart(pd.DataFrame({"link": links.link, "words": map(_short, links.verdict, links.flips)}))
+    flips = links[["link", "flips"]].explode("flips").dropna().rename(columns={"flips": "iss"}).astype({"iss": float})
+    step = 38 if len(links) <= 7 else 27 if len(links) <= 13 else 19
     layers = [
         heat,
         dots.encode(x="iss:Q", y=y, tooltip=tips),
+        alt.Chart(flips).mark_tick(color=TEXT, thickness=2.5, size=step - 5, opacity=1).encode(x="iss:Q", y=y),
         *_strip(sweep, cells, y),
         sides.mark_text(align="left", dx=8, color=TEXT, fontSize=12).encode(x=alt.value("width"), y=y, text="words:N"),
     ]
@@ -70,7 +69,7 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, most: int = MOST_
         layers[0] = heat.add_params(pick)
         box = alt.Chart(cells[cells.iss == chosen]).mark_rect(filled=False, stroke=ORANGE, strokeWidth=2.5)
         layers.append(box.encode(**x))
-    return alt.layer(*layers, height={"step": 38 if len(links) <= 7 else 27 if len(links) <= 13 else 19})
+    return alt.layer(*layers, height={"step": step})
 
 
 def odds_chart(sweep: Sweep) -> alt.LayerChart:
@@ -86,7 +85,9 @@ def odds_chart(sweep: Sweep) -> alt.LayerChart:
 def arrows_chart(sweep: Sweep) -> alt.LayerChart:
     """The number of arrows in the best network, and the number expected over all networks."""
     frame = _melted(sweep, arrows="Best network", expected_arrows="Average")
-    return _path_chart(sweep, frame, value_axis("Arrows", scale={"zero": True}, axis={"tickMinStep": 1, "format": "d"}))
+    scale = {"domain": [0, 1.08 * max(frame.value.max(), 1)], "nice": False}
+    y = value_axis("Arrows", scale=scale, axis={"tickMinStep": 1, "format": "d"})
+    return _path_chart(sweep, frame, y)
 
 
 def evidence_chart(sweep: Sweep) -> alt.LayerChart:

@@ -1,0 +1,81 @@
+"""Two networks against each other, node by node."""
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from cgapp.analysis import compare_networks
+from cgapp.formats.palette import BLUE, ORANGE, TEXT
+from cgapp.formats.size_charts import zero_line
+from cgapp.ui import charts, jobs, state, text
+from cgapp.ui.lab import parts
+from cgapp.ui.ranking import ranking
+
+_MOST_BARS = 20
+
+
+def show_duel() -> None:
+    """The Bayes factor between any two networks, and the nodes that it comes from."""
+    analysis = state.current()
+    if not ranking():
+        return
+    networks = parts.network_choices()
+    left, right = st.columns(2)
+    with left:
+        first = parts.choose_network("First network", networks, key="lab_duel_first")
+    with right:
+        second = parts.choose_network("Second network", networks, key="lab_duel_second", default=1)
+    outcome = jobs.result(
+        "duel",
+        (analysis.prior, first, second),
+        lambda job: compare_networks(analysis.data, first, second, analysis.prior),
+        auto="always",
+    )
+    if not outcome:
+        return
+    found = outcome.value
+    st.markdown(text.plain(found.verdict))
+    nodes = found.nodes[found.nodes.first_parents != found.nodes.second_parents]
+    if nodes.empty:
+        return
+    nodes = nodes.sort_values("log_factor", key=abs, ascending=False)
+    nodes = nodes.assign(**{side: nodes[side].map(", ".join) for side in ("first_parents", "second_parents")})
+    left, right = st.columns([5, 2] if len(analysis.data.variables) <= parts.SMALL else [1, 1], gap="medium")
+    with left:
+        charts.show(_bars(nodes.head(_MOST_BARS)), name="factor by node", frame=nodes, alt="Bayes factor by node")
+        st.caption(
+            "The Bayes factor is how many times more probable the data are under the first network. Its log is a sum "
+            f"over the nodes whose parents differ: {found.log_factor:+,.2f} in all."
+        )
+        columns = {"node": "Node", "first_parents": "Parents in the first", "second_parents": "Parents in the second"}
+        factor = {"log_factor": st.column_config.NumberColumn("Log Bayes factor", format="%+.2f")}
+        charts.table(nodes[[*columns, *factor]], name="nodes", hide_index=True, column_config=columns | factor)
+    with right, st.container(border=True):
+        st.markdown("**The first network, against the second**")
+        parts.draw(found.first, key="lab_duel_graph", reference=found.second)
+
+
+def _bars(nodes: pd.DataFrame) -> alt.LayerChart:
+    reach = 1.25 * max(nodes.log_factor.abs().max(), 0.1)
+    base = alt.Chart(nodes[["node", "log_factor"]].rename(columns={"log_factor": "value"})).encode(
+        x=alt.X(
+            "value:Q", title="← for the second · log Bayes factor · for the first →", scale={"domain": [-reach, reach]}
+        ),
+        y=alt.Y(
+            "node:N",
+            scale={"domain": nodes.node.tolist(), "paddingInner": 0.3},
+            title=None,
+            axis={"labelFontSize": 13, "labelColor": TEXT, "labelLimit": 220},
+        ),
+    )
+    layers = [zero_line("x")]
+    for test, colour, side in (
+        (">= 0", BLUE, {"align": "left", "dx": 5}),
+        ("< 0", ORANGE, {"align": "right", "dx": -5}),
+    ):
+        half = base.transform_filter(f"datum.value {test}")
+        layers += [
+            half.mark_bar(color=colour),
+            half.mark_text(color=TEXT, **side).encode(text=alt.Text("value:Q", format="+,.2f")),
+        ]
+    return alt.layer(*layers, height={"step": 56 if len(nodes) <= 4 else 26})

@@ -1,0 +1,72 @@
+"""The Bayes factor of one arrow against the size, and the data behind it."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from cgapp.data import Dataset
+from cgapp.formats.palette import BLUE, ORANGE, TEXT
+from cgapp.formats.size_charts import factor_axis, flags, lines, zero_line
+
+_MOST_DOTS = 1500
+_MOST_LEVELS = 15
+
+
+def factor_chart(curve: pd.DataFrame, marks: dict[str, float], *, height: int = 330, font: int = 12) -> alt.LayerChart:
+    """The curves of an `ArrowReasons`, Steck's approximation among them, with a labelled rule at each of `marks`."""
+    frame = curve.rename(columns={"comparison": "series", "log_factor": "value"})
+    steck = frame.dropna(subset="approximation").assign(series="Steck's approximation", value=lambda f: f.approximation)
+    span = (frame.iss.min(), frame.iss.max())
+    both = pd.concat([frame, steck])[["iss", "series", "value"]]
+    return alt.layer(lines(both, span, factor_axis(frame.value)), zero_line(), *flags(marks, span, font), height=height)
+
+
+def pair_table(data: Dataset, first: str, second: str) -> pd.DataFrame:
+    """What `pair_chart` draws: columns x and y, with `rows` and `share` for two discrete variables.
+
+    Otherwise it is a fixed sample of the rows, in the data's own units, with a discrete variable as x.
+    """
+    if first in data.discrete and second in data.discrete:
+        across, down = (data.codes[data.discrete.index(name)].astype(int) for name in (first, second))
+        index = pd.MultiIndex.from_product([data.levels[first], data.levels[second]], names=["x", "y"])
+        counts = np.bincount(across * len(data.levels[second]) + down, minlength=len(index))
+        table = pd.DataFrame({"rows": counts}, index).reset_index()
+        return table.assign(share=(table.rows / table.groupby("x").rows.transform("sum")).fillna(0))
+    rows = np.random.default_rng(0).choice(data.rows, min(data.rows, _MOST_DOTS), replace=False)
+    sample = data.encoding.decode(data.codes[:, rows], data.values[:, rows])
+    return pd.DataFrame({"x": sample[first], "y": sample[second]})
+
+
+def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> alt.LayerChart:
+    """`second` against `first`: a table of counts, dots by level, or a scatter plot."""
+
+    def levels(name: str, field: str) -> dict:
+        totals = table.groupby(field, observed=True).rows.sum() if "rows" in table else table[field].value_counts()
+        common = set(totals.nlargest(_MOST_LEVELS).index)
+        return {"domain": [level for level in data.levels[name] if level in common]}
+
+    def only(frame: pd.DataFrame, **scales: dict) -> pd.DataFrame:
+        keep = np.logical_and.reduce([frame[field].isin(scale["domain"]) for field, scale in scales.items()])
+        return frame[keep].astype(dict.fromkeys(scales, str))
+
+    upright = {"labelAngle": 0} if sum(map(len, data.levels.get(first, ()))) < 45 else {"labelAngle": -40}
+    if "rows" in table:
+        across, down = levels(first, "x"), levels(second, "y")
+        base = alt.Chart(only(table, x=across, y=down)).encode(
+            x=alt.X("x:N", title=first, scale=across, axis=upright), y=alt.Y("y:N", title=second, scale=down)
+        )
+        shade = alt.Opacity("share:Q", scale={"domain": [0, 1], "range": [0.04, 1]}, legend=None)
+        counts = base.mark_text(color=TEXT, fontSize=13).encode(text=alt.Text("rows:Q", format=","))
+        return alt.layer(base.mark_rect(color=BLUE).encode(opacity=shade), counts, height=330)
+    y = alt.Y("y:Q", title=second, scale={"zero": False})
+    dot = {"color": BLUE, "size": 60 if len(table) < 100 else 18, "opacity": 0.75 if len(table) < 100 else 0.4}
+    if first in data.continuous:
+        x = alt.X("x:Q", title=first, scale={"zero": False})
+        return alt.layer(alt.Chart(table).mark_circle(**dot).encode(x=x, y=y), height=330)
+    across = levels(first, "x")
+    shown = only(table, x=across)
+    base = alt.Chart(shown.assign(jitter=np.arange(len(shown)) * 0.618 % 1))
+    base = base.encode(x=alt.X("x:N", title=first, scale=across, axis=upright))
+    spread = alt.XOffset("jitter:Q", scale={"domain": [-0.6, 1.6]})
+    means = base.mark_tick(color=ORANGE, thickness=3, size=40, opacity=1).encode(y=alt.Y("mean(y):Q", title=second))
+    return alt.layer(base.mark_circle(**dot).encode(y=y, xOffset=spread), means, height=330)

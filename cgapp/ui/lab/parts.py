@@ -1,0 +1,113 @@
+"""Pieces that the tabs of the Sensitivity page share."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from cgapp.analysis import Sweep
+from cgapp.analysis.wording import arrows_text, rounded, size_text
+from cgapp.formats import layered_positions
+from cgapp.graph import Arrows, equivalence_class
+from cgapp.ui import graph, jobs, shell, state, text, widgets
+from cgapp.ui.exchange.pictures import network_downloads
+
+ROUND_SIZES = [rounded(digit * 10.0**power) for power in range(-2, 9) for digit in (1, 2, 5)]
+SMALL = 8
+"""Up to this many variables, a thumbnail of a network can be read."""
+
+
+def wants_probabilities() -> bool:
+    """Whether sweeps compute arrow probabilities: the visitor's choice, or else yes unless the table is very wide."""
+    return state.memory().get("lab_probabilities", len(state.current().data.variables) <= 60)
+
+
+def current_sweep() -> Sweep | None:
+    """The finished sweep, if it was made with the visitor's prior (at any size) and constraints."""
+    analysis, outcome = state.current(), jobs.finished("sweep")
+    if outcome is None:
+        return None
+    sweep = outcome.value
+    matches = sweep.rules == analysis.rules and replace(sweep.prior, iss=analysis.prior.iss) == analysis.prior
+    return sweep if matches else None
+
+
+def network_choices() -> dict[str, Arrows]:
+    """Every network that the visitor has met, by label."""
+    sweep = current_sweep()
+    swept = {f"Network {label} of the sweep": arrows for label, arrows in sweep.networks.items()} if sweep else {}
+    return widgets.known_networks() | swept | {"Empty network": ()}
+
+
+def choose_network(label: str, networks: dict[str, Arrows], *, key: str, default: int = 0) -> Arrows:
+    """A select box over `networks`."""
+    names = list(networks)
+    chosen = widgets.kept(
+        st.selectbox,
+        label,
+        key=key,
+        default=names[default],
+        options=names,
+        format_func=lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}",
+    )
+    return networks[chosen]
+
+
+def settle_positions(arrows: Arrows) -> None:
+    """Arrange the variables by `arrows`, unless they have their places already."""
+    if not state.current().positions:
+        state.update(positions=layered_positions(state.current().data, arrows))
+
+
+def changes(arrows: Arrows, reference: Arrows) -> dict[str, Arrows]:
+    """The arrows `added` to and `removed` from `reference`."""
+    ours, theirs = set(arrows), set(reference)
+    return {"added": tuple(sorted(ours - theirs)), "removed": tuple(sorted(theirs - ours))}
+
+
+def changes_text(arrows: Arrows, reference: Arrows) -> str:
+    """What differs from `reference`, as Markdown."""
+    parts = [
+        f"{word} {text.plain(text.listing(map(text.arrow, changed), 3))}"
+        for word, changed in zip(("with", "without"), changes(arrows, reference).values(), strict=True)
+        if changed
+    ]
+    return "; ".join(parts)
+
+
+def draw(arrows: Arrows, *, key: str, reference: Arrows | None = None, adopt: float | None = None) -> None:
+    """A network with what differs from `reference` marked, its downloads, and a button to `adopt` a size.
+
+    A small network is a still picture, and a larger one zooms.
+    """
+    analysis = state.current()
+    marks: dict[str, Any] = changes(arrows, arrows if reference is None else reference)
+    reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
+    if len(analysis.data.variables) <= SMALL:
+        graph.picture(arrows, reversible=reversible, **marks)
+        keys = {"+ added": marks["added"], "− removed": marks["removed"], "dashed: could point either way": reversible}
+        if any(keys.values()):
+            st.caption(text.plain(" · ".join(words for words, marked in keys.items() if marked)))
+    else:
+        graph.view(arrows, key=key, reversible=reversible, height=400, **marks)
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        if adopt:
+            _adopt_button(adopt, key=f"{key}_adopt")
+        with st.popover("Download", type="tertiary", icon=":material/download:", size="small", key=f"{key}_menu"):
+            network_downloads(analysis.data, arrows, state.positions(), reversible, key)
+
+
+def _adopt_button(size: float, *, key: str) -> None:
+    def adopt() -> None:
+        widgets.change_prior(iss=size)
+        state.notify(f"The imaginary sample size is now {size_text(size)}.")
+
+    ours = state.current().prior.iss == size
+    label = f"{size_text(size)} is your size" if ours else f"Use size {size_text(size)}"
+    st.button(label, key=key, type="primary", icon=":material/check:", disabled=ours, on_click=shell.action(adopt))
+
+
+def spelled_out(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """`frame` with those columns of networks as text."""
+    return frame.assign(**{column: frame[column].map(arrows_text) for column in columns})

@@ -1,0 +1,94 @@
+"""Lesson 6: a known network comes back as rows are added."""
+
+from functools import cache
+from typing import NamedTuple
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cgapp.data import Dataset, examples, load
+from cgapp.formats import layered_positions
+from cgapp.formats.size_charts import series_style
+from cgapp.graph import Arrows, equivalence_class, equivalent
+from cgapp.search import Network, learn
+from cgapp.ui import graph
+from cgapp.ui.lessons import parts
+
+NAME, TITLE = "Finding the truth", "More rows, fewer mistakes"
+
+_ROWS = (10, 20, 40, 80, 160, 320, 640, 1280, 2560, 5120)
+_SAMPLES = range(1, 6)
+_SEED = 30
+
+
+class Attempt(NamedTuple):
+    """The best network of some rows, and its links that are false and the true ones that it misses."""
+
+    network: Network
+    false: Arrows
+    missed: Arrows
+
+
+def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
+    """The true network beside the one learned from so many rows."""
+    data, truth = _world()
+    with side:
+        st.markdown("We draw rows from a network that we know, and let the search look for it.")
+        rows = parts.control("Rows", "rows", _ROWS, 40)
+        sample = parts.control("Sample: other rows, same network", "sample", _SAMPLES, 1, widget=st.segmented_control)
+    found, places = _attempt(sample, rows), layered_positions(data, truth)
+    with stage:
+        with st.container(horizontal=True, gap="medium"):
+            with st.container(gap="xsmall"):
+                st.markdown("**The true network**")
+                graph.picture(truth, data=data, positions=places, reversible=equivalence_class(data, truth).reversible)
+            with st.container(gap="xsmall"):
+                st.markdown(f"**Learned from {rows:,} rows**")
+                marks = {"added": found.false, "removed": found.missed, "reversible": found.network.reversible}
+                graph.picture(found.network.arrows, data=data, positions=places, **marks)  # type: ignore[arg-type]
+        _chart(sample, rows)
+    with side:
+        right = f"**{len(truth) - len(found.missed)} of {len(truth)}** true links are found, and {len(found.false) or 'no'} false."
+        moral = "With few rows, the search prefers to leave a link out." if len(found.missed) > len(found.false) else ""
+        if equivalent(found.network.arrows, truth):
+            moral = "This is the true network, as far as any data can tell."
+        parts.takeaway(f"{right} {moral}")
+        st.caption("A link marked − is missed, one marked + is false. No data can orient a dashed arrow.")
+
+
+@cache
+def _world() -> tuple[Dataset, Arrows]:
+    frame, truth = examples.simulate(2, 4, _ROWS[-1] * len(_SAMPLES), _SEED)
+    return load(frame, discrete=frame.columns[:2], continuous=frame.columns[2:]), truth
+
+
+@cache
+def _attempt(sample: int, rows: int) -> Attempt:
+    data, truth = _world()
+    network = learn(data.take((sample - 1) * _ROWS[-1] + np.arange(rows)), top=1).networks[0]
+
+    def unlinked(arrows: Arrows, others: Arrows) -> Arrows:
+        return tuple(arrow for arrow in arrows if arrow not in others and arrow[::-1] not in others)
+
+    return Attempt(network, unlinked(network.arrows, truth), unlinked(truth, network.arrows))
+
+
+def _chart(sample: int, rows: int) -> None:
+    truth, attempts = _world()[1], {each: _attempt(sample, each) for each in _ROWS if each <= rows}
+    counts = pd.DataFrame(
+        {"rows": each, "True links found": len(truth) - len(found.missed), "False links": len(found.false)}
+        for each, found in attempts.items()
+    )
+    curves = alt.Chart(counts.melt("rows", var_name="series"), height=250).mark_line(strokeWidth=3, point={"size": 70})
+    scale = {"type": "log", "domain": [_ROWS[0], _ROWS[-1]], "nice": False, "padding": 12}
+    chart = curves.encode(
+        x=alt.X("rows:Q", title="Rows", scale=scale, axis={"values": list(_ROWS), "format": ",d", "grid": False}),
+        y=alt.Y(
+            "value:Q", title="Links", scale={"domain": [0, len(truth)], "nice": False}, axis={"values": [0, len(truth)]}
+        ),
+        **series_style(list(counts.columns[1:])),
+    )
+    parts.chart(chart, "Links found against rows", counts)

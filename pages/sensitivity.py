@@ -1,0 +1,9 @@
+"""How much of the answer is the prior."""
+
+from cgapp.ui import shell
+
+shell.page("Sensitivity", "How much of the answer comes from the data, and how much from the prior?")
+
+from cgapp.ui.lab import show_lab  # noqa: E402 - the title appears while the engine loads
+
+show_lab()
