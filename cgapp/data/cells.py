@@ -34,6 +34,11 @@ def spelled(cell: object) -> str:
     return spelled(str(cell).removesuffix(" 00:00:00"))
 
 
+def folded(label: str) -> str:
+    """What the spellings of one level share, whatever their letter case, letter width or final full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+
+
 @lru_cache(maxsize=4096)
 def level_order(label: str) -> tuple[list[str | int], str]:
     """A sort key that ignores case and puts "D2" before "D10"."""

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cgapp.data.cells import MARKS, NUMBER_MARKS, counted, level_order, listed, spelled
+from cgapp.data.cells import MARKS, NUMBER_MARKS, counted, folded, level_order, listed, spelled
 from cgapp.data.dates import days_of, look_like_dates, parse_dates
 from cgapp.data.numerals import parse_numerals
 from cgapp.data.shape import Shape, shape_of
@@ -232,7 +232,7 @@ def _words(
     for text, label in usual.items():
         tally[label] += tally[text]
     if usual:
-        doubts["keep_case"] = f"{listed(sorted(usual))} joined the same word in another letter case."
+        doubts["keep_case"] = f"{listed(sorted(usual))} joined another spelling of the same word."
     return Words(lookup.take(codes), labels, np.array([tally[label] for label in labels], int), declared, doubts)
 
 
@@ -254,12 +254,12 @@ def _two_letter_codes(tally: dict[str, int]) -> bool:
 
 
 def _usual_spellings(tally: dict[str, int]) -> dict[str, str]:
-    """For each text that differs from a commoner one only in letter case, that one."""
+    """For each text that differs from a commoner one only in its spelling, that one."""
     groups: dict[str, list[str]] = {}
     for text in tally:
-        groups.setdefault(text.casefold(), []).append(text)
+        groups.setdefault(folded(text), []).append(text)
     # Case carries the meaning where it is all that tells the levels apart, and in genotypes: AA, Aa, aa.
     if len(groups) in (1, len(tally)) or any(len(key) == 2 and len(texts) > 2 for key, texts in groups.items()):
         return {}
     usual = {key: min(texts, key=lambda text: (-tally[text], text)) for key, texts in groups.items()}
-    return {text: usual[text.casefold()] for text in tally if usual[text.casefold()] != text}
+    return {text: usual[folded(text)] for text in tally if usual[folded(text)] != text}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cgapp.data.cells import MARKS, NUMBER_MARKS, OTHER_LEVEL, listed, spelled, unique_names
+from cgapp.data.cells import MARKS, NUMBER_MARKS, OTHER_LEVEL, folded, listed, spelled, unique_names
 from cgapp.data.columns import factorise, plain_numbers, without
 from cgapp.data.dates import as_periods, as_years, parse_dates, period_label
 from cgapp.data.numerals import parse_numerals
@@ -66,12 +66,12 @@ class Factor:
         exact = {label: place for place, label in enumerate(self.levels)} | dict.fromkeys(self.unseen, -1)
         if OTHER_LEVEL in exact:
             exact = dict.fromkeys(self.merged, exact[OTHER_LEVEL]) | exact
-        return {label.casefold(): place for label, place in exact.items()} | exact
+        return {folded(label): place for label, place in exact.items()} | exact
 
     def _place(self, label: str, gap: int) -> int:
         if label in self._places:
             return self._places[label]
-        return gap if label.lower() in MARKS else self._places.get(label.casefold(), _UNKNOWN)
+        return gap if label.lower() in MARKS else self._places.get(folded(label), _UNKNOWN)
 
     def _derive(self, texts: pa.Array, gap: int) -> np.ndarray:
         """Levels for texts that are no level's name, but numbers or dates."""

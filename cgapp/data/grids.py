@@ -1,6 +1,7 @@
 """From a grid of texts, as a text file or a sheet gives it, to a table with names and numeric columns."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,12 @@ def table_from_grid(
         doubts["header"] = "The first row looks like data, so the columns were numbered; it could be a header."
     elif not layout.sure:
         doubts["header"] = "The first row was read as the header, although it holds numbers; it could be data."
-    likely = "." if form == "workbook" else _decimal_mark(head + tail, separator, doubts if not decimal else {})
+    cells = {cell for row in head + tail for cell in row}
+    likely = evident_decimal(cells)
+    if likely is None and (either := min(filter(_EITHER.fullmatch, cells), default=None)):
+        likely = "."
+        if separator == ";" and not decimal:
+            doubts["decimal"] = f"“{either}” was read with a decimal point; the point could separate thousands."
     columns = parallel_map(lambda place: _typed(body.column(place), decimal or likely), kept)
     table = pd.DataFrame(dict(zip(unique_names(headers[place] for place in kept), columns, strict=True)), copy=False)
     return Provenance(form, remarks, doubts, decimal=likely).attach(table)
@@ -101,15 +107,11 @@ def long_row_error(row: int) -> InputError:
     )
 
 
-def _decimal_mark(rows: list[Row], separator: str | None, doubts: dict[str, str]) -> str | None:
-    cells = {cell for row in rows for cell in row}
-    points, commas = (sum(bool(_EVIDENCE[mark].fullmatch(cell)) for cell in cells) for mark in ".,")
-    if points != commas:
-        return "." if points > commas else ","
-    either = sorted(filter(_EITHER.fullmatch, cells))
-    if either and separator == ";":
-        doubts["decimal"] = f"“{either[0]}” was read with a decimal point; the point could separate thousands."
-    return "." if either else None
+def evident_decimal(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most of these texts show beyond doubt."""
+    distinct = set(cells)
+    points, commas = (sum(bool(_EVIDENCE[mark].fullmatch(cell)) for cell in distinct) for mark in ".,")
+    return None if points == commas else "." if points > commas else ","
 
 
 def _typed(column: pa.ChunkedArray, decimal: str | None) -> pd.Series:

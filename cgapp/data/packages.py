@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from cgapp.data.cells import listed, spelled, unique_names
 from cgapp.data.columns import FEW_VALUES
-from cgapp.data.grids import table_from_grid
+from cgapp.data.grids import evident_decimal, table_from_grid
 from cgapp.data.limits import MAX_WORKBOOK_CELLS, check_bytes, check_size
 from cgapp.data.provenance import Provenance
 from cgapp.errors import InputError
@@ -32,10 +32,16 @@ def read_workbook(content: bytes, sheet: str | None, header: int | None, decimal
             break
     cells = max(seen, key=lambda one: (one.height >= 8 and one.width >= 2, one.height * one.width))
     check_size(cells.total_height, cells.total_width, MAX_WORKBOOK_CELLS)
-    columns = zip(*cells.to_python(skip_empty_area=False), strict=True)
-    grid = pa.table({str(place): pa.array(map(spelled, column), pa.string()) for place, column in enumerate(columns)})
-    # A number in a cell is spelled with a point, whatever the workbook's language.
-    table = table_from_grid(grid, "workbook", header, None if decimal == "," else decimal)
+    rows = cells.to_python(skip_empty_area=False)
+    # True numbers are spelled to match any that were typed as text, so that one decimal mark reads both.
+    mark = decimal or evident_decimal(cell for row in rows[:100] for cell in row if isinstance(cell, str)) or "."
+
+    def text(cell: object) -> str:
+        return spelled(cell).replace(".", mark) if isinstance(cell, float) else spelled(cell)
+
+    columns = enumerate(zip(*rows, strict=True))
+    grid = pa.table({str(place): pa.array(map(text, column), pa.string()) for place, column in columns})
+    table = table_from_grid(grid, "workbook", header, decimal)
     return _one_of(table, cells.name, names, "sheet", chosen=sheet is not None)
 
 

@@ -49,14 +49,14 @@ def shape_of(numbers: Floats) -> Shape:
     ordered -= low
     mean = float(ordered.sum()) / count
     ordered -= mean
-    skewness, kurtosis, variance = moments(ordered)
+    skewness, kurtosis, variance = _moments(ordered)
     even = distinct == count and abs(kurtosis + 1.2) < 0.1 and np.ptp(np.diff(ordered)) < 1e-3 * span / count
     return Shape(
         count, distinct, quantiles, mode, mode_count, low + mean, variance**0.5, skewness, kurtosis, bool(even)
     )
 
 
-def moments(centred: Floats) -> tuple[float, float, float]:
+def _moments(centred: Floats) -> tuple[float, float, float]:
     """Skewness, excess kurtosis and variance of values whose mean is zero."""
     squares = centred * centred
     count = len(centred)

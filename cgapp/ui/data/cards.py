@@ -1,0 +1,166 @@
+"""One card for each column: its distribution, its type, the reason, and the other choices."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from cgapp.data import Dataset
+from cgapp.data.columns import Numbers
+from cgapp.data.dates import DATE_RULES
+from cgapp.data.encoding import Factor, Measure
+from cgapp.data.kinds import Decision
+from cgapp.data.provenance import Provenance
+from cgapp.errors import InputError
+from cgapp.ui import charts, shell, text, widgets
+from cgapp.ui.data import changes
+from cgapp.ui.data.plots import distribution
+
+KINDS = {"discrete": "Discrete", "continuous": "Continuous", "ignored": "Left out"}
+_TRANSFORMS = {"none": "None", "normalise": "Normalise", "log": "Logarithm"}
+_PER_PAGE, _WIDTH, _PADDING = 12, 292, 32
+
+
+def column_cards(data: Dataset) -> None:
+    """A page of cards, with a search where there are more."""
+    st.caption(
+        "A **discrete** variable has a few levels, like a species. A **continuous** one is a measurement. "
+        "A measurement can depend on a discrete variable, but never be its parent unless it is cut into bins."
+    )
+    cards = list(enumerate(data.decisions.values()))
+    if len(cards) > _PER_PAGE:
+        cards = _visible(cards)
+    labels = Provenance.of(data.table).labels
+    with st.container(horizontal=True, gap="small"):
+        for place, decision in cards:
+            with st.container(border=True, width=_WIDTH, height="stretch", gap="xsmall", key=f"column_{place}"):
+                _card(data, decision, f"column_{place}", labels.get(decision.name))
+
+
+def _visible(cards: list[tuple[int, Decision]]) -> list[tuple[int, Decision]]:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hidden: dict[str, Any] = {"label_visibility": "collapsed"}
+        search = {"placeholder": "Find a column", "icon": ":material/search:", "width": _WIDTH}
+        sought = widgets.kept(st.text_input, "Find a column", key="data_search", default="", **search, **hidden)
+        shown = {"all": "All"} | KINDS
+        choices = {"options": list(shown), "format_func": shown.get, "required": True}
+        kind = widgets.kept(st.pills, "Show", key="data_kind", default="all", **choices, **hidden)
+        cards = [(i, d) for i, d in cards if sought.casefold() in d.name.casefold() and kind in ("all", d.kind)]
+        starts, total = list(range(0, len(cards), _PER_PAGE)), len(cards)
+        start = 0
+        if len(starts) > 1:
+            start = widgets.kept(
+                st.selectbox,
+                "Columns shown",
+                key="data_start",
+                default=0,
+                options=starts,
+                format_func=lambda first: f"Columns {first + 1} to {min(first + _PER_PAGE, total)} of {total}",
+                width=230,
+                **hidden,
+            )
+    if not cards:
+        st.info("No column matches. Clear the search, or show all.", icon=":material/search_off:")
+    return cards[start : start + _PER_PAGE]
+
+
+def _card(data: Dataset, decision: Decision, key: str, label: str | None) -> None:
+    name = text.plain(decision.name)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        st.markdown(f"**{name}**", width="stretch")
+        menu = st.popover("Options", type="tertiary", size="small", key=f"{key}_options", on_change="rerun")
+    if menu.open:
+        with menu:
+            _options(data, decision, key)
+    if chart := distribution(decision, _WIDTH - _PADDING):
+        charts.draw(chart, width="content")
+    widgets.bound(
+        st.segmented_control,
+        f"Type of {name}",
+        key=f"{key}_kind",
+        value=decision.kind,
+        change=lambda kind: changes.set_kind(decision.name, kind),
+        at=key,
+        options=list(KINDS),
+        format_func=KINDS.get,
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    st.caption((f"*{text.plain(label)}.* " if label else "") + text.plain(decision.reason))
+    shell.messages(key)
+
+
+def _options(data: Dataset, decision: Decision, key: str) -> None:
+    name, rule, column = decision.name, decision.rule, decision.column
+
+    def control(widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], None], **more: Any) -> None:
+        widgets.bound(widget, label, key=f"{key}_{label}", value=value, change=change, at=f"{key}_menu", **more)
+
+    def chosen(option: str) -> Any:
+        return data.choices.get(option, {}).get(name)
+
+    if isinstance(column, Numbers) and column.is_date:
+        control(
+            st.pills,
+            "Use the date as",
+            chosen("dates"),
+            lambda new: changes.set_date(name, new),
+            options=DATE_RULES,
+            format_func=str.capitalize,
+        )
+    if isinstance(rule, Measure):
+        control(
+            st.segmented_control,
+            "Transform",
+            chosen("transform") or ("none" if rule.transform.is_identity else "normalise"),
+            lambda new: changes.change_column(name, transform=new),
+            options=list(_TRANSFORMS),
+            format_func=_TRANSFORMS.get,
+            required=True,
+        )
+        st.caption("A skewed column attracts false parents. Predictions always come back in its own units.")
+    if isinstance(column, Numbers) and column.shape.distinct > 2:
+        cuts = rule.cuts if isinstance(rule, Factor) else ()
+        control(
+            st.segmented_control,
+            "Bins with equal numbers of rows",
+            chosen("bins") if chosen("bins") in range(2, 7) else None if cuts else 0,
+            lambda new: changes.set_bins(name, new),
+            options=[0, *range(2, 7)],
+            format_func=lambda count: str(count or "None"),
+        )
+        typed = "; ".join(f"{cut:.10g}" for cut in chosen("bins")) if isinstance(chosen("bins"), list) else ""
+        cut_at = {"placeholder": "For example 18; 65", "help": "Each number is the upper end of a bin."}
+        control(st.text_input, "Or cut at", typed, lambda new: changes.set_bins(name, _numbers(new)), **cut_at)
+    if (isinstance(rule, Factor) and not rule.cuts) or (rule is None and not isinstance(column, Numbers)):
+        control(
+            st.number_input,
+            "Merge levels with fewer rows than",
+            chosen("merge") or 0,
+            lambda new: changes.change_column(name, merge=new),
+            min_value=0,
+            step=5,
+            help="They become one level, (other).",
+        )
+    if isinstance(column, Numbers) and not column.is_date:
+        control(
+            st.text_input,
+            "Codes that mean missing",
+            "; ".join(f"{code:.10g}" for code in column.missing),
+            lambda new: changes.change_column(name, missing=_numbers(new)),
+            placeholder="For example -999",
+        )
+    shell.messages(f"{key}_menu")
+    if changes.has_choices(data, name):
+        reset = shell.action(changes.reset_column, name, at=f"{key}_menu")
+        st.button("Back to the defaults", key=f"{key}_reset", icon=":material/restart_alt:", on_click=reset)
+
+
+def _numbers(typed: str) -> list[float]:
+    """Numbers between semicolons or spaces, with either decimal mark."""
+    try:
+        return [float(part.replace(",", ".")) for part in re.split(r",?[;\s]+", typed) if part]
+    except ValueError:
+        raise InputError(f"“{typed}” is not a list of numbers. Write them like 18; 65.5.") from None

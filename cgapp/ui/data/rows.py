@@ -1,0 +1,78 @@
+"""The table's rows: a preview, and what missing values cost."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cgapp.data import Dataset
+from cgapp.data.cells import spelled
+from cgapp.data.columns import Words
+from cgapp.data.encoding import Factor
+from cgapp.data.findings import row_costs
+from cgapp.data.kinds import Decision
+from cgapp.ui import shell, text, widgets
+from cgapp.ui.data.changes import set_gaps
+
+_PREVIEW_CELLS, _PREVIEW_ROWS, _PER_PAGE = 12_000, 200, 15
+_POLICIES = {"drop": "Drop the rows", "level": "Make them a level", "ignored": "Leave the column out"}
+
+
+def preview(data: Dataset) -> None:
+    """The first rows as they were read."""
+    count = min(len(data.table), _PREVIEW_ROWS, max(20, _PREVIEW_CELLS // data.table.shape[1]))
+    used = np.isin(np.arange(count), data.used[:count])
+    labels = pd.Index([f"{row}{'' if flag else ' (not used)'}" for row, flag in enumerate(used, 1)])
+    st.caption(f"{'All' if count == len(data.table) else 'The first'} {text.count(count, 'row')}, as read.")
+    cells = [list(map(spelled, row)) for row in data.table.head(count).to_numpy(object).tolist()]
+    st.dataframe(pd.DataFrame(cells, labels, data.table.columns, dtype=object))
+
+
+def missing_values(data: Dataset) -> None:
+    """Each column with gaps: what they cost, and the other ways to treat them."""
+    holed = [(place, d, gaps) for place, d in enumerate(data.decisions.values()) if (gaps := _gaps(d)) > 0]
+    holed = sorted((entry for entry in holed if entry[2] < len(data.table)), key=lambda entry: -entry[2])
+    if not holed:
+        st.markdown("No column in use has a gap.")
+        return
+    st.caption(
+        "All networks are scored on the same rows, so a row with a gap is dropped, unless the gap becomes a level "
+        "of its own. A measurement is cut into bins for that."
+    )
+    starts, start = list(range(0, len(holed), _PER_PAGE)), 0
+    if len(starts) > 1:
+        pages = {first: f"{first + 1} to {min(first + _PER_PAGE, len(holed))} of {len(holed)}" for first in starts}
+        paging = {"options": starts, "format_func": pages.get, "width": 230}
+        start = widgets.kept(st.selectbox, "Columns with gaps", key="gaps_start", default=0, **paging)
+    costs = row_costs(data)
+    for place, decision, gaps in holed[start : start + _PER_PAGE]:
+        _gap_row(decision, gaps, costs.get(decision.name), len(data.table), f"gaps_{place}")
+
+
+def _gaps(decision: Decision) -> int:
+    """The column's gaps, and any "NA" that was kept as a level and could be one."""
+    column = decision.column
+    kept = isinstance(column, Words) and not column.declared and "NA" in column.labels[:256]
+    return decision.gaps + (int(column.counts[column.labels.index("NA")]) if isinstance(column, Words) and kept else 0)
+
+
+def _gap_row(decision: Decision, gaps: int, cost: tuple[int, int] | None, rows: int, key: str) -> None:
+    rule, name = decision.rule, text.plain(decision.name)
+    is_level = isinstance(rule, Factor) and (rule.gap_level is not None or (not cost and "NA" in rule.levels))
+    effect = (
+        f"costs {text.count(cost[0], 'row')}, {cost[1]:,} of them for this column alone" if cost else "costs no rows"
+    )
+    with st.container(horizontal=True, vertical_alignment="center", key=key):
+        st.progress(gaps / rows, f"**{name}**: {gaps / rows:.1%} missing; {effect}", width=520)
+        widgets.bound(
+            st.segmented_control,
+            f"Gaps in {name}",
+            key=f"{key}_policy",
+            value="ignored" if rule is None else "level" if is_level else "drop",
+            change=lambda policy: set_gaps(decision.name, policy),
+            at=key,
+            options=list(_POLICIES),
+            format_func=_POLICIES.get,
+            required=True,
+            label_visibility="collapsed",
+        )
+    shell.messages(key)
