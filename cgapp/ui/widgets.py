@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from cgapp.errors import InputError
 from cgapp.graph import Arrows
 from cgapp.prior import LARGEST_SIZE
-from cgapp.ui import shell, state, text
+from cgapp.ui import shell, state
 from cgapp.ui.ranking import latest_ranking
 
 if TYPE_CHECKING:
@@ -115,14 +115,7 @@ def known_networks(ranking: "Ranking | None" = None) -> dict[str, Arrows]:
 def choose_network(label: str, *, key: str) -> tuple[str, Arrows]:
     """A choice among `known_networks`: its label and its arrows."""
     networks = known_networks()
-    chosen = kept(
-        st.selectbox,
-        label,
-        key=key,
-        default=next(iter(networks)),
-        options=list(networks),
-        format_func=lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}",
-    )
+    chosen = kept(st.selectbox, label, key=key, default=next(iter(networks)), options=list(networks))
     return chosen, networks[chosen]
 
 

@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.formats import Nodes
+from cgapp.formats.differences import Differences
 from cgapp.formats.layout import node_width
 from cgapp.ui import charts, graph, state, text, widgets
 from cgapp.ui.networks import actions
-from cgapp.ui.networks.differences import Differences
 
 if TYPE_CHECKING:
     from cgapp.search import Network, Ranking

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from cgapp.data import gap_labels, thin_families
+from cgapp.formats.differences import Differences
 from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
 from cgapp.ui import graph, jobs, shell, state, text, widgets
 from cgapp.ui.exchange.pictures import network_downloads
 from cgapp.ui.networks import actions
-from cgapp.ui.networks.differences import Differences
 
 if TYPE_CHECKING:
     from cgapp.search import Ranking
