@@ -10,7 +10,9 @@ from functools import cache
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cgapp.ui.assets import asset
 from cgapp.ui.workspaces import Limits, Workspace, Workspaces
@@ -35,8 +37,9 @@ def recognise() -> bool:
     kept = (st.session_state.get(_COMPONENT) or {}).get("kept")
     if kept is not None and not st.session_state.get(_SETTLED):
         token = str(kept["token"])
-        if _claim(token).analysis is None and token:
-            st.toast("Your earlier analysis is no longer on the server. A saved file opens on the Export page.")
+        if token and not workspaces().knows(token):
+            st.toast("Your earlier analysis is no longer on the server. If you saved it, upload the file.")
+        _claim(token)
         st.session_state[_SETTLED] = True
     settled = st.session_state.get(_SETTLED, False)
     waiting = not settled and _TOKEN not in st.session_state and "cgapp_returning" in st.context.cookies
@@ -46,6 +49,14 @@ def recognise() -> bool:
         on_kept_change=lambda: None,
     )
     return not waiting
+
+
+def take_upload(key: str) -> UploadedFile | None:
+    """The file in the uploader with this key, for use once: Streamlit would keep it until the visitor left."""
+    file, context = st.session_state.get(key), get_script_run_ctx()
+    if file is not None and context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+    return file
 
 
 def _claim(token: str) -> Workspace:

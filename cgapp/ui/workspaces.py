@@ -93,14 +93,20 @@ class Workspaces:
             self._spaces[space.token] = space
         return space
 
+    def knows(self, token: str) -> bool:
+        """Whether the token has a workspace."""
+        return token in self._spaces
+
     def claim(self, token: str, session: str) -> Workspace | None:
         """The workspace of `token` for `session`, or None if it has expired.
 
         A duplicated tab inherits the token of one that is still open. It gets a copy, so neither overwrites the other.
         """
+        space = self._spaces.get(token)
+        if space is None or (space.session == session and space.parked is None and self._is_connected(session)):
+            return space  # without the lock, which is held while an absent visitor's table is written out
         with self._lock:
-            space = self._spaces.get(token)
-            if space is None:
+            if token not in self._spaces:
                 return None
             space.unpark()
             if space.session != session and self._is_connected(space.session):
@@ -158,7 +164,7 @@ class Workspaces:
                 _return_memory()
             try:
                 freed = self.tidy(time.monotonic())
-            except OSError:
+            except Exception:  # a full disk must not end the tidying
                 logging.getLogger(__name__).exception("An absent visitor's analysis could not be moved to disk")
 
     def _forget(self, space: Workspace) -> None:

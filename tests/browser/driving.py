@@ -1,5 +1,7 @@
 """What a visitor does, for the browser tests."""
 
+import re
+
 # Quiet means: no script running, nothing left over from the last run or still loading, and no job, for a moment.
 _QUIET = """([jobs, since]) => {
     const app = document.querySelector('[data-testid=stApp]');
@@ -99,3 +101,20 @@ def drawn_arrows(page, key):
     canvas = page.locator(f".st-key-{key} .canvas")
     canvas.locator("canvas").wait_for()
     return {tuple(ends) for ends in canvas.evaluate("e => e.network.body.data.edges.map(a => [a.from, a.to])")}
+
+
+def open_tab(page, name, **waiting):
+    page.get_by_role("tab", name=name, exact=True).click()
+    settle(page, **waiting)
+
+
+def pick(page, label):
+    """Click a radio button, a toggle or one of a row of choices."""
+    page.get_by_text(label, exact=True).filter(visible=True).first.click()
+    settle(page)
+
+
+def listed_odds(page):
+    """The odds on the cards of the Networks page's gallery."""
+    page.locator(".st-key-card_1").wait_for()
+    return [re.search(r"odds (\S+)", card)[1] for card in page.locator("[class*=st-key-card_]").all_inner_texts()]
