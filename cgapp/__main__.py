@@ -1,5 +1,5 @@
 """`python -m cgapp` is the `cgapp` command."""
 
-from cgapp.cli import main
+from cgapp.cli import run
 
-raise SystemExit(main())
+raise SystemExit(run())

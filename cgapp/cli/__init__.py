@@ -1,5 +1,6 @@
 """The `cgapp` command. Each subcommand imports what it needs only once it is chosen."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -8,6 +9,14 @@ from cgapp.errors import InputError
 from cgapp.progress import Cancelled
 
 INTERRUPTED = 130
+
+
+def run() -> int:
+    """`main` in a process of its own, where looking for garbage among freshly imported modules is time lost."""
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -64,8 +64,10 @@ def hugin_arrows(text: str, names: Matcher) -> Found:
         return f'"{len(strings) - 1}"'
 
     code = re.sub(r'"(?:[^"\\\n]|\\.)*+"?|%.*', set_aside, text)
-    if code.count("{") != code.count("}"):
-        raise InputError("The NET file is incomplete: its braces do not match. Save it again.")
+    if code.count("{") != code.count("}") or not code.rstrip().endswith("}"):
+        raise InputError(
+            "The NET file is incomplete: it breaks off in the middle of a node or a potential. Save it again."
+        )
     ours = {alias: name for name, alias in hugin_names(names.variables).items()}
     spellings = {}
     for node, body in re.findall(r"\b(?:node|decision|utility)\s+([^\s{}]+)\s*\{([^{}]*)\}", code):

@@ -1,0 +1,34 @@
+"""Other people's programs, which read what we write."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+
+def unavailable(reason, *, in_ci=True):
+    """Skip the test, or fail it in CI if CI is meant to have installed what it needs."""
+    (pytest.fail if in_ci and os.environ.get("CI") else pytest.skip)(reason)
+
+
+def graphviz(dot):
+    if not shutil.which("dot"):
+        unavailable("Graphviz is not installed")
+    return subprocess.run(["dot", "-Tsvg"], input=dot, capture_output=True, encoding="utf-8", check=True)
+
+
+def in_r(package, code, folder):
+    """The lines that `code` prints. DEAL_RSCRIPT or BNLEARN_RSCRIPT names an Rscript other than the one on PATH."""
+    rscript = shutil.which(os.environ.get(f"{package.upper()}_RSCRIPT", "Rscript"))
+    missing = f"R with {package} is not installed"
+    if not rscript:
+        unavailable(missing, in_ci=package == "deal")
+    loading = f"if (!suppressMessages(require({package}))) quit(status = 77)"
+    (folder / "check.R").write_text(f"{loading}\n{code}", encoding="utf-8")
+    environment = os.environ | {"LC_ALL": "C.UTF-8"}
+    done = subprocess.run([rscript, "check.R"], cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+    if done.returncode == 77:
+        unavailable(missing, in_ci=package == "deal")
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()
