@@ -102,7 +102,7 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None) -> None
             label_visibility="collapsed",
             width=220,
         )
-        with st.container():
+        with st.container(key="explanation"):
             if selected is None:
                 st.caption("Click an arrow, or choose one here, for its sign and size in words.")
             else:
