@@ -4,85 +4,95 @@ The kernel finds a good order for the families scored so far, and says which of 
 those adds their neighbours to the lists, and the two steps alternate until nothing new is asked for.
 """
 
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
-from cgapp.graph.space import TOLERANCE, Dag, adjacency, reachable
-from cgapp.search.families import Explored, pack
+from cgapp.graph.space import Dag, adjacency, reachable
+from cgapp.scoring.scorer import toggled
+from cgapp.search.families import Explored, Families, pack
 from cgapp.search.greedy import climb
 from cgapp.search.insertion import improve
 from cgapp.search.problem import Family, Problem, Record
 
 _DRAWS_PER_KICK = 10
-_RESTARTS = 12
-_PATIENCE = 4  # restarts in a row that find nothing better
+_PROMISING = 20  # families for each variable that are considered for scanning, of those that some move would use
+_RESTARTS, _PATIENCE = 40, 10  # at most, and in a row without a record
+_BEAMS, _BEAM_MARGIN = (3, 30), 20.0
+_TABU_PATIENCE = 20
 
 
 class _Half:
-    def __init__(
-        self, problem: Problem, record: Record, explored: Explored, half: range, rng: np.random.Generator
-    ) -> None:
-        self._problem, self._record, self._explored, self._half, self._rng = problem, record, explored, half, rng
+    """The search of the discrete variables, or of the continuous ones."""
 
-    def order_of(self, dag: Dag) -> np.ndarray:
+    def __init__(self, problem: Problem, record: Record, half: range, rng: np.random.Generator) -> None:
+        self._problem, self._record, self._half, self._rng = problem, record, half, rng
+        self._useful, self._near = Explored(problem, 0.0), Explored(problem, _BEAM_MARGIN)
+
+    def search(self, until: float, restarts: int | None) -> None:
+        problem, idle = self._problem, 0
+        late = until - 0.2 * (until - problem.work) if restarts is None else np.inf
+        self._settle(self._record.dag, late, _BEAMS[0], "order")
+        for _ in range(_RESTARTS if restarts is None else restarts):
+            if restarts is None and (problem.work >= late or idle == _PATIENCE):
+                break
+            idle = 0 if self._settle(problem.space.sparsest, late, _BEAMS[0], "restart") else idle + 1
+        self._settle(self._record.dag, until if restarts is None else np.inf, _BEAMS[1], "order")
+
+    def _order_of(self, dag: Dag) -> np.ndarray:
         """A random order of the half in which the DAG's arrows all point forward."""
         part = slice(self._half.start, self._half.stop)
         leads_to = reachable(adjacency(dag)[part, part])
         draws = self._rng.random(len(leads_to))
-        latest_ancestor = np.where(leads_to, draws[:, None], draws).max(axis=0, initial=0)
-        return np.lexsort((leads_to.sum(axis=0), np.maximum(latest_ancestor, draws)))
+        return np.lexsort((leads_to.sum(axis=0), np.where(leads_to, draws[:, None], draws).max(axis=0)))
 
-    def settle(self, order: np.ndarray, until: float, kicks: int, stage: str) -> bool:
-        """Improve an order until no scan is wanted or the work reaches `until`. True if it set a record."""
-        problem, half = self._problem, self._half
-        improved, kicked = False, 0
+    def _settle(self, start: Dag, until: float, beam: int, stage: str) -> bool:
+        """Improve an order of `start` until no scan is wanted or the work reaches `until`. True if it set a record."""
+        problem, half, order = self._problem, self._half, self._order_of(start)
+        improved, kicks = False, 0
         while True:
-            lists = self._explored.lists()
+            lists = self._useful.lists()
             packed = pack(lists, half)
-            choice, promise = improve(tuple(packed), order, self._rng.random((kicked, _DRAWS_PER_KICK)))
-            problem.spend(4e-5 * len(half) + len(packed.scores) * (1.5e-7 + 2.5e-8 * kicked))
-            dag, scores = list(self._record.parents), self._record.scores.copy()
+            choice, promise = improve(tuple(packed), order, self._rng.random((kicks, _DRAWS_PER_KICK)))
+            problem.spend(4e-5 * len(half) + len(packed.scores) * (1.5e-7 + 2.5e-8 * kicks))
+            parents, scores = list(self._record.parents), self._record.scores.copy()
             for node, row in zip(half, (choice - packed.starts[:-1]).tolist(), strict=True):
-                dag[node], scores[node] = lists[node].at(row), lists[node].scores[row]
-            improved |= self._record.visit(tuple(dag), scores, stage)
+                parents[node], scores[node] = lists[node].at(row), lists[node].scores[row]
+            dag = tuple(parents)
+            improved |= self._record.visit(dag, scores, stage)
             wanted = [(node, dag[node]) for node in half if (node, dag[node]) not in problem.scans]
-            kicked = 0
-            if problem.work < until and len(wanted) < len(half) // 4 + 1:
+            kicks = 0
+            if problem.work < until and len(wanted) <= len(half) // 4:
                 wanted += self._promising(lists, packed.starts, promise)
-                kicked = kicks
+                wanted = wanted or self._runners_up(dag, order, beam)
+                kicks = len(half)
             if not wanted or problem.work > 1.2 * until:
-                self._record.optima.append(tuple(dag))
+                self._record.optima.append(dag)
                 return improved
             problem.fetch(wanted)
 
-    def _promising(self, lists: list, starts: np.ndarray, promise: np.ndarray) -> list[Family]:
+    def _promising(self, lists: Sequence[Families], starts: np.ndarray, promise: np.ndarray) -> list[Family]:
         """The unscanned families of the moves that come closest to a gain."""
         rows = np.flatnonzero(promise > -np.inf)
-        rows = rows[np.argsort(-(promise[rows] / TOLERANCE / 100).round(), kind="stable")][: _WIDTH * len(self._half)]
+        rows = rows[np.argsort(-promise[rows].round(4), kind="stable")][: _PROMISING * len(self._half)]
         places = np.searchsorted(starts, rows, side="right") - 1
-        families = (
-            (self._half[place], row)
-            for place, row in zip(places.tolist(), (rows - starts[places]).tolist(), strict=True)
-        )
-        unscanned = (
-            family for node, row in families if (family := (node, lists[node].at(row))) not in self._problem.scans
-        )
-        return list(islice(unscanned, 2 * len(self._half)))
+        listed = zip((places + self._half.start).tolist(), (rows - starts[places]).tolist(), strict=True)
+        families = ((node, lists[node].at(row)) for node, row in listed)
+        return list(islice((family for family in families if family not in self._problem.scans), 2 * len(self._half)))
 
-    def search(self, until: float, restarts: int | None) -> None:
-        kicks = _KICKS * len(self._half)
-        self.settle(self.order_of(self._record.dag), until, kicks, "order")
-        idle = 0
-        for _ in range(_RESTARTS if restarts is None else restarts):
-            if restarts is None and (self._problem.work >= until or idle == _PATIENCE):
-                break
-            start = self.order_of(self._problem.space.sparsest)
-            idle = 0 if self.settle(start, until if restarts is None else np.inf, kicks, "restart") else idle + 1
-
-
-_WIDTH = 8
-_KICKS = 1
+    def _runners_up(self, dag: Dag, order: np.ndarray, beam: int) -> list[Family]:
+        """The next best families that fit the order: some parents pay only together, or in place of another."""
+        lists, space = self._near.lists(), self._problem.space
+        position = np.full(space.size + 1, -1)
+        position[order + self._half.start] = np.arange(len(order))
+        near = []
+        for node in self._half:
+            fitting = np.flatnonzero(position[lists[node].parents].max(axis=1) < position[node])
+            near += [(node, lists[node].at(row)) for row in fitting[:beam].tolist()]
+            near += [(node, toggled(dag[node], parent)) for parent in dag[node] if not space.required[parent, node]]
+        self._problem.spend(sum(2e-5 + 5e-8 * len(lists[node].scores) for node in self._half))
+        return [family for family in near if family not in self._problem.scans][: 4 * len(self._half)]
 
 
 def search_orders(
@@ -90,10 +100,9 @@ def search_orders(
 ) -> None:
     """Improve the record until the work reaches `budget`, or for a given number of `restarts`."""
     problem.fetch(enumerate(problem.space.sparsest))  # so that every order has a family for every node
-    explored = Explored(problem, 0.0)
-    halves = [half for half in problem.space.halves if len(half) > 1]
+    halves = problem.space.halves
     needs = [len(half) * problem.scan_work(half.start) for half in halves]
     for done, half in enumerate(halves):
         until = problem.work + (0.9 * budget - problem.work) * needs[done] / sum(needs[done:])
-        _Half(problem, record, explored, half, rng).search(until, restarts)
-    climb(problem, record, record.dag, "tabu", patience=20)
+        _Half(problem, record, half, rng).search(until, restarts)
+    climb(problem, record, record.dag, "tabu", _TABU_PATIENCE)
