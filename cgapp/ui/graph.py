@@ -1,6 +1,7 @@
 """Networks on a page: an interactive view, an editor and a still picture. All share the variables' places."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -96,7 +97,9 @@ def picture(
         data, positions = state.current().data, positions or state.positions()
     arrows = tuple(arrows)
     alt = alt or f"Network with {text.listing(map(text.arrow, arrows), 12) or 'no arrows'}"
-    st.image(network_svg(data, arrows, positions, **marks), alt=alt)
+    draw = partial(network_svg, data, arrows, positions, **marks)
+    is_slow = len(arrows) > 60
+    st.image(state.recall("large_picture", (data, arrows, positions, marks), draw) if is_slow else draw(), alt=alt)
 
 
 def _arrange(edit: canvas.Edit, arrows: Iterable[Arrow]) -> None:

@@ -1,8 +1,9 @@
 """The visitor's analysis. It lives outside Streamlit's session, which a refresh wipes."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -14,6 +15,8 @@ from cgapp.prior import LARGEST_SIZE, Prior, smallest_iss
 from cgapp.ui import text
 from cgapp.ui.carrying import carried_over
 from cgapp.ui.visitor import workspace, workspaces
+
+T = TypeVar("T")
 
 TRUE_NETWORK = "True network"
 """The name under which a simulated table keeps the arrows that it was drawn from."""
@@ -64,12 +67,18 @@ def undo(field: str) -> None:
         workspace().derived[field] = steps[:-1]
 
 
+def recall(name: str, question: object, answer: Callable[[], T]) -> T:
+    """`answer()`, worked out again only when `question` or the table is not what it was last time."""
+    derived = workspace().derived
+    kept = derived.get(name)
+    if kept is None or kept[0] != question:
+        kept = derived[name] = question, answer()
+    return kept[1]
+
+
 def smallest_size(prior: Prior) -> float:
-    """`smallest_iss` on the open table. It may refit the prior network, so the last answer is kept."""
-    derived, question = workspace().derived, replace(prior, iss=1)
-    if derived.get("smallest", (None,))[0] != question:
-        derived["smallest"] = question, smallest_iss(current().data, prior)
-    return derived["smallest"][1]
+    """`smallest_iss` on the open table, which may have to refit the prior network."""
+    return recall("smallest_size", replace(prior, iss=1), lambda: smallest_iss(current().data, prior))
 
 
 def open_analysis(analysis: Analysis) -> None:

@@ -8,6 +8,7 @@ from decimal import Decimal
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit rewrites :emoji: codes, typed arrows and addresses after escapes are undone; an invisible joiner stops it.
 _REWRITTEN = re.compile(r":(?=[\w+/-]+:|//)|(?<!\S)(?:<(?=[-=])|[->~](?=[->=](?!\S)))|(?<=\w)@|\bwww(?=\.)")
+_TIMES_TEN = "\u00a0×\u00a010"  # unbreakable
 
 
 def plain(value: object) -> str:
@@ -54,4 +55,4 @@ def big(number: int) -> str:
     if number < 10**12:
         return f"{number:,}"
     digits, exponent = f"{Decimal(number):.1e}".split("e+")
-    return f"{digits} × 10{exponent.translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
+    return f"{digits}{_TIMES_TEN}{exponent.translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}"

@@ -32,7 +32,7 @@ def test_odds_have_two_digits(odds, shown):
 
 def test_numbers_beyond_floats_are_still_shown():
     assert text.odds(-5000 * math.log(10) + math.log(3)) == "3.0e-5000"
-    assert text.big(25 * 10**6000) == "2.5 × 10⁶⁰⁰¹"
+    assert text.big(25 * 10**6000).split() == ["2.5", "×", "10⁶⁰⁰¹"]
 
 
 def test_a_long_listing_is_counted():

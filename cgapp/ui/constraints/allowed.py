@@ -10,7 +10,7 @@ from cgapp.ui.data.binning import offer_binning
 
 # What can become of an arrow: the mark in its cell, and the cell's colour.
 _FATES = {
-    "allowed": ("→", "#cfe0f7"),
+    "allowed": ("", "#cfe0f7"),
     "required": ("✓", "#8fd9bf"),
     "forbidden": ("✕", "#f5b9b0"),
     "backwards in time": ("‹", "#f7dcae"),
@@ -26,13 +26,16 @@ def remaining() -> None:
     sizes = len(data.discrete), len(data.continuous)
     counts = jobs.value("dag_count", (rules,), lambda job: (count_allowed(data, rules), count_dags(*sizes)))
     left, total = counts or (None, None)
+    left = total if rules == Constraints() else left
     with st.container(gap=None):
         st.metric(
             "Networks that remain",
             None if left is None else text.big(left),
             help="The directed acyclic graphs (DAGs) that keep every rule. The search chooses among these.",
         )
-        if total is not None:
+        if total is not None and left == total:
+            st.caption("That is all of them: nothing is ruled out yet.")
+        elif total is not None:
             uncounted = "They cannot be counted under these rules. " * (left is None)
             st.caption(f"{uncounted}Without constraints there are {text.big(total)}.")
 

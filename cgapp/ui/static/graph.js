@@ -153,9 +153,12 @@ class Graph {
     this.shown = new Map([...nodes].filter(([, node]) => !(this.gathered && node.faded)));
     if (this.gathered) for (const node of this.shown.values()) Object.assign(node, near.get(node.id));
     const shown = [...this.shown.values()], faded = ({ ends }) => near !== null && !ends.includes(this.focus);
+    const layout = JSON.stringify(shown.map(({ id, x, y }) => [id, x, y]));
+    if (layout !== this.layout) Object.assign(this, { layout, routes: {} });
     const edges = [...arrows.values()].filter(arrow => !(this.gathered && faded(arrow))).map(arrow => {
       const [from, to] = arrow.ends, chosen = idOf(arrow.ends) === idOf(selected);
-      const smooth = route(nodes.get(from), nodes.get(to), shown, arrows.has(idOf([to, from])));
+      const paired = arrows.has(idOf([to, from])), way = idOf([from, to, paired]);
+      const smooth = this.routes[way] ??= route(nodes.get(from), nodes.get(to), shown, paired);
       return { id: idOf(arrow.ends), from, to, smooth, ...this.edgeStyle(arrow, chosen, faded(arrow)) };
     });
 
@@ -174,13 +177,15 @@ class Graph {
 
   edgeStyle({ kind, label, weight }, chosen, faded) {
     const style = this.data.styles[kind], colour = chosen ? this.theme("primary-color") : style.colour;
-    const width = (weight == null ? style.width : 0.7 + 1.8 * weight) + (chosen ? 2.2 : 0);
+    // In a crowd, ordinary arrows recede so that names and marked arrows stand out.
+    const crowded = this.shown.size > 40, marked = chosen || Boolean(style.badge);
+    const width = ((weight == null ? style.width : 0.7 + 1.8 * weight) + (chosen ? 2.2 : 0)) * (crowded && marked ? 2 : 1);
     return {
       width,
       dashes: style.dashes ?? false,
       label: (faded ? "" : [style.badge, label].filter(Boolean).join(" ")) || " ",
-      color: { color: colour, highlight: colour, hover: this.theme("primary-color"), opacity: faded ? 0.15 : 1 },
-      arrows: { to: { enabled: true, scaleFactor: 0.85 - 0.06 * width } },
+      color: { color: colour, highlight: colour, hover: this.theme("primary-color"), opacity: faded ? 0.15 : crowded && !marked ? 0.6 : 1 },
+      arrows: { to: { enabled: true, scaleFactor: Math.max(0.55, 0.85 - 0.06 * width) } },
       font: {
         face: this.theme("font"), size: style.badge && !label ? 19 : 13, align: "horizontal",
         color: style.badge ? colour : this.theme("text-color"), strokeColor: this.theme("background-color"), strokeWidth: 7,
