@@ -136,7 +136,8 @@ def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray) -> flo
     column = codes[data.discrete.index(name)] if discrete else values[data.continuous.index(name)]
     truth = column.copy()
     column[:] = -1 if discrete else np.nan
-    lines = model.answer_rows(codes, values, name, None)
+    rows = slice(None) if any(name in arrow for arrow in model.arrows) else slice(1)  # unlinked, one answer fits all
+    lines = model.answer_rows(codes[:, rows], values[:, rows], name, None)
     column[:] = truth
     if discrete:
         return float(np.mean(lines[:, :-2].argmax(axis=1) != truth))

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from cgapp.model.packing import CONSTANT, DEGREES, MEAN, REGRESSORS, VARIANCE, Packed, kernel, locate, regress, t_terms
+from cgapp.model.packing import BASE, CONSTANT, DEGREES, MEAN, PRECISION, REGRESSORS, VARIANCE, Packed, find, kernel
 from cgapp.workers import parallel_map
 
-BLOCK = 20_000
+BLOCK = 25_000
 
 
 def draw_rows(network: Packed, rows: int, seed: np.random.SeedSequence) -> tuple[np.ndarray, np.ndarray]:
@@ -17,101 +17,147 @@ def draw_rows(network: Packed, rows: int, seed: np.random.SeedSequence) -> tuple
     discrete = len(network.levels)
     codes, values = np.empty((discrete, rows), np.int16), np.empty((len(network.order) - discrete, rows))
     starts = range(0, rows, BLOCK)
-    seeds = seed.spawn(len(starts))  # one stream a block, so that the number of threads does not matter
+    seeds = seed.spawn(len(starts))
 
     def draw_block(block: int) -> None:
-        random, start = np.random.Generator(np.random.SFC64(seeds[block])), starts[block]
+        start = starts[block]
         noise = np.empty(min(BLOCK, rows - start))
-        for node in network.order:
+        # One stream for each block and node, so that neither the threads nor the number of rows change a row.
+        for node, own in zip(network.order, seeds[block].spawn(len(network.order)), strict=True):
+            random = np.random.Generator(np.random.SFC64(own))
+            places = _places(network, node, codes, start, len(noise))
             if node < discrete:
-                draw_levels(network, node, codes, start, random.random(out=noise))
+                _draw_levels(network, node, places, random.random(out=noise), codes[node, start:])
             else:
-                _draw_values(network, node, codes, values, start, random.standard_normal(out=noise))
+                _draw_values(network, node, places, values, start, random.standard_normal(out=noise))
 
     parallel_map(draw_block, range(len(starts)))
     return codes, values
 
 
+def draw_levels(network: Packed, node: int, codes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Fill in one discrete node from its parents. Returns the log probability of each draw."""
+    rows = codes.shape[1]
+    places, log_probabilities = _places(network, node, codes, 0, rows), np.zeros(rows)
+    _draw_levels(network, node, places, random.random(rows), codes[node])
+    _add_levels(network.records, places, codes[node], log_probabilities)
+    return log_probabilities
+
+
 def log_densities(network: Packed, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The posterior predictive log density of each row, on the model scale."""
     total = np.zeros(codes.shape[1])
+    most_regressors = (network.parent_start[1:] - network.first_regressor).max()
 
     def add_block(start: int) -> None:
         out = total[start : start + BLOCK]
-        terms, offsets = np.empty((3, len(out))), np.empty(len(values))
-        for node in range(len(codes)):
-            _add_levels(network, node, codes, start, out)
-        for node in range(len(codes), len(network.order)):
-            _add_constants(network, node, codes, values, start, out, terms, offsets)
+        terms, offsets = np.empty((3, len(out))), np.empty((most_regressors, len(out)))
+        for node in range(len(network.order)):
+            places = _places(network, node, codes, start, len(out))
+            if node < len(codes):
+                _add_levels(network.records, places, codes[node, start:], out)
+                continue
+            _t_terms(network, node, places, values, start, offsets, terms)
             # numpy's logarithms use vector instructions, and are several times as fast as a kernel's.
             np.log(terms[0], out=terms[0])
             np.log1p(terms[1], out=terms[1])
-            _add_logarithms(terms, out)
+            _add_t(network.records, places, terms, out)
 
     parallel_map(add_block, range(0, len(total), BLOCK))
     return total
 
 
+def _places(network: Packed, node: int, codes: np.ndarray, start: int, rows: int) -> np.ndarray:
+    """Where each row's record starts. They are unsigned, which spares every look-up a test for a negative index."""
+    places = np.zeros(rows, np.int64)
+    _locate_all(network, node, codes, start, places)
+    return places.view(np.uint64)
+
+
 @kernel
-def draw_levels(network: Packed, node: int, codes: np.ndarray, start: int, uniform: np.ndarray) -> None:
-    """Fill in a discrete node from its parents, in the rows from `start` on."""
+def _locate_all(network: Packed, node: int, codes: np.ndarray, start: int, places: np.ndarray) -> None:
+    for parent in network.parents[network.parent_start[node] : network.first_regressor[node]]:
+        levels, column = network.levels[parent], codes[parent, start:]
+        for i in range(len(places)):
+            places[i] = places[i] * levels + column[i]
+    if network.key_start[node] < network.key_start[node + 1]:
+        for i in range(len(places)):
+            places[i] = find(network, node, places[i])
+    first, width = network.record_start[node], network.record_width[node]
+    for i in range(len(places)):
+        places[i] = first + width * places[i]
+
+
+@kernel
+def _draw_levels(network: Packed, node: int, places: np.ndarray, uniform: np.ndarray, out: np.ndarray) -> None:
     levels = network.levels[node]
-    first, width = network.record_start[node] + 1 + levels, network.record_width[node]
-    for i in range(len(uniform)):
-        at = first + width * locate(network, node, codes, start + i)
-        code = 0
-        for level in range(levels - 1):
-            code += uniform[i] >= network.records[at + level]
-        codes[node, start + i] = code
+    for i in range(len(places)):
+        out[i] = 0
+    for level in range(levels - 1):
+        cumulative = network.records[1 + levels + level :]
+        for i, at in enumerate(places):
+            out[i] += uniform[i] >= cumulative[at]
 
 
 @kernel
 def _draw_values(
-    network: Packed, node: int, codes: np.ndarray, values: np.ndarray, start: int, normal: np.ndarray
+    network: Packed, node: int, places: np.ndarray, values: np.ndarray, start: int, normal: np.ndarray
 ) -> None:
-    records, first = network.records, network.first_regressor[node]
-    count = network.parent_start[node + 1] - first
-    for i in range(len(normal)):
-        at = network.record_start[node] + network.record_width[node] * locate(network, node, codes, start + i)
-        value = records[at + MEAN] + math.sqrt(records[at + VARIANCE]) * normal[i]
-        for j in range(count):
-            offset = values[network.parents[first + j] - len(codes), start + i] - records[at + REGRESSORS + j]
-            value += records[at + REGRESSORS + count + j] * offset
-        values[node - len(codes), start + i] = value
+    records, discrete = network.records, len(network.levels)
+    regressors = network.parents[network.first_regressor[node] : network.parent_start[node + 1]]
+    out, means, variances = values[node - discrete, start:], records[MEAN:], records[VARIANCE:]
+    for i, at in enumerate(places):
+        out[i] = means[at] + math.sqrt(variances[at]) * normal[i]
+    for j, parent in enumerate(regressors):
+        x, centres = values[parent - discrete, start:], records[REGRESSORS + j :]
+        slopes = centres[len(regressors) :]
+        for i, at in enumerate(places):
+            out[i] += slopes[at] * (x[i] - centres[at])
 
 
 @kernel
-def _add_levels(network: Packed, node: int, codes: np.ndarray, start: int, out: np.ndarray) -> None:
-    first, width = network.record_start[node] + 1, network.record_width[node]
-    for i in range(len(out)):
-        out[i] += network.records[first + width * locate(network, node, codes, start + i) + codes[node, start + i]]
+def _add_levels(records: np.ndarray, places: np.ndarray, codes: np.ndarray, out: np.ndarray) -> None:
+    for i, at in enumerate(places):
+        out[i] += records[at + np.uint64(1 + codes[i])]
 
 
 @kernel
-def _add_constants(
+def _t_terms(
     network: Packed,
     node: int,
-    codes: np.ndarray,
+    places: np.ndarray,
     values: np.ndarray,
     start: int,
-    out: np.ndarray,
-    terms: np.ndarray,
     offsets: np.ndarray,
+    terms: np.ndarray,
 ) -> None:
-    """Add the constant of a continuous node's t density, and leave the rest of it in `terms`."""
-    records, first = network.records, network.first_regressor[node]
-    count = network.parent_start[node + 1] - first
-    for i in range(len(out)):
-        at = network.record_start[node] + network.record_width[node] * locate(network, node, codes, start + i)
-        for j in range(count):
-            offsets[j] = values[network.parents[first + j] - len(codes), start + i] - records[at + REGRESSORS + j]
-        mean, leverage = regress(records, at, count, offsets)
-        terms[0, i], terms[1, i] = t_terms(records, at, values[node - len(codes), start + i] - mean, leverage)
-        terms[2, i] = records[at + DEGREES] + 1
-        out[i] += records[at + CONSTANT]
+    """The t of §5.2 is CONSTANT − log(a)/2 − (DEGREES + 1)/2·log(1 + b). Leave a and b in the first two `terms`."""
+    records, discrete = network.records, len(network.levels)
+    regressors = network.parents[network.first_regressor[node] : network.parent_start[node + 1]]
+    inflation, residual, whitened = terms[0], terms[1], terms[2]
+    y, means, bases, precisions = values[node - discrete, start:], records[MEAN:], records[BASE:], records[PRECISION:]
+    for i, at in enumerate(places):
+        inflation[i], residual[i] = bases[at], y[i] - means[at]
+    for j, parent in enumerate(regressors):
+        x, centres, offset = values[parent - discrete, start:], records[REGRESSORS + j :], offsets[j]
+        slopes, whitener = centres[len(regressors) :], records[REGRESSORS + 2 * len(regressors) + j * (j + 1) // 2 :]
+        for i in range(len(places)):
+            whitened[i] = 0.0
+        for other in range(j):
+            entries, earlier = whitener[other:], offsets[other]
+            for i, at in enumerate(places):
+                whitened[i] += entries[at] * earlier[i]
+        diagonal = whitener[j:]
+        for i, at in enumerate(places):
+            offset[i] = away = x[i] - centres[at]
+            residual[i] -= slopes[at] * away
+            inflation[i] += (whitened[i] + diagonal[at] * away) ** 2
+    for i, at in enumerate(places):
+        residual[i] = residual[i] ** 2 * precisions[at] / inflation[i]
 
 
 @kernel
-def _add_logarithms(terms: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(out)):
-        out[i] -= 0.5 * (terms[0, i] + terms[2, i] * terms[1, i])
+def _add_t(records: np.ndarray, places: np.ndarray, logarithms: np.ndarray, out: np.ndarray) -> None:
+    constants, degrees = records[CONSTANT:], records[DEGREES:]
+    for i, at in enumerate(places):
+        out[i] += constants[at] - 0.5 * (logarithms[0, i] + (degrees[at] + 1) * logarithms[1, i])

@@ -12,7 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from cgapp.model.conjugate import WIDEST
-from cgapp.model.packing import BASE, REGRESSORS, ROWS, VARIANCE, Packed, kernel, locate, log_t, regress, step
+from cgapp.model.packing import (
+    BASE,
+    CONSTANT,
+    DEGREES,
+    MEAN,
+    PRECISION,
+    REGRESSORS,
+    ROWS,
+    VARIANCE,
+    Packed,
+    kernel,
+    locate,
+    step,
+)
 
 UNUSED, KNOWN, HIDDEN = range(3)
 """The role of a node's family in a question."""
@@ -52,7 +65,9 @@ def find_roles(
     """Each family's role, [row, node], and the number of discrete cases that each row leaves open."""
     gaps = np.ascontiguousarray(np.vstack([codes < 0, np.isnan(values)]).T)
     roles, cases = np.zeros(gaps.shape, np.uint8), np.ones(len(gaps))
-    _find_roles(network, question, gaps, roles, cases, np.empty((3, gaps.shape[1]), np.int64))
+    planned = gaps[:1] if (gaps == gaps[:1]).all() else gaps
+    _find_roles(network, question, planned, roles, cases, np.empty((3, gaps.shape[1]), np.int64))
+    roles[len(planned) :], cases[len(planned) :] = roles[:1], cases[:1]
     return roles, cases
 
 
@@ -62,7 +77,7 @@ def evaluate(
     """The `parts` parts of all rows' mixtures, row after row, with unnormalised log weights.
 
     A row's cases run in C order over the missing discrete variables of the families in use, taken by number.
-    `roles` has a line for each row, or one for all.
+    `roles` and `values` may have one row that stands for all.
     """
     size, count = len(network.order), len(values)
     integers = np.empty(size, np.int64), np.empty(size, np.int64), np.full(count, -1)
@@ -174,6 +189,7 @@ def _propagate(
     to match its t, so that an interval is wide where it leans on few rows.
     """
     records, discrete, slots = network.records, len(codes), scratch.slots
+    known = values[:, min(row, values.shape[1] - 1)]
     means, shared, covariance = scratch.means[stage], scratch.shared, scratch.covariance
     size, weight, unseen = 0, 0.0, False
     for position in range(used):
@@ -191,7 +207,7 @@ def _propagate(
         inherited, moved, certain = 0.0, 0.0, True
         for j in range(count):
             parent, slope = network.parents[first + j] - discrete, records[at + REGRESSORS + count + j]
-            value = values[parent, row]
+            value = known[parent]
             if math.isnan(value):
                 certain = False
                 if slots[parent] < 0:  # its family was left out, as only a sampler's rough guide does
@@ -203,11 +219,11 @@ def _propagate(
                     for slot in range(size):
                         shared[slot] += slope * covariance[slots[parent], slot]
             scratch.offsets[j] = value - records[at + REGRESSORS + j]
-        mean, leverage = regress(records, at, count, scratch.offsets)
-        value = values[node - discrete, row]
+        mean, leverage = _regress(records, at, count, scratch.offsets)
+        value = known[node - discrete]
         if certain and not math.isnan(value):
             if stage == 0:
-                weight += log_t(records, at, value - mean, leverage)
+                weight += _log_t(records, at, value - mean, leverage)
             continue
         for j in range(count):
             slot = slots[network.parents[first + j] - discrete]
@@ -242,3 +258,26 @@ def _propagate(
     for position in range(used):
         if scratch.nodes[position] >= discrete:
             slots[scratch.nodes[position] - discrete] = -1
+
+
+@step
+def _regress(records: np.ndarray, at: int, count: int, offsets: np.ndarray) -> tuple[float, float]:
+    """The mean and the leverage, from the record at `at` and its `count` regressors' offsets from their means."""
+    mean, leverage = records[at + MEAN], 0.0
+    entry = at + REGRESSORS + 2 * count
+    for i in range(count):
+        mean += records[at + REGRESSORS + count + i] * offsets[i]
+        whitened = 0.0
+        for j in range(i + 1):
+            whitened += records[entry] * offsets[j]
+            entry += 1
+        leverage += whitened * whitened
+    return mean, leverage
+
+
+@step
+def _log_t(records: np.ndarray, at: int, residual: float, leverage: float) -> float:
+    """The log density of the predictive t (§5.2)."""
+    inflation = records[at + BASE] + leverage
+    distance = math.log1p(residual * residual * records[at + PRECISION] / inflation)
+    return records[at + CONSTANT] - 0.5 * (math.log(inflation) + (records[at + DEGREES] + 1) * distance)

@@ -30,11 +30,13 @@ class Inference:
     Attributes:
         draws: For each row that cannot be answered exactly. All such rows start from the same seed, so that a row's
             answer does not depend on its neighbours.
+        shared: Where all questions are about one and the same row: a dictionary in which they share their draws.
     """
 
     networks: Sequence[tuple[Packed, Question]]
     draws: int
     seed: int
+    shared: dict[int, dict] | None = None
 
     def summarise(
         self,
@@ -129,7 +131,8 @@ class Inference:
                 parts = pattern.solve(codes[:, some], values[:, some])
                 yield np.repeat(some, parts.shape[1]), parts.reshape(-1, parts.shape[2]), False
             else:
-                parts = pattern.sample(codes[:, some], values[:, some], self.draws, self.seed)
+                shared = {} if self.shared is None else self.shared.setdefault(id(pattern.network), {})
+                parts = pattern.sample(codes[:, some], values[:, some], self.draws, self.seed, shared)
                 yield np.repeat(some, self.draws), parts, True
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -108,7 +107,7 @@ def _records(belief: Dirichlet | NormalInverseGamma, rows: np.ndarray) -> np.nda
         probabilities = np.maximum(belief.probabilities, 1e-300)
         return np.column_stack([rows, np.log(probabilities), probabilities.cumsum(axis=1)])
     degrees, base = belief.degrees, 1 + 1 / belief.nu
-    constant = -special.betaln(degrees / 2, 0.5) - np.log(belief.phi * base) / 2
+    constant = -special.betaln(degrees / 2, 0.5) - np.log(belief.phi) / 2
     triangle = belief.whitener[:, *np.tril_indices(belief.slopes.shape[1])]
     head = [rows, belief.variances, degrees, constant, base, 1 / belief.phi, belief.mu[:, -1]]
     return np.column_stack([*head, belief.mu[:, :-1], belief.slopes, triangle])
@@ -121,9 +120,13 @@ def locate(network: Packed, node: int, codes: np.ndarray, row: int) -> int:
     for at in range(network.parent_start[node], network.first_regressor[node]):
         parent = network.parents[at]
         key = key * network.levels[parent] + codes[parent, row]
+    return find(network, node, key) if network.key_start[node] < network.key_start[node + 1] else key
+
+
+@step
+def find(network: Packed, node: int, key: int) -> int:
+    """The record of a configuration, in a node that does not list them all."""
     first, last = network.key_start[node], network.key_start[node + 1]
-    if first == last:
-        return key
     low, high = first, last
     while low < high:
         middle = (low + high) // 2
@@ -132,32 +135,3 @@ def locate(network: Packed, node: int, codes: np.ndarray, row: int) -> int:
         else:
             high = middle
     return (low if low < last and network.keys[low] == key else last) - first
-
-
-@step
-def regress(records: np.ndarray, at: int, count: int, offsets: np.ndarray) -> tuple[float, float]:
-    """The mean and the leverage, from the record at `at` and its `count` regressors' offsets from their means."""
-    mean, leverage = records[at + MEAN], 0.0
-    entry = at + REGRESSORS + 2 * count
-    for i in range(count):
-        mean += records[at + REGRESSORS + count + i] * offsets[i]
-        whitened = 0.0
-        for j in range(i + 1):
-            whitened += records[entry] * offsets[j]
-            entry += 1
-        leverage += whitened * whitened
-    return mean, leverage
-
-
-@step
-def t_terms(records: np.ndarray, at: int, residual: float, leverage: float) -> tuple[float, float]:
-    """The predictive t of §5.2 has log density CONSTANT − log(a)/2 − (DEGREES + 1)/2·log(1 + b). These are a and b."""
-    inflation = records[at + BASE] + leverage
-    return inflation / records[at + BASE], residual * residual * records[at + PRECISION] / inflation
-
-
-@step
-def log_t(records: np.ndarray, at: int, residual: float, leverage: float) -> float:
-    """The log density of the predictive t."""
-    a, b = t_terms(records, at, residual, leverage)
-    return records[at + CONSTANT] - 0.5 * (math.log(a) + (records[at + DEGREES] + 1) * math.log1p(b))

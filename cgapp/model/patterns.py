@@ -39,8 +39,12 @@ class Pattern:
         self.keep: Scope = ()
         if self.own:
             self.keep = (question.target,) if question.target < len(self.levels) else self.own.scope
-        self.order, self.largest = elimination_order([block.scope for block in self.blocks], self.keep, self.levels)
-        self.exact = self.largest <= LARGEST_TABLE and all(self._work(block) <= MOST_WORK for block in self.blocks)
+        self.order: list[int] = []
+        self.largest = max(map(self._work, self.blocks), default=0)
+        self.exact = self.largest <= MOST_WORK
+        if self.exact:
+            self.order, self.largest = elimination_order([each.scope for each in self.blocks], self.keep, self.levels)
+            self.exact = self.largest <= LARGEST_TABLE
 
     def solve(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
         """The exact mixture of each row, [row, part, column], with unnormalised log weights."""
@@ -61,33 +65,45 @@ class Pattern:
         parts[:, :, UNSEEN] = -np.expm1(np.minimum(joint[:, -1] - joint[:, 0], 0))
         return parts
 
-    def sample(self, codes: np.ndarray, values: np.ndarray, draws: int, seed: int) -> np.ndarray:
-        """The mixture of one row by importance sampling, [draw, column]. Only the discrete values are drawn."""
-        random = np.random.default_rng(seed)
-        guides, order, forward = self._plan
-        factors = [self._factor(block, self._tabulate(block, codes, values, self._weights_only)) for block in guides]
-        _, buckets = eliminate(factors, order, self.levels, LARGEST_GUIDE)
-        codes, values = np.repeat(codes, draws, axis=1), np.repeat(values, draws, axis=1)
-        log_proposal = np.zeros(draws)
-        for variable, bucket in zip(reversed(order), reversed(buckets), strict=True):
-            weights = np.zeros((draws, self.levels[variable]))
-            for scope, table in bucket:
-                given = tuple(codes[other] for other in scope if other != variable)
-                weights += np.moveaxis(table[..., 0, 0], scope.index(variable), -1)[given]
-            weights = np.exp(weights - weights.max(axis=1, keepdims=True))
-            running = weights.cumsum(axis=1)
-            codes[variable] = (running < (1 - random.random((draws, 1))) * running[:, -1:]).sum(axis=1)
-            log_proposal += np.log(weights[np.arange(draws), codes[variable]] / running[:, -1])
+    def sample(self, codes: np.ndarray, values: np.ndarray, draws: int, seed: int, shared: dict) -> np.ndarray:
+        """The mixture of one row by importance sampling, [draw, column]. Only the discrete values are drawn.
+
+        `shared` keeps the draws that the row's values inform, which are the same for most questions about that row.
+        """
+        guides, forward = self._plan
+        key = tuple(tuple(block.nodes) for block in guides)
+        if key not in shared:
+            shared[key] = self._guided(guides, codes, values, draws, np.random.default_rng([seed, 0]))
+        codes, log_proposal = (part.copy() for part in shared[key])
+        random = np.random.default_rng([seed, 1])
         for variable in forward:
-            draw_levels(self.network, variable, codes, 0, random.random(draws))
-        log_proposal += evaluate(self.network, self._weights_only, codes, values, self._only(forward), draws)[:, WEIGHT]
+            log_proposal += draw_levels(self.network, variable, codes, random)
         parts = evaluate(self.network, self.question, codes, values, self.roles[None], draws)
         parts[:, WEIGHT] -= log_proposal + np.log(draws)
         return parts
 
+    def _guided(
+        self, guides: list[Block], codes: np.ndarray, values: np.ndarray, draws: int, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Draws of the guides' variables, in the reverse of their elimination, and the log probability of each draw."""
+        factors = [self._factor(block, self._tabulate(block, codes, values, self._weights_only)) for block in guides]
+        order, _ = elimination_order([block.scope for block in guides], (), self.levels)
+        _, buckets = eliminate(factors, order, self.levels, LARGEST_GUIDE)
+        codes, log_proposal = np.repeat(codes, draws, axis=1), np.zeros(draws)
+        for variable, bucket in zip(reversed(order), reversed(buckets), strict=True):
+            weights = np.zeros((self.levels[variable], draws))
+            for scope, table in bucket:
+                given = tuple(codes[other] for other in scope if other != variable)
+                weights += np.moveaxis(table[..., 0, 0], scope.index(variable), 0)[:, *given].reshape(len(weights), -1)
+            weights = np.exp(weights - weights.max(axis=0))
+            running = weights.cumsum(axis=0)
+            codes[variable] = (running < (1 - random.random(draws)) * running[-1]).sum(axis=0)
+            log_proposal += np.log(weights[codes[variable], np.arange(draws)] / running[-1])
+        return codes, log_proposal
+
     @cached_property
-    def _plan(self) -> tuple[list[Block], list[int], list[int]]:
-        """The blocks that guide the sampler, their elimination order, and the variables drawn from their parents."""
+    def _plan(self) -> tuple[list[Block], list[int]]:
+        """The blocks that guide the sampler, and the other variables, which are drawn from their parents alone."""
         discrete = [node for node in self.network.order.tolist() if node in self.hidden and node < len(self.levels)]
         guides = []
         for block in self.blocks:
@@ -102,9 +118,8 @@ class Pattern:
                 guides.append(self._block([node]))
                 informed.update(guides[-1].scope)
         if any(cells(block.scope, self.levels) > LARGEST_TABLE for block in guides):
-            return [], [], discrete
-        order, _ = elimination_order([block.scope for block in guides], (), self.levels)
-        return guides, order, [node for node in discrete if node not in informed]
+            return [], discrete
+        return guides, [node for node in discrete if node not in informed]
 
     @cached_property
     def _weights_only(self) -> Question:

@@ -111,6 +111,10 @@ class Average(Predictor):
     def members(self) -> Sequence[tuple[Model, float]]:
         return [(model, weight) for model, weight in zip(self.models, self.weights, strict=True) if weight > 1e-12]
 
+    def update(self, frame: pd.DataFrame) -> Average:
+        """The average after more rows. They move each network's parameters, but not its weight."""
+        return replace(self, models=tuple(model.update(frame) for model in self.models))
+
 
 def fit(data: Dataset, arrows: Iterable[Sequence[str]], prior: Prior | None = None) -> Model:
     """The posterior of a network's parameters (§4.3, §4.4).

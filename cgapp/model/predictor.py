@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 MOST_CELLS = 500_000_000
 """In one simulated table: 4 GB of numbers."""
 _FARTHEST = 1e100
+_CHUNK = 100_000  # rows encoded at a time, so that threads share that work too
 
 
 class Predictor:
@@ -102,7 +104,7 @@ class Predictor:
         level: float = 0.9,
         *,
         rules: Constraints | None = None,
-        draws: int = 4000,
+        draws: int = 2000,
         seed: int = 0,
     ) -> WhatIf:
         """The distribution of the other variables, once some are seen to have a value and some are made to.
@@ -125,8 +127,10 @@ class Predictor:
         if empty := [name for name in given if gaps[name]]:
             raise InputError(f"No usable value was given for {listed(empty)}. Give one, or leave the variable unset.")
 
+        shared: dict[int, dict] = {}
+
         def answer(name: str) -> DiscreteAnswer | ContinuousAnswer:
-            inference = self._inference(name, level, draws, seed, cut=intervene)
+            inference = replace(self._inference(name, level, draws, seed, cut=intervene), shared=shared)
             mixture = blend(inference.mixtures(codes, values), self._weights)
             *numbers, share, error = mixture.report(self.data.encoding, name, level)[0].tolist()
             if name in self.data.levels:
@@ -137,22 +141,24 @@ class Predictor:
         return WhatIf(dict(zip(names, parallel_map(answer, names), strict=True)), self._reversible(intervene, rules))
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
-        """A simulated table, drawn with the posterior's plug-in parameters."""
+        """A simulated table, drawn with plug-in parameters. With the same seed, a longer one starts with a shorter."""
         most = MOST_CELLS // len(self.data.variables)
         if not isinstance(rows, Integral) or not 0 <= rows <= most:
             raise InputError(f"Ask for a whole number of rows from 0 to {most:,}. For more, repeat with other seeds.")
         seeds = _seeds(seed)
         if len(self.members) == 1:
             return self.data.encoding.decode(*draw_rows(self.members[0][0].packed, rows, seeds))
-        random = np.random.default_rng(seeds)
-        counts = random.multinomial(rows, self._weights)
-        drawn = [draw_rows(model.packed, count, seeds) for (model, _), count in zip(self.members, counts, strict=True)]
-        order = random.permutation(rows)
+        chosen = np.random.default_rng(seeds).choice(len(self.members), rows, p=self._weights)
+        counts, own = np.bincount(chosen, minlength=len(self.members)), seeds.spawn(len(self.members))
+        drawn = [draw_rows(model.packed, counts[at], own[at]) for at, (model, _) in enumerate(self.members)]
+        order = np.argsort(np.argsort(chosen, kind="stable"))
         return self.data.encoding.decode(*(np.hstack(parts)[:, order] for parts in zip(*drawn, strict=True)))
 
     def log_density(self, frame: pd.DataFrame) -> np.ndarray:
         """The log posterior predictive density of each row, in original units. A row's gaps are summed over."""
-        return self.encoded_log_density(*self._encode(frame))
+        _check_frame(frame)
+        parts = [frame.iloc[start : start + _CHUNK] for start in range(0, max(len(frame), 1), _CHUNK)]
+        return np.concatenate(parallel_map(lambda part: self.encoded_log_density(*self._encode(part)), parts))
 
     def encoded_log_density(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
         """`log_density` of rows as `Encoding.encode` gives them."""
@@ -195,8 +201,7 @@ class Predictor:
         return [weight for _, weight in self.members]
 
     def _encode(self, frame: pd.DataFrame, without: str | None = None) -> tuple[np.ndarray, np.ndarray]:
-        if not isinstance(frame, pd.DataFrame):
-            raise InputError(f"The rows came as a {type(frame).__name__}. Give a DataFrame, even for one row.")
+        _check_frame(frame)
         names = unique_names(frame.columns)
         if names and set(names).isdisjoint(self.data.variables):
             wanted = listed(self.data.variables)
@@ -228,6 +233,11 @@ class Predictor:
             arrows = equivalence_class(self.data, model.arrows, rules).reversible
             found.update(arrow for arrow in arrows if arrow[0] in intervened or arrow[1] in intervened)
         return tuple(sorted(found))
+
+
+def _check_frame(frame: object) -> None:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The rows came as a {type(frame).__name__}. Give a DataFrame, even for one row.")
 
 
 def _with_guesses(given: pd.Series | None, length: int, rows: np.ndarray, guesses: np.ndarray) -> pd.Series:

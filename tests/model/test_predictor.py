@@ -77,7 +77,8 @@ def test_samples_follow_the_network_and_repeat():
         else:
             np.testing.assert_allclose([chosen[name].mean(), chosen[name].std()], numbers(answer), atol=answer.sd / 25)
     pd.testing.assert_frame_equal(model.sample(100_000, seed=1), rows)
-    assert not rows.duplicated().any() and not model.sample(100_000, seed=2).equals(rows)
+    pd.testing.assert_frame_equal(model.sample(10, seed=1), rows.head(10))
+    assert rows.c1.is_unique and not model.sample(100_000, seed=2).equals(rows)
 
 
 def test_a_row_gets_the_same_answer_whatever_its_neighbours():
@@ -138,6 +139,7 @@ def test_an_average_weighs_its_networks(rats, equal_classes):
         np.exp(blend.log_density(frame)), weights @ np.exp([m.log_density(frame) for m in models])
     )
     rows = blend.sample(60_000)
+    pd.testing.assert_frame_equal(blend.sample(10), rows.head(10))
     assert rows.w2[rows.drug == "D3"].mean() == pytest.approx(blend.what_if({"drug": "D3"})["w2"].mean, abs=0.08)
 
 

@@ -1,0 +1,218 @@
+"""The Checks tab: residuals, simulated rows against real ones, and cross-validation."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cgapp.analysis import Validation, cross_validate
+from cgapp.data import Encoding, encoded
+from cgapp.model import Model, calibration, mismatches, real_and_simulated, residuals
+from cgapp.model.effects import rounded
+from cgapp.ui import charts, jobs, state, text, widgets
+from cgapp.ui.lab.pair_charts import pair_chart, pair_table
+from cgapp.ui.model import plots
+from cgapp.ui.model.choosing import Choice
+from cgapp.ui.model.parameters import interesting
+
+_MOST_DOTS, _MOST_ROWS, _LEADING = 1500, 5000, 5
+
+
+def show(choice: Choice) -> None:
+    """One check at a time, so that only it is worked out."""
+    checks = {"Residuals": _residuals, "Simulated against real": _simulated, "Cross-validation": _validation}
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        chosen = widgets.kept(
+            st.segmented_control, "Check", key="model_check", default="Residuals", options=list(checks), required=True
+        )
+    checks[chosen](choice, controls)
+
+
+def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
+    model = choice.model
+    with controls:
+        name = widgets.kept(
+            st.selectbox,
+            "Variable",
+            key="check_variable",
+            default=interesting(model),
+            options=model.data.variables,
+            width=270,
+        )
+    if name in model.data.levels:
+        table = calibration(model, name, 20 * _MOST_ROWS)
+        st.markdown(
+            f"Where the model gives a level of **{text.plain(name)}** a chance of 30%, it should turn up in about 30% "
+            "of those rows. Dots off the dashed line are pulled there by the prior."
+        )
+        charts.show(plots.calibration(table), name="calibration", frame=table, alt=f"Calibration of {name}")
+        return
+    table = residuals(model, name, _MOST_DOTS)
+    outside = (table.residual.abs() > 2).mean()
+    st.markdown(
+        f"A residual is how far **{text.plain(name)}** falls from what its parents predict. About 5% should lie outside "
+        f"the dashed band; here **{outside:.0%}** do."
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart = plots.residuals_by_fit(table, name)
+        charts.show(chart, name="residuals", frame=lambda: residuals(model, name), alt=f"Residuals of {name}")
+        st.caption(
+            "Good: an even cloud. A curve means that a straight line does not fit; a funnel, that a transform may help."
+        )
+    with right:
+        charts.show(plots.residuals_by_rank(table), name="residual-quantiles", alt=f"Normal quantile plot of {name}")
+        st.caption("Good: dots along the line. Ends that bend away mean outliers, or a skewed column.")
+    if len(table) < model.data.rows:
+        st.caption(f"Drawn from a random {len(table):,} of the {model.data.rows:,} rows.")
+
+
+def _simulated(choice: Choice, controls: DeltaGenerator) -> None:
+    model = choice.model
+
+    def work(job: object) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+        tables = real_and_simulated(model, _MOST_ROWS)
+        return *tables, mismatches(*tables)
+
+    if (found := jobs.value("mismatches", (model,), work)) is None:
+        return
+    real, simulated, table = found
+    with controls:
+        names = table.variable.tolist()
+        name = widgets.kept(
+            st.selectbox, "Variable, worst fit first", key="check_first", default=names[0], options=names, width=270
+        )
+        others = [other for other in model.data.variables if other != name]
+        second = widgets.kept(
+            st.selectbox,
+            "Against",
+            key="check_second",
+            default=None,
+            options=others,
+            index=None,
+            placeholder="Another variable",
+            width=270,
+        )
+    off = table.variable[table.distance > table.chance]
+    verdict = f"differ from the real ones by more than chance in **{text.plain(text.listing(off))}**"
+    verdict = verdict if len(off) else "match the real ones in **every variable**, taken one at a time"
+    st.markdown(f"Rows simulated from a good model look like the real ones. These {verdict}.")
+    if second is None:
+        _one_variable(model, name, real[name], simulated[name])
+    else:
+        _two_variables(model, (name, second), real, simulated.head(max(len(real), 200)))
+
+
+def _one_variable(model: Model, name: str, real: pd.Series, simulated: pd.Series) -> None:
+    if name in model.data.levels:
+        shares = {
+            "real": real.value_counts(normalize=True, sort=False),
+            "simulated": simulated.value_counts(normalize=True, sort=False),
+        }
+        frame = pd.DataFrame(shares).reset_index(names="level").astype({"level": str})
+        shown = frame.loc[frame.real.nlargest(20).index].sort_index()
+        chart = plots.two_shares(shown, height=30 + 28 * len(shown))
+        st.caption("Bars are the real shares, and ticks the simulated ones.")
+    else:
+        ends = (
+            min(real.quantile(0.002), simulated.quantile(0.005)),
+            max(real.quantile(0.998), simulated.quantile(0.995)),
+        )
+        edges = np.linspace(*ends, int(np.clip(np.sqrt(len(real)) * 1.5, 8, 40)) + 1)
+        if (real.round(6) % 1 == 0).all():  # bins of unequal numbers of whole values would look jagged
+            width = np.ceil(edges[1] - edges[0])
+            edges = np.arange(np.floor(ends[0]) - 0.5, ends[1] + width, width)
+        shares = {
+            key: np.histogram(column, edges)[0] / len(column)
+            for key, column in (("real", real), ("simulated", simulated))
+        }
+        frame = pd.DataFrame({"value": (edges[1:] + edges[:-1]) / 2, **shares})
+        chart = plots.two_curves(frame, name, ["Real", "Simulated"], height=300, steps=True)
+    charts.show(chart, name="simulated-against-real", frame=frame, alt=f"Real and simulated {name}")
+
+
+def _two_variables(model: Model, pair: tuple[str, str], real: pd.DataFrame, simulated: pd.DataFrame) -> None:
+    data = model.data
+    across, up = sorted(pair, key=lambda name: name not in data.levels)
+    encoding = Encoding(tuple(rule for rule in data.encoding.rules if rule.name in pair))
+    tables = [pair_table(encoded(frame[list(pair)], encoding), across, up) for frame in (real, simulated)]
+    # Unseen points at the extremes of both tables give the two charts the same axes.
+    fields = [field for field, name in (("x", across), ("y", up)) if name not in data.levels]
+    extremes = pd.concat(tables)[fields].agg(["min", "max"]) if fields else pd.DataFrame()
+    frame = alt.Chart(extremes).mark_point(opacity=0).encode(**{field: f"{field}:Q" for field in fields})
+    for column, label, table in zip(st.columns(2, gap="medium"), ("Real", "Simulated"), tables, strict=True):
+        with column:
+            st.markdown(f"**{label}**")
+            chart = pair_chart(data, across, up, table)
+            charts.show(
+                chart + frame if fields else chart,
+                name=label.lower(),
+                frame=table,
+                alt=f"{label}: {up} against {across}",
+            )
+
+
+def _validation(choice: Choice, controls: DeltaGenerator) -> None:
+    analysis = state.current()
+    leading = [widgets.rank_label(rank) for rank in range(1, _LEADING + 1)]
+    networks = {label: arrows for label, arrows in choice.networks.items() if label in (*leading, choice.label)}
+    with controls:
+        folds = widgets.kept(
+            st.selectbox,
+            "Folds",
+            key="check_folds",
+            default=10,
+            options=[2, 5, 10, 20],
+            width=110,
+            help="The rows are dealt into this many parts. Each part is predicted by a model fitted to the others.",
+        )
+    outcome = jobs.result(
+        "validation",
+        (networks, analysis.prior, folds),
+        lambda job: cross_validate(analysis.data, networks, analysis.prior, folds=folds, progress=job),
+        button="Cross-validate",
+    )
+    if outcome is None:
+        return
+    table = outcome.value.table
+    best = table.network[table.difference.idxmax()]
+    close = table.network[(table.difference + 2 * table.difference_error >= 0) & (table.network != best)]
+    rest = f", but within chance of {text.plain(text.listing(close))}" if len(close) else ""
+    st.markdown(f"On rows that it had not seen, **{text.plain(best)}** predicts best{rest}.")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        charts.show(
+            plots.held_out(table), name="cross-validation", frame=table, alt="Held-out log density of each network"
+        )
+        st.caption(
+            "Log density is how probable the model finds a row. A line is two standard errors either way: if it "
+            "reaches zero, that network may be as good. The prior is refitted in each fold, but the arrows were chosen "
+            "on all rows, which flatters the larger networks a little."
+        )
+    with right:
+        columns = {"network": "Network", "arrows": "Arrows"} | {
+            name: st.column_config.NumberColumn(title, format="%.3f")
+            for name, title in (("log_density", "Log density per row"), ("standard_error", "Standard error"))
+        }
+        st.dataframe(table[list(columns)], hide_index=True, column_config=columns)
+    _errors(outcome.value)
+
+
+def _errors(result: Validation) -> None:
+    errors = result.errors
+    st.markdown("##### Error in predicting each variable from all the others")
+    st.caption(
+        "For a measurement, the typical miss (root mean square) in its own units; for a category, the share of wrong guesses."
+    )
+    first = errors[errors.network == errors.network.iloc[0]]
+    numbers = {label: part.error.to_numpy() for label, part in errors.groupby("network", sort=False)}
+    table = pd.DataFrame({"Variable": first.variable})
+    for label, column in (numbers | {"With no arrows": first.baseline.to_numpy()}).items():
+        cells = [
+            f"{error:.1%}" if "share" in measure else rounded(error)
+            for error, measure in zip(column, first.measure, strict=True)
+        ]
+        table[label if label not in table else f"{label} (named)"] = cells
+    charts.table(table, name="prediction-errors", full=lambda: errors, hide_index=True)

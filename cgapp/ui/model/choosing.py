@@ -1,0 +1,113 @@
+"""Which network the page is about, and whether others are averaged in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+import streamlit as st
+
+from cgapp.data import encoded
+from cgapp.graph import Arrows
+from cgapp.model import Average, Model, Predictor, average, fit
+from cgapp.ui import jobs, shell, state, text, widgets
+from cgapp.ui.model import uploads
+from cgapp.ui.ranking import ranking
+
+if TYPE_CHECKING:
+    from cgapp.search import Ranking
+
+Fitted = TypeVar("Fitted", Model, Average)
+_ADDED = "model_added"
+_WEIGHTS = {False: "Posterior mass of the class", True: "Equal prior weight per class"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The fitted network, and what it was chosen from."""
+
+    label: str
+    model: Model
+    networks: dict[str, Arrows]
+    ranking: Ranking | None
+    added: uploads.Upload | None
+
+
+def choose() -> Choice | None:
+    """The bar above the tabs. None while there is nothing to fit, or the fit is under way."""
+    analysis, outcome = state.current(), ranking()
+    if outcome is None and not analysis.prior.network and not analysis.named:
+        st.caption("The best network is fitted here once the search has found it.")
+        return None
+    networks = widgets.known_networks(outcome.value if outcome else None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = widgets.kept(
+            st.selectbox,
+            "Network",
+            key="model_network",
+            default=next(iter(networks)),
+            options=list(networks),
+            format_func=lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}",
+            label_visibility="collapsed",
+            width=270,
+        )
+        summary = st.container()
+        with st.popover("Add rows", icon=":material/add:"):
+            st.caption(
+                "The parameters learn from the new rows too, as if they had been there from the start. The arrows and "
+                "the prior stay as they are. The rows count on this page only, and are not saved with the analysis."
+            )
+            added = uploads.uploader(
+                "A table with the same columns", key=_ADDED, check=lambda table: encoded(table, analysis.data.encoding)
+            )
+    arrows = networks[label]
+    inputs = arrows, analysis.prior, added and added.identity
+    model = jobs.value("model", inputs, lambda job: _with_rows(fit(analysis.data, arrows, analysis.prior), added))
+    if model is None:
+        return None
+    with summary, st.container(horizontal=True, vertical_alignment="center"):
+        words = f"Fitted to {text.count(analysis.data.rows, 'row')}"
+        if added:
+            words += f" and **{model.rows - analysis.data.rows:,} more** from {text.plain(added.name)}"
+            if gaps := len(added.table) - model.rows + analysis.data.rows:
+                words += f" ({gaps:,} with gaps left out)"
+        st.markdown(f"{words}, with a prior worth {analysis.prior.iss:,.6g}.", width="content")
+        if added:
+            st.button("Remove the added rows", type="tertiary", on_click=shell.action(uploads.forget, _ADDED))
+    return Choice(label, model, networks, outcome.value if outcome and outcome.fresh else None, added)
+
+
+def predictor(choice: Choice) -> Predictor | None:
+    """The chosen network or, if the visitor asks for it here, the average over the best few. None until fitted."""
+    found, data = choice.ranking, state.current().data
+    if found is None or len(found.networks) < 2:
+        return choice.model
+    about = "Several networks explain the data almost equally well. Their weighted average often predicts better."
+    if not widgets.kept(st.toggle, "Average over the best networks", key="model_average", default=False, help=about):
+        return choice.model
+    most = len(found.networks)
+    count = widgets.kept(
+        st.select_slider, "Networks in the average", key="model_k", default=min(most, 6), options=range(1, most + 1)
+    )
+    equal = widgets.kept(
+        st.selectbox,
+        "Weight of each network",
+        key="model_equal",
+        default=False,
+        options=list(_WEIGHTS),
+        format_func=_WEIGHTS.get,
+        help="A network stands for its class: all networks that no data can tell from it. By posterior mass, a large "
+        "class counts for more; with equal prior weight it does not.",
+    )
+    blend = jobs.value(
+        "model_blend",
+        (found.networks, found.prior, count, equal, choice.added and choice.added.identity),
+        lambda job: _with_rows(average(data, found, count, equal_classes=equal), choice.added),
+    )
+    if blend:
+        st.caption(f"Weights, best first: {text.listing((f'{weight:.0%}' for weight in blend.weights), 6)}.")
+    return blend
+
+
+def _with_rows(fitted: Fitted, added: uploads.Upload | None) -> Fitted:
+    return fitted.update(added.table) if added else fitted

@@ -1,0 +1,223 @@
+"""The Parameters tab: the network, and what the data say about one variable given its parents."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cgapp.model import ContinuousFamily, DiscreteFamily, Family, Model, describe_arrow
+from cgapp.model.summaries import INTERCEPT, SD, TYPICAL, configuration_levels, curves, summarise, terms
+from cgapp.ui import charts, graph, state, text, widgets
+from cgapp.ui.model import plots
+from cgapp.ui.model.choosing import Choice
+
+_GRAPH, _VARIABLE = "model_graph", "model_variable"
+_MOST_DRAWN, _MOST_LINES = 16, 400
+_NUMBERS = {
+    "estimate": "Estimate",
+    "lower": "90% from",
+    "upper": "90% to",
+    "prior": "Prior estimate",
+    "prior_lower": "Prior from",
+    "prior_upper": "Prior to",
+}
+
+
+def show(choice: Choice) -> None:
+    """Selecting an arrow turns to its child, and choosing a variable drops an arrow into another."""
+    model, memory = choice.model, state.memory()
+    wide = len(model.families) > 30
+    picture, numbers = (st.container(), st.container()) if wide else st.columns([5, 6], gap="medium")
+    with picture:
+        arrow = graph.view(model.arrows, key=_GRAPH, height=380 if wide else None)
+        if arrow:
+            memory[_VARIABLE] = arrow[1]
+        words = st.container()
+    with numbers:
+        controls = st.container(horizontal=True)
+        with controls:
+            name = _variable(model)
+        with words:
+            _arrows_in_words(model, name, arrow)
+        family = model.families[name]
+        with controls:
+            term = _term(family, arrow[0] if arrow else None)
+        _draw(family, term)
+    _table(family)
+
+
+def _variable(model: Model) -> str:
+    def change(name: str) -> None:
+        state.memory().update({_VARIABLE: name, graph.selection_key(_GRAPH): None})
+
+    name = state.memory().get(_VARIABLE)
+    if name not in model.families:
+        name = interesting(model)
+    return widgets.bound(
+        st.selectbox, "Variable", key=_VARIABLE, value=name, change=change, options=model.data.variables
+    )
+
+
+def interesting(model: Model) -> str:
+    """A variable to start with: a measurement with parents, where there is one."""
+    children = {child for _, child in model.arrows}
+    return max(reversed(model.data.variables), key=lambda name: (name in children, name not in model.data.levels))
+
+
+def _arrows_in_words(model: Model, name: str, selected: tuple[str, str] | None) -> None:
+    arrows = [selected] if selected else [arrow for arrow in model.arrows if arrow[1] == name]
+    for arrow in arrows[:6]:
+        st.markdown(f"**{text.plain(text.arrow(arrow))}.** {text.plain(describe_arrow(model, *arrow).text)}")
+    if not arrows:
+        st.markdown(f"No arrow points to **{text.plain(name)}**.")
+    if model.arrows and not selected:
+        st.caption("Click any arrow for its sign and size in words.")
+
+
+def _term(family: Family, parent: str | None) -> int:
+    names = terms(family)
+    if isinstance(family, DiscreteFamily):
+        if not family.parents:
+            return 0
+        label, options, default = "Probability of", list(range(len(names))), len(names) - 1
+    else:
+        label, options = "Parameter", [at for at, name in enumerate(names) if name != INTERCEPT or family.regressors]
+        default = 2 + family.regressors.index(parent) if parent in family.regressors else 0
+    return widgets.kept(
+        st.selectbox,
+        label,
+        key=f"model_term_{family.data.variables.index(family.child)}_{default}",
+        default=default,
+        options=options,
+        format_func=lambda at: _term_name(family, names[at]),
+    )
+
+
+def _term_name(family: Family, term: str) -> str:
+    return "spread (sd)" if term == SD and isinstance(family, ContinuousFamily) else term
+
+
+def _fullest(family: Family, most: int) -> np.ndarray:
+    return np.sort(np.argsort(-family.rows, kind="stable")[:most])
+
+
+def _groups(family: Family, positions: np.ndarray) -> list[str]:
+    labels = [", ".join(levels) for levels in zip(*configuration_levels(family, positions), strict=True)] or ["all"]
+    counts = [text.count(int(rows), "row") if rows else "prior only" for rows in family.rows[positions]]
+    return [f"{label} ({count})" for label, count in zip(labels, counts, strict=True)]
+
+
+def _draw(family: Family, term: int) -> None:
+    names, positions, discrete = terms(family), _fullest(family, _MOST_DRAWN), isinstance(family, DiscreteFamily)
+    table, groups, position = summarise(family, 0.9, positions), _groups(family, positions), 0
+    title = (
+        f"Probability that {family.child} is {names[term]}"
+        if discrete
+        else f"{family.child}: {_term_name(family, names[term])}"
+    )
+    st.caption(text.plain(_meaning(family, term)))
+    if discrete and not family.parents:
+        shown = table.assign(group=names).iloc[np.sort(np.argsort(-table.estimate.to_numpy())[: 2 * _MOST_DRAWN])]
+        charts.show(
+            plots.estimates(shown, "Probability", (0, 1)),
+            name="parameters",
+            frame=table,
+            alt=f"Levels of {family.child}",
+        )
+        return
+    if family.parents:
+        shown = table.iloc[term :: len(names)].assign(group=groups)
+        chart = plots.estimates(shown, title, (0, 1) if discrete else _span(shown))
+        charts.show(chart, name="parameters", frame=table, alt=title)
+        _thin_note(family, len(positions))
+        if not widgets.kept(
+            st.toggle, "Show the whole prior and posterior of a group", key="model_curves", default=False
+        ):
+            return
+        labels = dict(zip(positions.tolist(), groups, strict=True))
+        position = widgets.kept(
+            st.selectbox,
+            "Group",
+            key="model_group",
+            default=int(positions[0]),
+            options=list(labels),
+            format_func=labels.get,
+        )
+    frame = curves(family, position, term)
+    chart = plots.two_curves(frame, title, ["Posterior: after the data", "Prior: before the data"], height=250)
+    charts.show(chart, name="posterior", frame=frame, alt=f"Prior and posterior. {title}")
+
+
+def _span(table: pd.DataFrame) -> tuple[float, float]:
+    """Room for every estimate, and for the intervals but those so wide that they would flatten the rest."""
+    seen = table[table.rows > 0]
+    low, high = table[["estimate", "prior"]].min(axis=None), table[["estimate", "prior"]].max(axis=None)
+    reach = 2 * (seen.upper - seen.lower).quantile(0.5, interpolation="lower")
+    low, high = max(min(low, seen.lower.min()), low - reach), min(max(high, seen.upper.max()), high + reach)
+    return low - (high - low) / 12, high + (high - low) / 12
+
+
+def _meaning(family: Family, term: int) -> str:
+    name, child = terms(family)[term], family.child
+    groups = f", for each {'combination of ' * (len(family.parents) > 1)}{text.listing(family.parents)}" * bool(
+        family.parents
+    )
+    if isinstance(family, DiscreteFamily):
+        words = f"The chance of {f'“{name}”' if family.parents else 'each level'}{groups}."
+    else:
+        others = text.listing(family.regressors)
+        words = {
+            TYPICAL: f"The middle value of {child}{f' at average {others}' * bool(others)}{groups}.",
+            INTERCEPT: f"The value of {child} with {others} at zero{groups}.",
+            SD: f"How far {child} usually falls from its fitted value (the standard deviation){groups}.",
+        }.get(name, f"How much {child} changes for one more of {name.removeprefix('slope of ')}{groups}.")
+        if name != TYPICAL and (curved := _transformed(family)):
+            words += f" It is on the transformed scale of {curved}, which reads as the original near the median."
+    lines = family.parents or isinstance(family, DiscreteFamily)
+    interval = "A line is a 90% credible interval: it holds the true value with 90% probability."
+    return f"{words} {interval if lines else 'The higher the curve, the more probable the value.'}"
+
+
+def _transformed(family: ContinuousFamily) -> str:
+    transforms = family.data.encoding.transforms
+    return text.listing(name for name in (family.child, *family.regressors) if not transforms[name].is_identity)
+
+
+def _thin_note(family: Family, drawn: int) -> None:
+    if drawn < family.size:
+        st.caption(f"Drawn are the {drawn} groups with the most rows, of {text.big(family.size)}.")
+    if unseen := family.size - int((family.rows > 0).sum()):
+        verb = "has no rows, and rests" if unseen == 1 else "have no rows, and rest"
+        st.warning(
+            f"{text.big(unseen)} of the {text.big(family.size)} groups {verb} on the prior alone.",
+            icon=":material/warning:",
+        )
+
+
+def _table(family: Family) -> None:
+    names = terms(family)
+    positions = _fullest(family, max(1, _MOST_LINES // len(names)))
+    table = summarise(family, 0.9, positions)
+    shown = pd.DataFrame({"group": np.repeat(_groups(family, positions), len(names))})
+    shown["term"] = [_term_name(family, term) for term in table.term]
+    for column in _NUMBERS:
+        shown[column] = table[column].map(_cell).to_numpy()
+    if isinstance(family, ContinuousFamily) and not family.regressors and not _transformed(family):
+        shown = shown[shown.term != INTERCEPT]  # the same number as the typical value
+    cut = f", for the {len(positions)} groups with the most rows" * (len(positions) < family.size)
+    st.markdown(f"##### All parameters of {text.plain(family.child)}{cut}")
+    columns = {name: st.column_config.TextColumn(title, alignment="right") for name, title in _NUMBERS.items()}
+    charts.table(
+        shown,
+        name="posterior-parameters",
+        full=lambda: summarise(family, 0.9),
+        hide_index=True,
+        column_config=columns
+        | {
+            "group": text.plain(", ".join(family.parents)) or "Rows",
+            "term": "Level" if isinstance(family, DiscreteFamily) else "Parameter",
+        },
+    )
+
+
+def _cell(number: float) -> str:
+    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e10 else f"{number:.4g}"

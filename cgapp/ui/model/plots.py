@@ -1,0 +1,147 @@
+"""The Model page's charts. Names and levels travel as values and titles, never as field names."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from cgapp.formats.palette import BLUE, GREY, ORANGE, TEXT
+
+_LEGEND = {"title": None, "orient": "top", "offset": 4}
+_DIGITS = ",.4~r"
+
+
+def _series(names: list[str], legend: bool = True) -> alt.Color:
+    return alt.Color("series:N", scale={"domain": names, "range": [BLUE, GREY]}, legend=_LEGEND if legend else None)
+
+
+def _rows_axis(field: str) -> alt.Y:
+    return alt.Y(f"{field}:N", title=None, sort=None, axis={"labelLimit": 260, "labelOverlap": False})
+
+
+def _dots(count: int) -> dict:
+    return {"color": BLUE, "size": 55 if count < 100 else 16, "opacity": 0.75 if count < 100 else 0.4}
+
+
+def estimates(table: pd.DataFrame, title: str, span: tuple[float, float]) -> alt.LayerChart:
+    """Posterior and prior intervals for each `group` of a summary. Those that leave `span` run off the edge."""
+    names = ["Posterior: after the data", "Prior: before the data"]
+    own = [
+        table[["group", *columns]]
+        for columns in (["estimate", "lower", "upper"], ["prior", "prior_lower", "prior_upper"])
+    ]
+    frame = pd.concat(
+        part.set_axis(["group", "estimate", "lower", "upper"], axis=1).assign(series=name)
+        for part, name in zip(own, names, strict=True)
+    )
+    frame = frame.assign(start=frame.lower.clip(*span), end=frame.upper.clip(*span))
+    scale, numbers = {"domain": span, "nice": False, "zero": False}, ("estimate", "lower", "upper")
+    base = alt.Chart().encode(
+        y=_rows_axis("group"),
+        yOffset=alt.YOffset("series:N", scale={"domain": names, "paddingOuter": 0.5}),
+        color=_series(names),
+        tooltip=["group:N", "series:N", *(alt.Tooltip(f"{name}:Q", format=_DIGITS) for name in numbers)],
+    )
+    thickness = alt.StrokeWidth("series:N", scale={"domain": names, "range": [3, 1.2]}, legend=None)
+    bars = base.mark_rule().encode(x=alt.X("start:Q", title=title, scale=scale), x2="end:Q", strokeWidth=thickness)
+    shape = alt.Shape("series:N", scale={"domain": names, "range": ["circle", "diamond"]}, legend=_LEGEND)
+    points = base.mark_point(filled=True, size=70, opacity=1, clip=True).encode(x="estimate:Q", shape=shape)
+    return alt.layer(bars, points, data=frame, height=100 + 30 * len(table))
+
+
+def two_curves(
+    frame: pd.DataFrame, title: str | None, names: list[str], *, height: int, legend: bool = True, steps: bool = False
+) -> alt.LayerChart:
+    """The second column of `frame` shaded and the third dashed, against the first."""
+    long = frame.set_axis(["value", *names], axis=1).melt("value", var_name="series", value_name="density")
+    x = alt.X("value:Q", title=title, scale={"zero": False, "nice": False}, axis={"tickCount": 5})
+    base = alt.Chart().encode(x=x, y=alt.Y("density:Q", axis=None, stack=None), color=_series(names, legend))
+    dashes = alt.StrokeDash(
+        "series:N", scale={"domain": names, "range": [[1, 0], [5, 4]]}, legend=_LEGEND if legend else None
+    )
+    join = "step" if steps else "linear"
+    area = alt.Chart(long[long.series == names[0]]).mark_area(color=BLUE, opacity=0.2, interpolate=join)
+    lines = base.mark_line(strokeWidth=2, interpolate=join).encode(strokeDash=dashes)
+    return alt.layer(area.encode(x=x, y="density:Q"), lines, data=long, height=height)
+
+
+def two_shares(frame: pd.DataFrame, *, height: int) -> alt.LayerChart:
+    """For each level in the first column, the second as a bar with its value and the third as a tick."""
+    frame = frame.set_axis(["level", "share", "other"], axis=1)
+    frame = frame.assign(end=frame[["share", "other"]].max(axis=1))
+    x = alt.X("share:Q", title=None, axis=None, scale={"domain": [0, 1.22 * frame.end.max()], "nice": False})
+    base = alt.Chart().encode(
+        y=alt.Y("level:N", title=None, sort=None, axis={"labelLimit": 130, "labelOverlap": False})
+    )
+    labels = base.mark_text(align="left", dx=6, color=TEXT).encode(x="end:Q", text=alt.Text("share:Q", format=".1%"))
+    ticks = base.mark_tick(color=TEXT, thickness=2, opacity=0.8).encode(x="other:Q")
+    return alt.layer(base.mark_bar(color=BLUE, opacity=0.75).encode(x=x), ticks, labels, data=frame, height=height)
+
+
+def residuals_by_fit(table: pd.DataFrame, name: str) -> alt.LayerChart:
+    """Residuals against fitted values, with the band that should hold 95%."""
+    dots = alt.Chart(table[["fitted", "residual"]]).mark_circle(**_dots(len(table)))
+    x = alt.X("fitted:Q", title=f"Fitted {name}", scale={"zero": False, "padding": 12})
+    band = alt.Chart(pd.DataFrame({"residual": [-2.0, 2.0]})).mark_rule(color=GREY, strokeDash=[5, 4])
+    y = alt.Y("residual:Q", title="Residual, in standard deviations")
+    return alt.layer(band.encode(y=y), dots.encode(x=x, y=y), height=300)
+
+
+def residuals_by_rank(table: pd.DataFrame) -> alt.LayerChart:
+    """The normal quantile plot."""
+    expected = special.ndtri((np.arange(len(table)) + 0.5) / len(table))
+    frame = pd.DataFrame({"x": expected, "y": np.sort(table.residual)})
+    return against_diagonal(frame, "What a bell curve would give", "Residuals, in order of size")
+
+
+def against_diagonal(frame: pd.DataFrame, across: str, up: str) -> alt.LayerChart:
+    """Columns `x` and `y`, which would ideally be equal; with a bar from `lower` to `upper` if there are those."""
+    x = alt.X("x:Q", title=across, scale={"zero": False, "padding": 12, "nice": False})
+    y = alt.Y("y:Q", title=up, scale={"zero": False})
+    ends = [frame.x.min(), frame.x.max()]
+    line = alt.Chart(pd.DataFrame({"x": ends, "y": ends})).mark_line(color=GREY, strokeDash=[5, 4], strokeWidth=1.5)
+    layers = [line.encode(x=x, y=y), alt.Chart().mark_circle(**_dots(len(frame))).encode(x=x, y=y)]
+    if "lower" in frame:
+        layers.append(alt.Chart().mark_rule(color=BLUE, opacity=0.25).encode(x=x, y="lower:Q", y2="upper:Q"))
+    return alt.layer(*layers, data=frame, height=300)
+
+
+def calibration(table: pd.DataFrame) -> alt.LayerChart:
+    """Observed shares against fitted probabilities."""
+    scale, axis = {"domain": [0, 1], "padding": 10}, {"format": "%", "tickCount": 5}
+    x = alt.X("predicted:Q", title="Fitted probability", scale=scale, axis=axis)
+    y = alt.Y("observed:Q", title="How often it came true", scale=scale, axis=axis)
+    line = alt.Chart(pd.DataFrame({"predicted": [0, 1], "observed": [0, 1]})).mark_line(color=GREY, strokeDash=[5, 4])
+    shares = [alt.Tooltip(f"{name}:Q", format=".1%") for name in ("predicted", "observed")]
+    size = alt.Size("rows:Q", title="Rows", scale={"range": [15, 400]}, legend={"tickCount": 3})
+    dots = (
+        alt.Chart(table).mark_circle(color=BLUE, opacity=0.6).encode(size=size, tooltip=["level:N", *shares, "rows:Q"])
+    )
+    return alt.layer(line.encode(x=x, y=y), dots.encode(x=x, y=y), height=300)
+
+
+def intervals_by_row(table: pd.DataFrame, name: str) -> alt.LayerChart:
+    """Predictions with their intervals, from the lowest to the highest."""
+    frame = table.sort_values("mean").assign(rank=np.arange(1, len(table) + 1))
+    x = alt.X("rank:Q", title="Rows, from the lowest prediction to the highest", axis={"tickMinStep": 1})
+    base = alt.Chart().encode(x=x.scale(zero=False, padding=12, nice=False))
+    dots = base.mark_circle(**_dots(len(frame))).encode(
+        y=alt.Y("mean:Q", title=f"Predicted {name}", scale={"zero": False})
+    )
+    return alt.layer(
+        base.mark_rule(color=BLUE, opacity=0.25).encode(y="lower:Q", y2="upper:Q"), dots, data=frame, height=300
+    )
+
+
+def held_out(table: pd.DataFrame) -> alt.LayerChart:
+    """Each network's distance from the best, with two standard errors either way."""
+    reach = 2 * table.difference_error
+    frame = table[["network", "difference"]].assign(lower=table.difference - reach, upper=table.difference + reach)
+    base = alt.Chart().encode(y=_rows_axis("network"))
+    x = alt.X(
+        "difference:Q", title="Held-out log density per row, against the best (higher is better)", scale={"padding": 12}
+    )
+    zero = alt.Chart(pd.DataFrame({"difference": [0.0]})).mark_rule(color=ORANGE, strokeDash=[5, 4]).encode(x=x)
+    bars = base.mark_rule(color=BLUE, strokeWidth=3).encode(x="lower:Q", x2="upper:Q")
+    dots = base.mark_circle(color=BLUE, size=90, opacity=1).encode(x=x)
+    return alt.layer(zero, bars, dots, data=frame, height=70 + 32 * len(frame))

@@ -1,0 +1,257 @@
+"""The What if tab: set some variables, and see the distribution of the others."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cgapp.data import Dataset
+from cgapp.graph import Arrows
+from cgapp.model import ContinuousAnswer, DiscreteAnswer, Predictor, WhatIf
+from cgapp.model.effects import rounded
+from cgapp.ui import charts, jobs, state, text, widgets
+from cgapp.ui.model import choosing, plots
+
+_OBSERVE, _INTERVENE = "Observe", "Intervene"
+_PER_PAGE, _MOST_LEVELS, _MOST_COMPARED = 9, 7, 40
+
+
+class _Card(NamedTuple):
+    """One variable's answer, beside the one with nothing set. `change` is the total variation distance."""
+
+    name: str
+    now: DiscreteAnswer | ContinuousAnswer
+    usual: DiscreteAnswer | ContinuousAnswer
+    frame: pd.DataFrame
+    change: float
+
+
+def show(choice: choosing.Choice) -> None:
+    """The settings on the left, and a card for each other variable on the right."""
+    data, rules = choice.model.data, state.current().rules
+    left, right = st.columns([3, 8], gap="medium")
+    with left:
+        observe, intervene = _settings(choice)
+        predictor = choosing.predictor(choice)
+    if predictor is None:
+        return
+    given = observe | intervene
+    others = _nearest_first(data, choice.model.arrows, list(given))
+    with right:
+        if not others:
+            st.info("Every variable is set. Remove one, to see what the others say about it.")
+            return
+        top, grid = st.container(), st.container()
+        page, wanted = _paging(others)
+        # With few variables, all are worked out, so that those that change most can come first.
+        ranked = bool(given) and not wanted and len(others) <= _MOST_COMPARED
+        targets = wanted or (others if ranked else others[page])
+        with top:
+            found = jobs.value(
+                "what_if",
+                (predictor, observe, intervene, targets, rules),
+                lambda job: _cards(predictor, predictor.what_if(observe, intervene, targets, rules=rules), bool(given)),
+            )
+            if found is None:
+                return
+            result, cards = found
+            cards = sorted(cards, key=lambda card: -round(card.change, 3))[page] if ranked else cards
+            st.markdown(_headline(observe, intervene))
+            _cautions(data, result, observe, intervene)
+        with grid, st.container(horizontal=True):
+            for card in cards:
+                _card(card, bool(given))
+        with st.expander("The numbers"):
+            st.caption("The download holds every variable.")
+            charts.table(
+                result.table(),
+                name="what-if",
+                full=lambda: predictor.what_if(observe, intervene).table(),
+                hide_index=True,
+                placeholder="",
+            )
+
+
+def _settings(choice: choosing.Choice) -> tuple[dict[str, Any], dict[str, Any]]:
+    data, settings = choice.model.data, {_OBSERVE: {}, _INTERVENE: {}}  # type: Dataset, dict[str, dict[str, Any]]
+    names = widgets.kept(
+        st.multiselect,
+        "Variables to set",
+        key="what_if_set",
+        default=[],
+        options=data.variables,
+        placeholder="Choose some",
+    )
+    for name in names:
+        key, label = f"what_if_{data.variables.index(name)}", text.plain(name)
+        with st.container(border=True, gap="xsmall", key=key):
+            if name in data.levels:
+                levels = data.levels[name]
+                value = widgets.kept(st.selectbox, label, key=f"{key}_level", default=levels[0], options=levels)
+            else:
+                value = _number(data, name, f"{key}_value")
+            how = widgets.kept(
+                st.segmented_control,
+                f"How {label} gets its value",
+                key=f"{key}_how",
+                default=_OBSERVE,
+                options=list(settings),
+                required=True,
+                label_visibility="collapsed",
+                width="stretch",
+            )
+        settings[how][name] = value
+    st.caption(
+        "**Observe**: you come across a case with this value, which also tells you about its causes.  \n"
+        "**Intervene**: you make it so, which changes only what lies downstream."
+    )
+    return settings[_OBSERVE], settings[_INTERVENE]
+
+
+def _number(data: Dataset, name: str, key: str) -> float:
+    """A box that starts at the upper quartile, so that something happens at once."""
+    column = data.values[data.continuous.index(name)]
+    ends = [
+        column.min(),
+        column.max(),
+        *np.quantile(column[:: 1 + len(column) // 5000], [0.25, 0.75], method="nearest"),
+    ]
+    low, high, lower, upper = data.encoding.transforms[name].inverse(ends).tolist()
+    power = int(np.floor(np.log10((upper - lower) or (high - low) or 1)))
+    start, step = round(upper, 1 - power), 10.0**power
+    value = widgets.kept(st.number_input, text.plain(name), key=key, default=start, step=step, format="%g")
+    outside = (
+        ":material/warning: **Outside the data**, which run"
+        if not low - step / 20 <= value <= high + step / 20
+        else "The data run"
+    )
+    st.caption(f"{outside} from {rounded(low, high - low)} to {rounded(high, high - low)}.")
+    return value
+
+
+def _nearest_first(data: Dataset, arrows: Arrows, given: list[str]) -> list[str]:
+    found, size = dict.fromkeys(given), 0
+    while size < len(found):
+        size = len(found)
+        found |= dict.fromkeys(name for arrow in arrows if not found.keys().isdisjoint(arrow) for name in arrow)
+    return [name for name in found | dict.fromkeys(data.variables) if name not in given]
+
+
+def _paging(others: list[str]) -> tuple[slice, list[str]]:
+    if len(others) <= _PER_PAGE:
+        return slice(None), []
+    starts = {
+        first: f"{first + 1} to {min(first + _PER_PAGE, len(others))} of {len(others)}"
+        for first in range(0, len(others), _PER_PAGE)
+    }
+    with st.container(horizontal=True):
+        wanted = widgets.kept(
+            st.multiselect,
+            "Show only",
+            key="what_if_only",
+            default=[],
+            options=others,
+            max_selections=_PER_PAGE,
+            placeholder="Any variables",
+        )
+        start = widgets.kept(
+            st.selectbox,
+            "Variables shown",
+            key="what_if_page",
+            default=0,
+            options=list(starts),
+            format_func=starts.get,
+            disabled=bool(wanted),
+            width=200,
+        )
+    return slice(start, start + _PER_PAGE), wanted
+
+
+def _cards(predictor: Predictor, result: WhatIf, anything_set: bool) -> tuple[WhatIf, list[_Card]]:
+    usual, cards = predictor.what_if(targets=result) if anything_set else result, []
+    for name, now in result.items():
+        before = usual[name]
+        if isinstance(now, DiscreteAnswer) and isinstance(before, DiscreteAnswer):
+            frame = pd.DataFrame({"now": now.probabilities, "usual": before.probabilities}).reset_index(names="value")
+        else:
+            assert isinstance(now, ContinuousAnswer) and isinstance(before, ContinuousAnswer)
+            spans = [now.span(), before.span()]
+            edges = np.unique([np.linspace(np.min(spans), np.max(spans), 50), np.linspace(*spans[0], 50)])
+            shares = {"now": np.diff(now.cdf(edges)), "usual": np.diff(before.cdf(edges))}
+            frame = pd.DataFrame({"value": (edges[1:] + edges[:-1]) / 2, **shares})
+        change = float((frame.now - frame.usual).abs().sum() / 2)
+        if isinstance(now, ContinuousAnswer):
+            frame[["now", "usual"]] /= np.diff(edges)[:, None]
+            frame = frame[np.diff(edges) > 1e-6 * np.ptp(spans[0])]  # a sliver's density is rounding error
+        cards.append(_Card(name, now, before, frame, change))
+    return result, cards
+
+
+def _headline(observe: dict[str, Any], intervene: dict[str, Any]) -> str:
+    if not observe and not intervene:
+        return "Each variable as the model sees it. **Choose a variable to set**, and watch the others move."
+
+    def values(settings: dict[str, Any], verb: str) -> str:
+        shown = (
+            f"{name} {verb} {value if isinstance(value, str) else f'{value:,.10g}'}" for name, value in settings.items()
+        )
+        return f"**{text.plain(text.listing(shown))}**"
+
+    clauses = [f"you set {values(intervene, 'to')}"] * bool(intervene) + [
+        f"you see that {values(observe, 'is')}"
+    ] * bool(observe)
+    return (
+        f"If {', and '.join(clauses)}, the others look like this. Dashed curves and ticks show them with nothing set."
+    )
+
+
+def _cautions(data: Dataset, result: WhatIf, observe: dict[str, Any], intervene: dict[str, Any]) -> None:
+    if result.reversible:
+        arrows = text.plain(text.listing(map(text.arrow, result.reversible), 3))
+        st.warning(
+            f"**An equivalent network would answer differently.** The data cannot tell {arrows} from the reverse. "
+            "If you know which comes first, say so on the Constraints page.",
+            icon=":material/swap_horiz:",
+        )
+    if intervene:
+        assumed = " That arrows run from discrete to continuous variables is the model’s assumption."
+        st.caption(
+            "An intervention assumes that the arrows are causes, that no common cause is missing from the table, and "
+            "that setting a variable changes nothing else. The data alone establish none of this."
+            + assumed
+            * bool(data.discrete and data.continuous)
+        )
+    if not result.exact:
+        st.caption(
+            "Some answers are estimated from random draws. Those show their sampling error; the others are exact."
+        )
+
+
+def _card(card: _Card, compare: bool) -> None:
+    now, usual = card.now, card.usual
+    with st.container(border=True, width=282, gap="xxsmall", height="stretch"):
+        noise = 4 * (now.error + usual.error) / (now.sd if isinstance(now, ContinuousAnswer) else 1)
+        same = " :gray[· no clear change]" if noise else " :gray[· unchanged]"
+        st.markdown(f"**{text.plain(card.name)}**{same * (compare and card.change < max(noise / 2, 1e-4))}")
+        if isinstance(now, ContinuousAnswer) and isinstance(usual, ContinuousAnswer):
+            names = ["With your settings", "With nothing set"]
+            chart = plots.two_curves(card.frame, None, names, height=115, legend=False)
+            was = f" (was {rounded(usual.mean, now.sd)})" * (compare and card.change >= 1e-4)
+            interval = f"90% between {rounded(now.lower, now.sd)} and {rounded(now.upper, now.sd)}"
+            if now.upper - now.lower > 100 * now.sd:
+                interval = "Too few rows for a useful interval"
+            words, error = f"Mean **{rounded(now.mean, now.sd)}**{was}  \n{interval}", f"{now.error:.2g}"
+        else:
+            frame = card.frame.loc[card.frame[["now", "usual"]].max(axis=1).nlargest(_MOST_LEVELS).index].sort_index()
+            chart = plots.two_shares(frame, height=115)
+            best = card.frame.loc[card.frame.now.idxmax()]
+            was = f" (was {best.usual:.0%})" * (compare and card.change >= 1e-4)
+            words, error = f"Most probable: **{text.plain(best.value)}**, {best.now:.0%}{was}", f"{now.error:.1%}"
+            words += f"  \nShown: {len(frame)} of {len(card.frame)} levels" * (len(frame) < len(card.frame))
+        charts.draw(chart, alt=f"Distribution of {card.name}")
+        st.markdown(words + f"  \n:gray[Sampling error ±{error}]" * (not now.exact))
+        if now.prior_only:
+            st.markdown(
+                ":orange[:material/warning: **Rests on the prior alone**]: no row has this combination of levels."
+            )
