@@ -195,7 +195,7 @@ def best_classes(problem: Problem, lists: Sequence[Families], top: int, reach: f
     Arrows between blocks cannot turn, so a class of the whole is one class from each block.
     """
     losses, best, ranks, readers = np.zeros(1), 0.0, np.zeros((1, 0), int), []
-    for nodes in sorted(blocks(lists), key=len):
+    for nodes in sorted(blocks(lists, range(len(lists))), key=len):
         scores, reader = _Block(problem, lists, nodes).classes(top, reach)
         losses, left, right = _smallest_sums(losses, scores[0] - scores, top)
         best, ranks = best + scores[0], np.column_stack([ranks[left], right])

@@ -1,6 +1,6 @@
 """Lists of scored parent sets: what dynamic programming, order search and sampling all work on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -61,22 +61,21 @@ def pack(lists: Sequence[Families], nodes: Sequence[int]) -> Packed:
     return Packed(starts, inner[:, ::-1].copy(), np.concatenate([lists[node].scores for node in nodes]))
 
 
-def blocks(lists: Sequence[Families]) -> list[list[int]]:
-    """Groups of variables such that no cycle of listed parents spans two."""
-    possible = np.zeros((len(lists) + 1, len(lists)), bool)
-    for child, families in enumerate(lists):
-        possible[families.parents, child] = True
-    return [block.tolist() for block in blocks_of(possible[:-1])]
+def blocks(lists: Sequence[Families], nodes: range) -> list[list[int]]:
+    """`nodes` in groups such that no cycle of listed parents spans two."""
+    possible = np.zeros((len(lists) + 1, len(nodes)), bool)
+    for place, child in enumerate(nodes):
+        possible[lists[child].parents, place] = True
+    return [(block + nodes.start).tolist() for block in blocks_of(possible[nodes.start : nodes.stop])]
 
 
-def arrow_masses(lists: Sequence[Families], masses: Sequence[np.ndarray]) -> np.ndarray:
-    """From a number for each family, the sum over the families with each arrow, as [parent, child]."""
-    return np.column_stack(
-        [
-            np.bincount(families.parents.ravel() + 1, mass.repeat(families.parents.shape[1]), len(lists) + 1)[1:]
-            for families, mass in zip(lists, masses, strict=True)
-        ]
-    )
+def arrow_masses(lists: Sequence[Families], masses: Mapping[int, np.ndarray]) -> np.ndarray:
+    """From a number for each family of some children, the sum over the families with each arrow, as [parent, child]."""
+    totals = np.zeros((len(lists), len(lists)))
+    for child, mass in masses.items():
+        parents = lists[child].parents
+        totals[:, child] = np.bincount(parents.ravel() + 1, mass.repeat(parents.shape[1]), len(lists) + 1)[1:]
+    return totals
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,7 @@
 """`arrow_probabilities`: the posterior probability of every arrow, over all DAGs."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,12 +21,12 @@ from cgapp.search.lattice import NEGLIGIBLE
 from cgapp.search.order import search_orders
 from cgapp.search.problem import Problem
 from cgapp.search.ranking import check_options, heuristic_budget, new_record
-from cgapp.search.sampling import CHAINS, estimate_arrows
+from cgapp.search.sampling import CHAINS, weigh
 from cgapp.search.summing import sum_over_dags
 
 METHODS = ("auto", "exact", "mcmc")
 EXACT_SECONDS = 6.0
-_MOST_ERROR, _MOST_DRIFT = 0.03, 0.05
+_MOST_ERROR, _MOST_UNEXPLORED = 0.03, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,22 +47,51 @@ class ArrowProbabilities(ArrowTable):
     log_evidence: float | None
 
 
-def _verdict(sampled: bool, error: float, drift: float, families: int) -> str:
-    if sampled:
-        how = f"These probabilities are estimates from {CHAINS} Markov chains"
-        if error > _MOST_ERROR:
-            return (
-                f"{how}, which have not converged: the least certain arrow has a standard error of {error:.2f}. "
-                "Read them as rough, or raise the effort."
-            )
-        how += f", which agree: no arrow's standard error is above {max(error, 0.001):.3f}."
+class _Answer(NamedTuple):
+    arrows: np.ndarray
+    log_total: float | None
+    converged: bool
+    verdict: str
+
+
+def _summed(problem: Problem, estimate: Estimate) -> _Answer:
+    estimate.insist()
+    problem.begin("Summing over all networks", min(estimate.seconds, 1e6))
+    lists = AllFamilies(problem, estimate.pools).lists(NEGLIGIBLE)
+    try:
+        log_total, masses = sum_over_dags(problem, lists, range(len(lists)))
+    except TooLarge:
+        raise estimate.refusal() from None
+    verdict = "These probabilities are exact: they sum over every network that your rules allow."
+    return _Answer(arrow_masses(lists, masses), log_total, True, verdict)
+
+
+def _estimated(problem: Problem, seed: int, effort: float, always_sample: bool) -> _Answer:
+    space, rng, record = problem.space, np.random.default_rng(seed), new_record(problem)
+    searching = heuristic_budget(problem, effort)
+    problem.begin("Finding the likely networks", 4 * searching)
+    climb(problem, record, space.sparsest, "greedy")
+    search_orders(problem, record, rng, searching, None)
+    problem.begin("Weighing the likely networks", problem.work + 3 * searching)
+    halves = [
+        weigh(problem, half, record.dag, rng, 3 * searching * len(half) / space.size, always_sample)
+        for half in space.halves
+    ]
+    totals = [half.log_total for half in halves if half.log_total is not None]
+    log_total = sum(totals) if len(totals) == len(halves) else None
+    error, unexplored = max(half.error for half in halves), max(half.unexplored for half in halves)
+    converged = error <= _MOST_ERROR and unexplored <= _MOST_UNEXPLORED
+    verdict = "These probabilities are estimates " + (
+        f"from {CHAINS} Markov chains, with a standard error of at most {max(error, 0.001):.3f} for any arrow. "
+        if log_total is None
+        else "that sum over all networks made of the likeliest families. "
+    )
+    if converged:
+        verdict += "They have converged."
     else:
-        how = (
-            f"These probabilities are estimates, summed over all networks made of the {families:,} likeliest families."
-        )
-    if drift > _MOST_DRIFT:
-        return f"{how} They have not converged, because likely families were still turning up. Raise the effort."
-    return f"{how} They have converged."
+        cause = "the chains disagree" if error > _MOST_ERROR else "likely families were still turning up"
+        verdict += f"They have not converged, because {cause}: read them as rough, or raise the effort."
+    return _Answer(np.sum([half.arrows for half in halves], axis=0), log_total, converged, verdict)
 
 
 def arrow_probabilities(
@@ -93,29 +123,9 @@ def arrow_probabilities(
     problem = Problem(data, prior, rules, progress)
     estimate = Estimate(problem, PROBABILITIES)
     exact = method == "exact" or (method == "auto" and estimate.fits(EXACT_SECONDS * effort))
-    log_total: float | None
-    if exact:
-        estimate.insist()
-        problem.begin("Summing over all networks", min(estimate.seconds, 1e6))
-        lists = AllFamilies(problem, estimate.pools).lists(NEGLIGIBLE)
-        try:
-            log_total, masses = sum_over_dags(problem, lists)
-        except TooLarge:
-            raise estimate.refusal() from None
-        arrows, converged = arrow_masses(lists, masses), True
-        verdict = "These probabilities are exact: they sum over every network that your rules allow."
-    else:
-        rng, record, search_work = np.random.default_rng(seed), new_record(problem), heuristic_budget(problem, effort)
-        sampling_work = 2 * search_work
-        problem.begin("Finding the likely networks", search_work + sampling_work)
-        climb(problem, record, problem.space.sparsest, "greedy")
-        search_orders(problem, record, rng, search_work, None)
-        problem.begin("Weighing the likely networks", problem.work + sampling_work)
-        arrows, log_total, error, drift, families = estimate_arrows(
-            problem, record.dag, rng, sampling_work, method == "mcmc"
-        )
-        converged = error <= _MOST_ERROR and drift <= _MOST_DRIFT
-        verdict = _verdict(log_total is None, error, drift, families)
+    arrows, log_total, converged, verdict = (
+        _summed(problem, estimate) if exact else _estimated(problem, seed, effort, method == "mcmc")
+    )
     log_prior_total = None if log_total is None else log_total_weight(problem.space, problem.log_weights)
     return ArrowProbabilities(
         by_name(data, problem.space, np.where(problem.space.required, 1.0, arrows.clip(0, 1))),

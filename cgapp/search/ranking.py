@@ -96,7 +96,9 @@ class _Search:
         summing_seconds = sum(summing.block_seconds(len(block)) for block in blocks_of(problem.space.allowed))
         if summing_seconds + estimate.scoring.memory * 2e-9 <= 0.5 * self.effort:
             with suppress(Cancelled):  # the ranking is complete without it
-                self.log_total = summing.sum_over_dags(problem, families.lists(NEGLIGIBLE), shares=False)[0]
+                self.log_total = summing.sum_over_dags(
+                    problem, families.lists(NEGLIGIBLE), range(problem.space.size), shares=False
+                )[0]
 
     def best_so_far(self) -> list[Found]:
         if self.optimal:

@@ -96,10 +96,12 @@ def _pieces(problem: Problem, size: int, backward: bool) -> Iterator[tuple[int, 
         problem.spend(block_seconds(size) / 2 / len(pieces))
 
 
-def sum_over_dags(problem: Problem, lists: Sequence[Families], shares: bool = True) -> tuple[float, list[np.ndarray]]:
-    """The log of the total, and, if `shares`, each listed family's posterior probability."""
-    log_total, masses = 0.0, [np.empty(0)] * len(lists)
-    for nodes in sorted(blocks(lists), key=len, reverse=True):
+def sum_over_dags(
+    problem: Problem, lists: Sequence[Families], children: range, shares: bool = True
+) -> tuple[float, dict[int, np.ndarray]]:
+    """For the families of `children`: the log of the total, and, if `shares`, each listed family's posterior probability."""
+    log_total, masses = 0.0, {}
+    for nodes in sorted(blocks(lists, children), key=len, reverse=True):
         if len(nodes) > LARGEST_BLOCK:
             raise TooLarge(f"{len(nodes)} variables of one type can all be each other's ancestors.")
         packed = pack(lists, nodes)

@@ -23,7 +23,7 @@ def test_mcmc_is_close_to_exact_under_random_priors_and_rules(seed):
 def test_estimates_are_close_to_exact_on_eighteen_variables(rows, seed):
     data = as_it_is(simulate(7, 11, rows, seed)[0])
     exact = cgapp.arrow_probabilities(data, method="exact")
-    for options in ({"method": "mcmc", "effort": 0.4}, {"effort": 0.05}):
+    for options in ({"method": "mcmc", "effort": 0.4}, {"effort": 0.02}):
         estimate = cgapp.arrow_probabilities(data, **options)
         assert not estimate.exact
         assert np.abs(estimate.table - exact.table).max(axis=None) < 0.05
