@@ -71,7 +71,8 @@ def _opened(options: Namespace) -> Analysis:
 def _overridden(saved: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     """The saved column choices with the new ones on top. A column that is given a type loses its old one."""
     typed = {name for key in _TYPES for name in new.get(key, ())}
-    choices = saved | {key: [name for name in saved[key] if name not in typed] for key in _TYPES if key in saved}
+    choices: dict[str, Any] = dict(saved)
+    choices |= {key: [name for name in saved[key] if name not in typed] for key in _TYPES if key in saved}
     for key, value in new.items():
         if isinstance(value, list):
             value = [*choices.get(key, ()), *value]

@@ -157,7 +157,8 @@ def _links(table: ArrowTable, verdict: str) -> list[str]:
 
 
 def _table(frame: pd.DataFrame, **formats: str) -> list[str]:
-    cells = {name: frame[name].map(f"{{:{formats.get(name, '.6g')}}}".format) for name in frame.select_dtypes(float)}
+    floats = map(str, frame.select_dtypes(float))
+    cells = {name: [format(number, formats.get(name, ".6g")) for number in frame[name]] for name in floats}
     shown = frame.assign(**cells).rename(columns=lambda name: " " + name.replace("_", " "))
     with pd.option_context("display.unicode.east_asian_width", True):
         return shown.to_string(index=False).splitlines()

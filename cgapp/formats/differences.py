@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cgapp.analysis.wording import arrow_text, listed
+from cgapp import words
 from cgapp.graph import Arrows
 
 
@@ -40,5 +40,5 @@ class Differences:
     def in_words(self, most: int = 2) -> str:
         """One sentence, not escaped; empty if there is no difference."""
         kinds = (("adds", self.added), ("drops", self.removed), ("reverses to", self.turned))
-        words = "; ".join(f"{verb} {listed([*map(arrow_text, arrows)], most)}" for verb, arrows in kinds if arrows)
-        return words and f"{words[0].upper()}{words[1:]}."
+        parts = "; ".join(f"{verb} {words.listing(map(words.arrow, arrows), most)}" for verb, arrows in kinds if arrows)
+        return parts and f"{parts[0].upper()}{parts[1:]}."

@@ -19,10 +19,10 @@ def safe_csv(frame: pd.DataFrame, *, index: bool | None = None) -> bytes:
     """
     if index is None:
         index = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
-    header = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
+    header: list[object] = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
     columns = [frame.iloc[:, place].array for place in range(frame.shape[1])]
     if index:
-        header = [name or "" for name in frame.index.names] + header
+        header = [*(name or "" for name in frame.index.names), *header]
         columns = [frame.index.get_level_values(level).array for level in range(frame.index.nlevels)] + columns
     table = pd.DataFrame({place: _defused(pd.Series(column)) for place, column in enumerate(columns)})
     text = table.to_csv(index=False, header=[str(_as_text(name)) for name in header], lineterminator="\r\n")

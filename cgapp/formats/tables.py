@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from cgapp.analysis.wording import listed, size_text
+from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
 from cgapp.graph import Arrows
+from cgapp.words import listing
 
 
 def columns_table(data: Dataset) -> pd.DataFrame:
@@ -13,7 +14,7 @@ def columns_table(data: Dataset) -> pd.DataFrame:
     summaries = {}
     for (name, levels), codes in zip(data.levels.items(), data.codes, strict=True):
         counts = np.bincount(codes, minlength=len(levels))
-        summaries[name] = listed([f"{level} ({count:,})" for level, count in zip(levels, counts, strict=True)])
+        summaries[name] = listing([f"{level} ({count:,})" for level, count in zip(levels, counts, strict=True)])
     for (name, transform), values in zip(data.encoding.transforms.items(), data.values, strict=True):
         numbers = transform.inverse(values)
         # Enough digits to tell the ends apart, even in a column far from zero; and none that are only rounding.

@@ -36,7 +36,7 @@ def untangled(
     work = 6000 + tried * (1 + 2 * len(ends) / len(names)) * (len(ends) + len(names))
     moves = int(min(24 * len(names), _BUDGET / work))
     rng = np.random.default_rng(0)
-    for move, node in enumerate(np.resize(rng.permutation(len(names)), moves)):
+    for move, node in enumerate(np.resize(rng.permutation(len(names)), moves).tolist()):
         left = at.real[ends[ends[:, 1] == node, 0]].max(initial=-np.inf)
         right = at.real[ends[ends[:, 0] == node, 1]].min(initial=np.inf)
         offered = slots[(slots.real > left + 1) & (slots.real < right - 1) & (slot_room >= reach[node] - 12)]

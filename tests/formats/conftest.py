@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,7 +20,7 @@ def awkward():
     for name in CONTINUOUS:
         previous = table[name] = previous + rng.normal(size=80)
     names = DISCRETE + CONTINUOUS
-    arrows = tuple(sorted([*zip(names, names[1:], strict=False), (names[0], names[5])]))
+    arrows = tuple(sorted([*pairwise(names), (names[0], names[5])]))
     return cgapp.load(table, discrete=DISCRETE, continuous=CONTINUOUS, name="<u>t</u>"), arrows
 
 

@@ -44,7 +44,7 @@ def parse_structure(text: str, data: Dataset, *, skip_unknown: bool = False) -> 
     names = Matcher(data)
     if re.search(rf"^[ \t]*(/knowledge|{'|'.join(SECTIONS)})[ \t]*$", text, re.MULTILINE | re.IGNORECASE):
         rules = knowledge_rules(text, names)
-        return Structure("Tetrad knowledge file", rules.required, rules, names.notes(skip_unknown=skip_unknown))
+        return Structure("Tetrad knowledge file", tuple(rules.required), rules, names.notes(skip_unknown=skip_unknown))
     if re.search(r"\bnode\s+[^\s{}]+\s*\{", text):
         kind, reader = "Hugin NET file", hugin_arrows
     elif text.lstrip("\"'").startswith("["):

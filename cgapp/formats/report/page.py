@@ -1,17 +1,16 @@
 """Gathers what the report shows, and fills in its template."""
 
-import math
 from base64 import b64encode
 from datetime import date
-from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from cgapp import words
 from cgapp.analysis import Sweep, default_sizes, sensitivity, uses_data_twice
-from cgapp.analysis.wording import arrow_text, listed, size_text
+from cgapp.analysis.wording import size_text
 from cgapp.data import gap_labels, thin_families
 from cgapp.data.cells import counted
 from cgapp.errors import InputError
@@ -58,7 +57,13 @@ def html_report(
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    templates.filters |= {"arrow": arrow_text, "counted": counted, "listed": listed, "size": size_text, "odds": _odds}
+    templates.filters |= {
+        "arrow": words.arrow,
+        "counted": counted,
+        "listed": words.listing,
+        "size": size_text,
+        "odds": words.odds,
+    }
     return templates.get_template("template.html").render(
         data=data,
         prior=prior,
@@ -102,7 +107,7 @@ def _effects(analysis: Analysis, arrows: Arrows) -> list[tuple[str, str]]:
     if len(arrows) > _MOST_DESCRIBED:
         return []
     model = fit(analysis.data, arrows, analysis.prior)
-    return [(arrow_text(arrow), describe_arrow(model, *arrow).text) for arrow in arrows]
+    return [(words.arrow(arrow), describe_arrow(model, *arrow).text) for arrow in arrows]
 
 
 def _charts(sweep: Sweep, progress: Progress) -> dict[str, str]:
@@ -112,13 +117,8 @@ def _charts(sweep: Sweep, progress: Progress) -> dict[str, str]:
         "odds": sweep_charts.odds_chart(sweep).properties(width=320, height=190),
         "arrows": sweep_charts.arrows_chart(sweep).properties(width=320, height=190),
     }
-    sources = {}
+    sources: dict[str, str] = {}
     for name, chart in charts.items():
         progress(0.9 + len(sources) / 30, "Drawing the charts")
         sources[name] = "data:image/svg+xml;base64," + b64encode(chart_svg(chart).encode()).decode()
     return sources
-
-
-def _odds(log_odds: float) -> str:
-    """Two digits, from the logarithm, because the odds themselves may be too small for a float."""
-    return f"{math.exp(log_odds):.2g}" if log_odds > -9.2 else f"{Decimal(log_odds).exp():.1e}"

@@ -6,6 +6,7 @@ from cgapp import formats
 from cgapp.formats.saved import SUFFIX
 from cgapp.formats.script import file_stem
 from cgapp.ui import shell, state, text
+from cgapp.ui.visitor import take_upload
 
 
 def save_button() -> None:
@@ -24,13 +25,13 @@ def save_button() -> None:
 
 def open_control() -> None:
     """Upload a saved analysis, which takes the place of the open one only if all of it can be read."""
-    # A new key empties the uploader, so that the server lets the bytes go and the same file can be opened again.
+    # A new key empties the uploader, so that the same file can be opened again.
     turn = st.session_state.get("open_analysis_turn", 0)
     key = f"open_analysis_{turn}"
 
     def open_file() -> None:
         st.session_state["open_analysis_turn"] = turn + 1
-        if (file := st.session_state[key]) is not None:
+        if (file := take_upload(key)) is not None:
             state.open_analysis(formats.open_analysis(file))
             state.notify(f"Opened {text.plain(file.name)}.")
 
