@@ -1,7 +1,5 @@
 """The app's pages. Run it with `cgapp`, or with `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from cgapp.ui import shell
@@ -17,10 +15,4 @@ PAGES = {
     "Lessons": "school",
 }
 
-shell.run(
-    [
-        st.Page(f"pages/{title.lower()}.py", title=title, icon=f":material/{icon}:")
-        for title, icon in PAGES.items()
-        if (Path(__file__).parent / f"pages/{title.lower()}.py").exists()
-    ]
-)
+shell.run([st.Page(f"pages/{name.lower()}.py", title=name, icon=f":material/{icon}:") for name, icon in PAGES.items()])

@@ -99,7 +99,9 @@ def picture(
     alt = alt or f"Network with {text.listing(map(text.arrow, arrows), 12) or 'no arrows'}"
     draw = partial(network_svg, data, arrows, positions, **marks)
     is_slow = len(arrows) > 60
-    st.image(state.recall("large_picture", (data, arrows, positions, marks), draw) if is_slow else draw(), alt=alt)
+    st.image(
+        state.recall("large_picture", (data.discrete, arrows, positions, marks), draw) if is_slow else draw(), alt=alt
+    )
 
 
 def _arrange(edit: canvas.Edit, arrows: Iterable[Arrow]) -> None:
