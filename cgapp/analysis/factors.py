@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cgapp.analysis.wording import factor_text, strength
+from cgapp.analysis.wording import strength
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Arrows, checked_arrows, equivalent, parents_of
 from cgapp.prior import Prior, log_dag_prior
 from cgapp.scoring import family_score, node_scores
+from cgapp.words import odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +47,12 @@ class Comparison:
         sign, winner = (1, "first") if self.log_factor >= 0 else (-1, "second")
         leader = self.nodes.node.iloc[(sign * self.nodes.log_factor).argmax()]
         words = (
-            f"The data favour the {winner} network by a Bayes factor of {factor_text(abs(self.log_factor))}, which is "
+            f"The data favour the {winner} network by a Bayes factor of {odds(abs(self.log_factor))}, which is "
             f"{strength(self.log_factor)} evidence. The largest part comes from the parents of {leader}."
         )
         if abs(self.log_prior_odds) > 1e-9:
             ahead = "first" if self.log_odds >= 0 else "second"
-            words += f" With the DAG prior, the odds are {factor_text(abs(self.log_odds))} to 1 for the {ahead}."
+            words += f" With the DAG prior, the odds are {odds(abs(self.log_odds))} to 1 for the {ahead}."
         return words
 
 

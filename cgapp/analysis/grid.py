@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 
 from cgapp.analysis.alternatives import uses_data_twice
-from cgapp.analysis.points import LinkPaths, Point, link_paths, solve
+from cgapp.analysis.points import LinkPaths, Point, link_paths, search_caveats, solve
 from cgapp.analysis.sizes import checked_sizes
 from cgapp.analysis.tasks import run_tasks
-from cgapp.analysis.wording import listed, size_text
+from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
 from cgapp.data.cells import counted
 from cgapp.errors import InputError
 from cgapp.graph import Constraints, class_key
 from cgapp.prior import Prior
 from cgapp.progress import Progress, silent
+from cgapp.words import listing
 
 Cell = tuple[str, float]
 
@@ -78,9 +79,15 @@ class PriorGrid:
         )
 
     @property
+    def caveats(self) -> list[str]:
+        """What limits the verdict."""
+        return search_caveats(list(self.points.values()))
+
+    @property
     def verdict(self) -> str:
         """How far the priors agree, in plain words."""
-        support, pairs = self.paths.support, self.paths.pairs
+        order = np.argsort(-self.paths.support.mean(axis=0).round(9), kind="stable")
+        support, pairs = self.paths.support[:, order], self.paths.pairs.iloc[order]
         free = (pairs.rule == "").to_numpy()
         always, ever = free & (support >= 0.5).all(axis=0), free & (support >= 0.5).any(axis=0)
         winners = len({class_key(point.best) for point in self.points.values()})
@@ -94,7 +101,7 @@ class PriorGrid:
             "Cannot be examined": (pairs.rule == "cannot be examined").to_numpy(),
         }
         sentences += [
-            f"{title}: {listed(pairs.link[mask].tolist())}." for title, mask in groups.items() if np.any(mask)
+            f"{title}: {listing(pairs.link[mask].tolist())}." for title, mask in groups.items() if np.any(mask)
         ]
         return " ".join(sentences)
 

@@ -30,6 +30,11 @@ class Point:
         """The arrows of the best network."""
         return self.ranking.networks[0].arrows
 
+    @property
+    def settled(self) -> bool:
+        """False if the probabilities were sampled by chains that do not agree."""
+        return self.probabilities is None or self.probabilities.exact or self.probabilities.converged
+
 
 def solve(
     data: Dataset,
@@ -47,6 +52,21 @@ def solve(
     if not probabilities:
         return Point(ranking, None)
     return Point(ranking, arrow_probabilities(data, prior, rules, seed=seed, effort=effort, progress=progress))
+
+
+def search_caveats(points: Sequence[Point]) -> list[str]:
+    """How far the differences between `points` may be the search's doing, and not the prior's."""
+    notes = []
+    if points[0].probabilities is None:
+        notes.append("Without arrow probabilities, the verdicts follow the best network alone.")
+    if unsettled := sum(not point.settled for point in points):
+        notes.append(
+            f"At {unsettled} of {len(points)} points the sampled probabilities had not settled, so some differences "
+            "may be chance."
+        )
+    if unproven := sum(not point.ranking.optimal for point in points):
+        notes.append(f"At {unproven} of {len(points)} points the best network is the best found, without proof.")
+    return notes
 
 
 def adjacency(variables: Sequence[str], arrows: Arrows) -> np.ndarray:

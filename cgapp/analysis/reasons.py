@@ -9,12 +9,14 @@ import pandas as pd
 from cgapp.analysis.factors import log_bayes_factor, log_posterior_odds
 from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.steck import Uniformity, is_uniform, skewed_arrows, uniformity
-from cgapp.analysis.wording import arrow_text, factor_text, listed, size_text, strength
+from cgapp.analysis.wording import size_text, strength
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
+from cgapp.words import arrow as arrow_text
+from cgapp.words import listing, odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,8 @@ def explain_arrow(
         resized = replace(prior, iss=float(size))
         factors[index] = [log_bayes_factor(data, options[each], without, resized) for each in order]
 
-    skewed = skewed_arrows(data, options[arrow], prior) if steck else None
+    family = [(parent, arrow[1]) for parent in (arrow[0], *given)]
+    skewed = skewed_arrows(data, family, prior) if steck else None
     from_skew = skewed is not None and arrow in zip(skewed.parent, skewed.child, strict=True)
     verdict = _verdict(data, arrow, options[arrow], without, prior, crossings(sizes, factors[:, 0]))
     if any({first, second} == set(pair) for pair in rules.unexaminable(data)):
@@ -148,12 +151,12 @@ def _verdict(data: Dataset, arrow: Arrow, within: Arrows, without: Arrows, prior
     log_odds = log_posterior_odds(data, within, without, prior)
     words = (
         f"At size {size_text(prior.iss)} the data speak {'for' if log_factor >= 0 else 'against'} {arrow_text(arrow)} "
-        f"by a Bayes factor of {factor_text(abs(log_factor))}, which is {strength(log_factor)} evidence."
+        f"by a Bayes factor of {odds(abs(log_factor))}, which is {strength(log_factor)} evidence."
     )
     if (log_odds >= 0) != (log_factor >= 0):
         words += " The DAG prior outweighs it."
     if flips:
         return (
-            f"{words} The evidence changes sides at a size of about {listed([size_text(size, 2) for size in flips])}."
+            f"{words} The evidence changes sides at a size of about {listing([size_text(size, 2) for size in flips])}."
         )
     return f"{words} It does not change sides over the sizes tried."

@@ -9,8 +9,8 @@ import pandas as pd
 
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.graph import Arrow, checked_arrows, parents_of
-from cgapp.prior import Prior, Table, log_dag_prior
+from cgapp.graph import Arrow, Constraints, checked_arrows, parents_of
+from cgapp.prior import Prior, Table
 from cgapp.scoring import family_score
 
 
@@ -90,24 +90,38 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
     """The arrows of `network` that owe their place to uneven margins under a uniform prior.
 
     These are worth keeping under the uniform prior (`log_odds` above 0), and not under one of the same size that
-    knows how common each level is but still holds the variables independent (`log_odds_with_margins`).
+    knows how common each level is (`log_odds_with_margins`); nor does a likelihood-ratio test find the two dependent
+    given the child's other parents (`p_value` above 0.01).
     """
     prior, arrows = prior or Prior(), checked_arrows(data, network)
     parents, rows = parents_of(data.variables, arrows), []
     informed = Prior(iss=prior.iss, observed_frequencies=True)
+    space = Constraints().space(data)
+    costs = prior.log_arrow_weights(data, space)
+
+    def log_odds(parent: str, child: str, others: list[str], under: Prior) -> float:
+        gain = family_score(data, child, parents[child], under) - family_score(data, child, others, under)
+        return gain + costs[space.index[parent], space.index[child]]
+
     for parent, child in arrows if is_uniform(data, prior) else ():
-        if child in data.discrete:
-            others = tuple(name for name in parents[child] if name != parent)
-            log_prior_odds = log_dag_prior(data, ((parent, child),), prior) - log_dag_prior(data, (), prior)
-            uniform, with_margins = (
-                log_prior_odds
-                + family_score(data, child, parents[child], each)
-                - family_score(data, child, others, each)
-                for each in (prior, informed)
-            )
-            if uniform > 1e-9 and with_margins <= 0:
-                rows.append((parent, child, uniform, with_margins))
-    return pd.DataFrame(rows, columns=["parent", "child", "log_odds", "log_odds_with_margins"])
+        others = [name for name in parents[child] if name != parent]
+        if child in data.discrete and (with_margins := log_odds(parent, child, others, informed)) <= 0:
+            uniform, p_value = log_odds(parent, child, others, prior), _independence(data, parent, child, others)
+            if uniform > 1e-9 and p_value > 0.01:
+                rows.append((parent, child, uniform, with_margins, p_value))
+    return pd.DataFrame(rows, columns=["parent", "child", "log_odds", "log_odds_with_margins", "p_value"])
+
+
+def _independence(data: Dataset, first: str, second: str, given: list[str]) -> float:
+    """The p-value of the G-test, with degrees of freedom for the levels that each configuration has."""
+    from scipy.special import chdtrc
+
+    strata = _configurations(data, given)
+    cells = [_configurations(data, [*given, *extra]) for extra in ([first], [second], [first, second])]
+    whole, ones, others, both = (np.bincount(numbers)[numbers] for numbers in (strata, *cells))
+    statistic = 2 * np.log(both / ones * whole / others).sum()
+    degrees = ((np.bincount(strata, 1 / ones) - 1) @ (np.bincount(strata, 1 / others) - 1)).round()
+    return float(chdtrc(degrees, max(statistic, 0))) if degrees else 1.0
 
 
 def _cells(data: Dataset, names: Sequence[str]) -> int:

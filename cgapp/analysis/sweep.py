@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.analysis.factors import log_posterior_odds
-from cgapp.analysis.points import LinkPaths, Point, link_paths, solve
+from cgapp.analysis.points import LinkPaths, Point, link_paths, search_caveats, solve
 from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.tasks import run_tasks
 from cgapp.analysis.verdicts import change_sentences, link_verdicts, summary_sentences
@@ -97,7 +97,7 @@ class Sweep:
                 "log_evidence": point.probabilities.log_evidence if point.probabilities else None,
                 "proven": point.ranking.optimal,
                 "exact": bool(point.probabilities and point.probabilities.exact),
-                "converged": not point.probabilities or point.probabilities.exact or point.probabilities.converged,
+                "converged": point.settled,
             }
             for point in self.points
         ]
@@ -116,9 +116,10 @@ class Sweep:
 
     @cached_property
     def odds(self) -> pd.DataFrame:
-        """The posterior odds of the six leading networks against the best one, at every size."""
+        """The posterior odds against the best network, at every size, of the six that lead longest and nearest."""
         wins = Counter(self.summary.network)
-        leading = sorted(self.networks, key=lambda label: -wins[label])[:LEADING]
+        distance = np.log(self.summary.iss / self.prior.iss).abs().groupby(self.summary.network).min()
+        leading = sorted(self.networks, key=lambda label: distance.get(label, np.inf) / max(wins[label], 1))[:LEADING]
         table = pd.DataFrame(
             {"iss": point.iss, "network": label, "log_odds": self._log_odds(label, point), "best": label == best}
             for label in self.networks
@@ -141,10 +142,26 @@ class Sweep:
                 rows.append((tie, below, above, tuple(sorted(added)), tuple(sorted(removed))))
         return pd.DataFrame(rows, columns=["iss", "below", "above", "added", "removed"])
 
+    def steady_range(self, iss: float) -> tuple[float, float]:
+        """The stretch of the sweep around `iss` in which no link flips."""
+        flips = np.array([flip for flips in self.verdicts.flips for flip in flips])
+        return flips[flips <= iss].max(initial=self.sizes[0]), flips[flips > iss].min(initial=self.sizes[-1])
+
+    def sentences_at(self, iss: float) -> list[str]:
+        """The verdict in plain words, the headline first, for someone whose own size is `iss`."""
+        headline, *details = summary_sentences(np.array(self.sizes), self.verdicts)
+        low, high = self.steady_range(iss)
+        if low <= iss <= high and (low, high) != (self.sizes[0], self.sizes[-1]):
+            around, ends = f"Around size {size_text(iss)}", (size_text(low, 2), size_text(high, 2))
+            steady = f"{around} the answer is steady: no link flips from {ends[0]} to {ends[1]}."
+            shaky = f"{around} the answer is not steady: it stays the same only from {ends[0]} to {ends[1]}."
+            details.insert(0, steady if high > 3 * low else shaky)
+        return [headline, *details, *change_sentences(self.changes)]
+
     @property
     def sentences(self) -> list[str]:
-        """The verdict in plain words, the headline first."""
-        return summary_sentences(np.array(self.sizes), self.verdicts) + change_sentences(self.changes)
+        """`sentences_at` the prior's own size."""
+        return self.sentences_at(self.prior.iss)
 
     @property
     def caveats(self) -> list[str]:
@@ -157,12 +174,9 @@ class Sweep:
                 f"Skipped {counted(len(self.skipped), 'size')} up to {size_text(self.skipped[-1])}, "
                 f"too small for the {self.prior.scale} scale."
             )
-        if self.points[0].probabilities is None:
-            notes.append("Without arrow probabilities, the verdicts follow the best network alone.")
-        elif unsettled := int((~self.summary.converged).sum()):
-            notes.append(f"At {counted(unsettled, 'size')} the sampled probabilities had not settled, and are rough.")
-        if unproven := int((~self.summary.proven).sum()):
-            notes.append(f"At {counted(unproven, 'size')} the best network is the best found, not proven best.")
+        notes += search_caveats(self.points)
+        if missed := self.odds.iss[self.odds.log_odds > 1e-6].nunique():
+            notes.append(f"At {counted(missed, 'size')} the search missed a better network that it found at another.")
         if self.prior.nu is not None or self.prior.rho is not None:
             notes.append("ν or ρ is set apart from the imaginary sample size, and stays fixed in the sweep.")
         return notes

@@ -5,8 +5,9 @@ import pandas as pd
 
 from cgapp.analysis.points import LinkPaths
 from cgapp.analysis.sizes import crossings
-from cgapp.analysis.wording import arrows_text, listed, size_text
+from cgapp.analysis.wording import arrows_text, size_text
 from cgapp.data.cells import counted
+from cgapp.words import listing
 
 HOLDS = "holds"
 DEPENDS = "depends on the prior"
@@ -62,7 +63,7 @@ def _flip_words(flips: tuple[float, ...], *, present: bool) -> str:
         return f"Present only {'below' if present else 'above'} a size of about {sizes[0]}"
     if len(sizes) == 2:
         return f"{'Absent' if present else 'Present'} only between sizes of about {sizes[0]} and {sizes[1]}"
-    return f"Comes and goes, at sizes of about {listed(sizes)}"
+    return f"Comes and goes, at sizes of about {listing(sizes)}"
 
 
 def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
@@ -79,17 +80,17 @@ def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
             f"{held} throughout and {swayed} on the prior."
         ]
         if holds:
-            sentences.append(f"Holding throughout: {listed(holds)}.")
+            sentences.append(f"Holding throughout: {listing(holds)}.")
         if depends:
             flipping = [
                 f"{link} ({words[0].lower()}{words[1:-1]})"
                 for link, words in zip(depends, groups[DEPENDS].explanation, strict=True)
             ]
-            sentences.append(f"Depending on the prior: {listed(flipping, 4)}.")
+            sentences.append(f"Depending on the prior: {listing(flipping, 4)}.")
     if undecided:
-        sentences.append(f"Undecided at every size: {listed(undecided)}.")
+        sentences.append(f"Undecided at every size: {listing(undecided)}.")
     if hidden:
-        sentences.append(f"Cannot be examined under these constraints, so possibly related: {listed(hidden)}.")
+        sentences.append(f"Cannot be examined under these constraints, so possibly related: {listing(hidden)}.")
     return sentences
 
 
@@ -99,7 +100,7 @@ def change_sentences(changes: pd.DataFrame) -> list[str]:
         return []
     sizes = [size_text(size, 2) for size in changes.iss]
     if len(changes) > 3 or max(map(len, changes.added + changes.removed)) > 2:
-        return [f"The best network changes at {'a size' if len(sizes) == 1 else 'sizes'} of about {listed(sizes, 8)}."]
+        return [f"The best network changes at {'a size' if len(sizes) == 1 else 'sizes'} of about {listing(sizes, 8)}."]
     steps = []
     for size, added, removed in zip(sizes, changes.added, changes.removed, strict=True):
         differences = [

@@ -1,9 +1,9 @@
 """Sizes, arrows and Bayes factors in words."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from cgapp.graph import Arrow
+from cgapp.graph import Arrow, spelled
 
 # Bounds on a Bayes factor for the usual words of strength.
 _STRENGTHS = ((150, "very strong"), (20, "strong"), (3, "moderate"))
@@ -19,28 +19,9 @@ def size_text(size: float, digits: int = 3) -> str:
     return f"{rounded(size, digits):,.12g}"
 
 
-def arrow_text(arrow: Arrow) -> str:
-    """An arrow as `parent → child`."""
-    return " → ".join(arrow)
-
-
 def arrows_text(arrows: Iterable[Arrow]) -> str:
     """A network on one line."""
-    return ", ".join(map(arrow_text, arrows)) or "no arrows"
-
-
-def listed(words: Sequence[str], most: int = 6) -> str:
-    """`a, b and c`, ending in `and 4 more` past `most`."""
-    shown = [*words[:most], f"{len(words) - most} more"] if len(words) > most else list(words)
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
-
-
-def factor_text(log_factor: float) -> str:
-    """A Bayes factor, given as its natural logarithm because it may be far beyond a float."""
-    power = log_factor / math.log(10)
-    if -4 < power < 6:
-        return size_text(10**power, 3 if 0 < power < 0.3 else 2)
-    return "10" + str(round(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return spelled(arrows) or "no arrows"
 
 
 def strength(log_factor: float) -> str:

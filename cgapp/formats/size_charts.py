@@ -13,7 +13,18 @@ from cgapp.formats.palette import BLUE, CATEGORIES, GREY, TEXT
 Span = tuple[float, float]
 
 SIZE = "Imaginary sample size"
-SIZE_TIP = {"field": "iss", "type": "quantitative", "title": "Size", "format": ",.3~r"}
+SIZE_TIP = alt.Tooltip("iss:Q", title="Size", format=",.3~r")
+ROW_LABELS = {
+    "title": None,
+    "labelLimit": 220,
+    "labelFontSize": 13,
+    "labelColor": TEXT,
+    "labelOverlap": False,
+    "labelFlush": False,
+    "ticks": False,
+    "domain": False,
+}
+"""An axis of names, every one of them shown."""
 _DASHES = [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 4]]
 
 
@@ -57,7 +68,7 @@ def value_axis(title: str, **options: Any) -> alt.Y:
 def factor_axis(values: pd.Series, title: str = "Log Bayes factor") -> alt.Y:
     """A y axis for `values` and zero. It is linear near zero and logarithmic beyond, if they reach far."""
     low, high = min(values.min(), 0), max(values.max(), 0)
-    if high - low < 30:
+    if high - low < 150:
         pad = 0.08 * (high - low) + 0.02
         return value_axis(title, scale={"domain": [low - pad, high + pad], "nice": False})
     low, high = 1.5 * low - 1, 1.5 * high + 1

@@ -12,7 +12,16 @@ import pandas as pd
 from cgapp.analysis.verdicts import ABSENT, DEPENDS, HOLDS, UNEXAMINABLE
 from cgapp.analysis.wording import size_text
 from cgapp.formats.palette import CATEGORIES, GREY, ORANGE, TEXT
-from cgapp.formats.size_charts import SIZE_TIP, Span, lines, probability_colour, rules, size_axis, value_axis
+from cgapp.formats.size_charts import (
+    ROW_LABELS,
+    SIZE_TIP,
+    Span,
+    lines,
+    probability_colour,
+    rules,
+    size_axis,
+    value_axis,
+)
 
 if TYPE_CHECKING:
     from cgapp.analysis import Sweep
@@ -22,44 +31,48 @@ _STRIP = "Best network"
 _HEIGHT = 300
 
 
-def shown_links(sweep: Sweep, most: int = MOST_LINKS) -> pd.DataFrame:
+def shown_links(sweep: Sweep, variable: str | None = None) -> pd.DataFrame:
     """The rows of `sweep.verdicts` that the heat map shows: if not all fit, those that depend on the prior first."""
-    verdicts = sweep.verdicts[sweep.verdicts.verdict != "forbidden"]
-    if len(verdicts) > 12:
-        verdicts = verdicts[(verdicts.verdict != ABSENT) | (verdicts.highest >= 0.2) | (np.arange(len(verdicts)) < 5)]
+    verdicts = sweep.verdicts
+    if variable is not None:
+        verdicts = verdicts[(verdicts.parent == variable) | (verdicts.child == variable)]
+    plausible = (verdicts.verdict != ABSENT) | (verdicts.highest >= 0.2) | (np.arange(len(verdicts)) < 8)
+    verdicts = verdicts[plausible & (verdicts.verdict != "forbidden")]
     # Taking turns among the verdicts, with most turns to the one that matters, keeps each kind in the picture.
     pace = verdicts.verdict.map({DEPENDS: 1.0, HOLDS: 2.0}).fillna(6.0)
     turns = (verdicts.groupby("verdict").cumcount() + 1) * pace
-    return verdicts[turns.rank(method="first") <= most]
+    return verdicts[turns.rank(method="first") <= MOST_LINKS]
 
 
-def link_heatmap(sweep: Sweep, *, chosen: float | None = None, most: int = MOST_LINKS) -> alt.LayerChart:
+def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | None = None) -> alt.LayerChart:
     """Each link's probability at each size, under a strip that names the best network, with the verdicts at the side.
 
-    With `chosen`, that size is framed and the chart has a selection called "size".
+    With `chosen`, that size is framed and the chart has a selection called "size". With `variable`, only its
+    links are shown.
     """
-    links, cells, span = shown_links(sweep, most), _cells(sweep), _span(sweep)
+    links, cells, span = shown_links(sweep, variable), _cells(sweep), _span(sweep)
     frame = sweep.paths.frame(cells, links.index.tolist())
     frame = frame[frame.rule != UNEXAMINABLE].assign(support=lambda f: f.probability.fillna(f.in_best.astype(float)))
     x = {"x": size_axis(span, "left"), "x2": "right:Q"}
-    axis = {"title": None, "labelLimit": 220, "labelFontSize": 13, "labelColor": TEXT, "ticks": False, "domain": False}
-    y = alt.Y("link:N", scale={"domain": [_STRIP, *links.link], "paddingInner": 0.1}, axis=axis)
+    y = alt.Y("link:N", scale={"domain": [_STRIP, *links.link], "paddingInner": 0.1}, axis=ROW_LABELS)
     tips = [
-        {"field": "link", "type": "nominal", "title": "Link"},
+        alt.Tooltip("link:N", title="Link"),
         SIZE_TIP,
-        {"field": "probability", "type": "quantitative", "title": "Probability", "format": ".3f"},
-        {"field": "in_best", "type": "nominal", "title": "In the best network"},
+        alt.Tooltip("probability:Q", title="Probability", format=".3f"),
+        alt.Tooltip("in_best:N", title="In the best network"),
     ]
     legend = "Probability of a link" if sweep.points[0].probabilities else "In the best network"
-    data = alt.Chart(frame[["iss", "left", "right", "link", "probability", "support", "in_best"]])
+    data = alt.Chart(frame[["iss", "left", "middle", "right", "link", "probability", "support", "in_best"]])
     heat = data.mark_rect(cursor="pointer").encode(**x, y=y, color=probability_colour(legend), tooltip=tips)
     dots = data.transform_filter("datum.in_best").mark_circle(color=TEXT, size=22, opacity=0.9, aria=False)
-    sides = alt.Chart(pd.DataFrame({"link": links.link, "words": map(_short, links.verdict, links.flips)}))
+    running = len(sweep.points) < len(sweep.planned) and not sweep.cancelled
+    words = "…" if running else map(_short, links.verdict, links.flips)
+    sides = alt.Chart(pd.DataFrame({"link": links.link, "words": words}))
     flips = links[["link", "flips"]].explode("flips").dropna().rename(columns={"flips": "iss"}).astype({"iss": float})
     step = 38 if len(links) <= 7 else 27 if len(links) <= 13 else 19
     layers = [
         heat,
-        dots.encode(x="iss:Q", y=y, tooltip=tips),
+        dots.encode(x="middle:Q", y=y, tooltip=tips),
         alt.Chart(flips).mark_tick(color=TEXT, thickness=2.5, size=step - 5, opacity=1).encode(x="iss:Q", y=y),
         *_strip(sweep, cells, y),
         sides.mark_text(align="left", dx=8, color=TEXT, fontSize=12).encode(x=alt.value("width"), y=y, text="words:N"),
@@ -120,7 +133,8 @@ def _span(sweep: Sweep) -> Span:
 
 def _cells(sweep: Sweep) -> pd.DataFrame:
     edges, places = _edges(sweep), np.searchsorted(sweep.planned, sweep.sizes)
-    return pd.DataFrame({"iss": sweep.sizes, "left": edges[places], "right": edges[places + 1]})
+    left, right = edges[places], edges[places + 1]
+    return pd.DataFrame({"iss": sweep.sizes, "left": left, "middle": np.sqrt(left * right), "right": right})
 
 
 def _strip(sweep: Sweep, cells: pd.DataFrame, y: alt.Y) -> list[Any]:

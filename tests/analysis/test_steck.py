@@ -63,6 +63,14 @@ def test_only_arrows_that_rest_on_skew_are_pointed_out(counted_table):
     assert skewed_arrows(skewed, arrow, cgapp.Prior(iss=100, observed_frequencies=True)).empty
 
 
+def test_the_p_value_is_that_of_the_g_test(counted_table):
+    from scipy.stats import chi2_contingency
+
+    counts = [[80, 8, 4], [7, 2, 1]]
+    found = skewed_arrows(counted_table(counts), [("a", "b")], cgapp.Prior(iss=30, arrow_odds=0.2))
+    assert found.p_value.tolist() == pytest.approx([chi2_contingency(counts, lambda_="log-likelihood").pvalue])
+
+
 def test_the_closed_form_by_hand(counted_table):
     advantage = (0.8 - 0.5) * math.log(0.8) + (0.2 - 0.5) * math.log(0.2)
     assert approximate_iss(counted_table([80, 20]), []) == pytest.approx(1 / advantage)

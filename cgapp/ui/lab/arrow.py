@@ -34,10 +34,10 @@ def show_arrow() -> None:
         reasons = explain_arrow(data, network, first, second, prior, analysis.rules, iss=sizes, progress=job)
         return reasons, skewed_arrows(data, network, prior), pair_table(data, *reasons.arrow)
 
-    outcome = jobs.result("why", (prior, analysis.rules, network, first, second), work, auto="always")
-    if not outcome:
+    found = jobs.value("why", (prior, analysis.rules, network, first, second), work)
+    if not found:
         return
-    reasons, skewed, table = outcome.value
+    reasons, skewed, table = found
     pair = reasons.arrow
     st.markdown(text.plain(reasons.verdict))
     left, right = st.columns([3, 2], gap="medium")
@@ -106,7 +106,7 @@ def _moves(reasons: ArrowReasons) -> None:
         "With the DAG prior": shown(moves.log_odds),
         "Note": moves.obstacle.where(moves.obstacle != "", moves.log_odds.map(_effect)),
     }
-    charts.table(pd.DataFrame(table), name="changes", hide_index=True)
+    charts.table(pd.DataFrame(table), name="changes", full=lambda: moves, hide_index=True)
 
 
 def _effect(log_odds: float) -> str:
@@ -133,7 +133,7 @@ def _skew(reasons: ArrowReasons, skewed: pd.DataFrame) -> None:
     if arrows:
         st.warning(
             f"Favoured only because of skewed margins: {text.plain(text.listing(map(text.arrow, arrows)))}. The prior "
-            "expects all levels to be equally common. Give it the observed frequencies on the Prior page, or a smaller "
-            "size, and the support goes.",
+            "expects all levels to be equally common. The data show no clear dependence, and with the observed "
+            "frequencies on the Prior page the support goes.",
             icon=":material/balance:",
         )

@@ -6,7 +6,7 @@ import streamlit as st
 
 from cgapp.analysis import compare_networks
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
-from cgapp.formats.size_charts import zero_line
+from cgapp.formats.size_charts import ROW_LABELS, zero_line
 from cgapp.ui import charts, jobs, state, text
 from cgapp.ui.lab import parts
 from cgapp.ui.ranking import ranking
@@ -25,21 +25,18 @@ def show_duel() -> None:
         first = parts.choose_network("First network", networks, key="lab_duel_first")
     with right:
         second = parts.choose_network("Second network", networks, key="lab_duel_second", default=1)
-    outcome = jobs.result(
-        "duel",
-        (analysis.prior, first, second),
-        lambda job: compare_networks(analysis.data, first, second, analysis.prior),
-        auto="always",
-    )
-    if not outcome:
+    data, prior = analysis.data, analysis.prior
+    found = jobs.value("duel", (prior, first, second), lambda job: compare_networks(data, first, second, prior))
+    if not found:
         return
-    found = outcome.value
     st.markdown(text.plain(found.verdict))
     nodes = found.nodes[found.nodes.first_parents != found.nodes.second_parents]
     if nodes.empty:
         return
     nodes = nodes.sort_values("log_factor", key=abs, ascending=False)
-    nodes = nodes.assign(**{side: nodes[side].map(", ".join) for side in ("first_parents", "second_parents")})
+    nodes = nodes.assign(
+        **{side: nodes[side].map(", ".join).replace("", "–") for side in ("first_parents", "second_parents")}
+    )
     left, right = st.columns([5, 2] if len(analysis.data.variables) <= parts.SMALL else [1, 1], gap="medium")
     with left:
         charts.show(_bars(nodes.head(_MOST_BARS)), name="factor by node", frame=nodes, alt="Bayes factor by node")
@@ -64,8 +61,7 @@ def _bars(nodes: pd.DataFrame) -> alt.LayerChart:
         y=alt.Y(
             "node:N",
             scale={"domain": nodes.node.tolist(), "paddingInner": 0.3},
-            title=None,
-            axis={"labelFontSize": 13, "labelColor": TEXT, "labelLimit": 220},
+            axis=ROW_LABELS,
         ),
     )
     layers = [zero_line("x")]

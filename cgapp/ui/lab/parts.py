@@ -1,7 +1,7 @@
 """Pieces that the tabs of the Sensitivity page share."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +14,7 @@ from cgapp.ui import graph, jobs, shell, state, text, widgets
 from cgapp.ui.exchange.pictures import network_downloads
 
 ROUND_SIZES = [rounded(digit * 10.0**power) for power in range(-2, 9) for digit in (1, 2, 5)]
+EFFORTS = {"Quick": 0.1, "Thorough": 0.5, "Very thorough": 3.0}
 SMALL = 8
 """Up to this many variables, a thumbnail of a network can be read."""
 
@@ -21,6 +22,17 @@ SMALL = 8
 def wants_probabilities() -> bool:
     """Whether sweeps compute arrow probabilities: the visitor's choice, or else yes unless the table is very wide."""
     return state.memory().get("lab_probabilities", len(state.current().data.variables) <= 60)
+
+
+def effort() -> float:
+    """The work that the search may spend under each prior."""
+    return EFFORTS[state.memory().get("lab_effort", "Quick")]
+
+
+def start_rule(name: str, inputs: tuple) -> bool | Literal["always"]:
+    """Start unasked if only this page's options changed. `inputs` begins with the prior and the constraints."""
+    last = jobs.finished(name)
+    return "always" if last and last.inputs[:2] == inputs[:2] else True
 
 
 def current_sweep() -> Sweep | None:
@@ -68,12 +80,24 @@ def changes(arrows: Arrows, reference: Arrows) -> dict[str, Arrows]:
 
 def changes_text(arrows: Arrows, reference: Arrows) -> str:
     """What differs from `reference`, as Markdown."""
-    parts = [
-        f"{word} {text.plain(text.listing(map(text.arrow, changed), 3))}"
-        for word, changed in zip(("with", "without"), changes(arrows, reference).values(), strict=True)
-        if changed
-    ]
-    return "; ".join(parts)
+    added, removed = map(set, changes(arrows, reference).values())
+    turned = {arrow for arrow in removed if arrow[::-1] in added}
+    groups = {"with": added - {arrow[::-1] for arrow in turned}, "without": removed - turned, "reversing": turned}
+    phrases = (f"{word} {text.listing(map(text.arrow, sorted(group)), 3)}" for word, group in groups.items() if group)
+    return text.plain("; ".join(phrases))
+
+
+def caveats(notes: list[str], *, settled: bool) -> None:
+    """What limits a verdict: in small print, or as a warning with a remedy if the search was too short."""
+    if settled:
+        if notes:
+            st.caption(text.plain(" ".join(notes)))
+        return
+    harder = [name for name, value in EFFORTS.items() if value > EFFORTS[state.memory().get("lab_effort", "Quick")]]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(text.plain(" ".join(notes)), icon=":material/casino:")
+        if harder:
+            st.button("Search harder", on_click=shell.action(lambda: state.memory().update(lab_effort=harder[0])))
 
 
 def draw(arrows: Arrows, *, key: str, reference: Arrows | None = None, adopt: float | None = None) -> None:

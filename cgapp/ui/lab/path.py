@@ -20,7 +20,7 @@ _MOST_ROWS = 500
 def show_path() -> None:
     """The sweep: started unasked, and drawn as its points arrive."""
     analysis, sizes, probabilities = state.current(), _sizes(), parts.wants_probabilities()
-    seed, effort = analysis.settings.seed, 0.1 * analysis.settings.effort
+    seed, effort = analysis.settings.seed, parts.effort()
 
     def work(job: Job) -> Sweep:
         sweep = sensitivity(
@@ -39,7 +39,9 @@ def show_path() -> None:
 
     # The prior's own size is no input: adopting a point of the sweep must not throw the sweep away.
     inputs = (replace(analysis.prior, iss=1), analysis.rules, sizes, probabilities, seed, effort)
-    outcome = jobs.result("sweep", inputs, work, button="Run the sweep", preview=_preview)
+    outcome = jobs.result(
+        "sweep", inputs, work, button="Run the sweep", auto=parts.start_rule("sweep", inputs), preview=_preview
+    )
     if outcome:
         _results(outcome.value)
     _options(sizes)
@@ -51,12 +53,17 @@ def _sizes() -> tuple[float, ...]:
     low, high = memory.get("lab_range", (None, None))
     if low is not None and low < lowest_size(analysis.data, analysis.prior) / 1.05:
         low = high = None
-    wish = (low, high, memory.get("lab_points", 25))
+    wish = (low, high, memory.get("lab_points", _usual_points()))
     if sweep and memory.get("lab_planned") == (wish, sweep.planned) and analysis.prior.iss in sweep.planned:
         return sweep.planned
     sizes = default_sizes(analysis.data, analysis.prior, wish[2], low=low, high=high)
     memory["lab_planned"] = (wish, sizes)
     return sizes
+
+
+def _usual_points() -> int:
+    variables = len(state.current().data.variables)
+    return 25 if variables <= 25 else 13 if variables <= 60 else 7
 
 
 def _preview(sweep: Sweep) -> None:
@@ -68,16 +75,16 @@ def _results(sweep: Sweep) -> None:
     own = sweep.at(state.current().prior.iss)
     parts.settle_positions(own.best)
     chosen = sweep.at(state.memory().get("lab_size", own.iss)).iss
-    headline, *details = sweep.sentences
+    headline, *details = sweep.sentences_at(state.current().prior.iss)
     st.markdown(f"##### {text.plain(headline)}", anchors=False)
+    missed = bool((sweep.odds.log_odds > 1e-6).any())
+    parts.caveats(sweep.caveats, settled=sweep.summary.converged.all() and not missed)
     left, right = st.columns([5, 2] if len(sweep.data.variables) <= parts.SMALL else [3, 2], gap="medium")
     with left:
         _heatmap(sweep, chosen)
+        st.markdown("\n".join(f"- {text.plain(sentence)}" for sentence in details))
     with right, st.container(border=True, key="lab_point"):
         _point(sweep, chosen)
-    st.markdown("\n".join(f"- {text.plain(sentence)}" for sentence in details))
-    if sweep.caveats:
-        st.caption(text.plain(" ".join(sweep.caveats)))
     _curves(sweep)
     _leaders(sweep)
     _verdicts(sweep)
@@ -88,21 +95,32 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
         for cell in st.session_state["lab_heatmap"].selection.get("size", ()):
             state.memory()["lab_size"] = cell["iss"]
 
-    shown = sweep_charts.shown_links(sweep)
+    variable = None
+    if len(sweep.data.variables) > parts.SMALL:
+        variable = widgets.kept(
+            st.selectbox,
+            "Links to show",
+            key="lab_variable",
+            default=None,
+            options=[None, *sweep.data.variables],
+            format_func=lambda name: "Links of all variables" if name is None else f"Links of {name}",
+            label_visibility="collapsed",
+            width=280,
+        )
     charts.show(
-        sweep_charts.link_heatmap(sweep, chosen=chosen),
+        sweep_charts.link_heatmap(sweep, chosen=chosen, variable=variable),
         name="link probabilities",
         frame=lambda: sweep.links,
         alt="Heat map of each link's probability against the imaginary sample size",
         key="lab_heatmap",
         on_select=choose,
     )
-    omitted = len(sweep.verdicts[sweep.verdicts.verdict != "forbidden"]) - len(shown)
+    omitted = int((sweep.verdicts.verdict != "forbidden").sum()) - len(sweep_charts.shown_links(sweep, variable))
     st.caption(
         "The imaginary sample size is how many rows the prior is worth; "
         f"the table has {sweep.data.rows:,}. A link is an arrow in either direction; a bar marks where its "
         "probability crosses one half. Dots are the links of the best network: click a column to see it."
-        + (f" {text.count(omitted, 'more pair')} can be found in the verdicts below." if omitted else "")
+        + (f" Not shown: {text.count(omitted, 'other pair')}." if omitted else "")
     )
 
 
@@ -125,13 +143,13 @@ def _point(sweep: Sweep, chosen: float) -> None:
     parts.draw(arrows, key="lab_graph", reference=own.best, adopt=chosen)
     if arrows != own.best:
         st.caption(f"Against the best at size {size_text(own.iss)}: {parts.changes_text(arrows, own.best)}.")
-    if sweep.data.rows * len(arrows) <= 2_000_000:  # beyond that, "Why this arrow?" does it in the background
+    if (
+        sweep.data.rows * len(arrows) <= 2_000_000 and len(arrows) <= 150
+    ):  # beyond that, "Why this arrow?" does it in the background
         skewed = skewed_arrows(sweep.data, arrows, replace(sweep.prior, iss=chosen))
         if len(skewed):
             names = text.listing(map(text.arrow, zip(skewed.parent, skewed.child, strict=True)), 3)
-            st.warning(
-                f"Here only because some levels are far more common than the prior expects: {text.plain(names)}."
-            )
+            st.warning(f"Owed to skewed margins, with no clear dependence in the data: {text.plain(names)}.")
 
 
 def _curves(sweep: Sweep) -> None:
@@ -165,9 +183,10 @@ def _curves(sweep: Sweep) -> None:
 
 def _leaders(sweep: Sweep) -> None:
     """What each letter of the odds chart stands for."""
-    own, summary = sweep.best(state.current().prior.iss), sweep.summary
+    point, summary = sweep.at(state.current().prior.iss), sweep.summary
+    own = point.best
     small = len(sweep.data.variables) <= parts.SMALL
-    st.markdown("**The leading networks, against the best at your size**")
+    st.markdown(f"**The leading networks, against the best at size {size_text(point.iss)}**")
     lines = []
     with st.container(horizontal=True, gap="medium"):
         for label in sweep.odds.network.unique():
@@ -193,6 +212,7 @@ def _verdicts(sweep: Sweep) -> None:
     charts.table(
         verdicts[["link", "verdict", "lowest", "highest", "explanation"]],
         name="verdicts",
+        full=lambda: sweep.verdicts,
         hide_index=True,
         column_config={
             "link": "Link",
@@ -209,6 +229,9 @@ def _verdicts(sweep: Sweep) -> None:
 
 
 def _options(sizes: tuple[float, ...]) -> None:
+    options = st.expander("Options of the sweep", key="lab_options", on_change="rerun")
+    if not options.open:  # a widget that starts out hidden misses its value, and later reports a blank one
+        return
     analysis = state.current()
     lowest = lowest_size(analysis.data, analysis.prior)
     top = max(100 * analysis.data.rows, 10 * sizes[-1])
@@ -228,12 +251,20 @@ def _options(sizes: tuple[float, ...]) -> None:
             format_func=size_text,
         )
 
-    with st.expander("Range of the sweep", key="lab_options"):
+    with options:
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             end("Smallest size", 0, [stop for stop in stops if stop < sizes[-1]])
             end("Largest size", -1, [stop for stop in stops if stop > sizes[0]])
             widgets.kept(
-                st.segmented_control, "Points", key="lab_points", default=25, options=[7, 13, 25, 49], required=True
+                st.segmented_control,
+                "Points",
+                key="lab_points",
+                default=_usual_points(),
+                options=[7, 13, 25, 49],
+                required=True,
+            )
+            widgets.kept(
+                st.selectbox, "Search at each size", key="lab_effort", default="Quick", options=list(parts.EFFORTS)
             )
             widgets.kept(
                 st.toggle,

@@ -8,7 +8,7 @@ from cgapp.analysis import PriorGrid, compare_priors, dag_priors, prior_networks
 from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats.palette import TEXT
-from cgapp.formats.size_charts import SIZE_TIP, probability_colour
+from cgapp.formats.size_charts import ROW_LABELS, SIZE_TIP, probability_colour
 from cgapp.graph import Arrows
 from cgapp.progress import portion
 from cgapp.ui import charts, graph, jobs, state, text, widgets
@@ -29,6 +29,7 @@ _MOST_LINKS = 24
 def show_priors() -> None:
     """The grid of priors and sizes."""
     analysis, probabilities = state.current(), parts.wants_probabilities()
+    effort = parts.effort()
     data, prior, seed = analysis.data, analysis.prior, analysis.settings.seed
     left, right = st.columns(2, gap="medium")
     with left:
@@ -50,14 +51,23 @@ def show_priors() -> None:
             priors = scales(prior) if kind == "Scale" else dag_priors(prior)
         report = portion(job, 0.2, 1)
         return compare_priors(
-            data, priors, analysis.rules, iss=sizes, probabilities=probabilities, seed=seed, progress=report
+            data,
+            priors,
+            analysis.rules,
+            iss=sizes,
+            probabilities=probabilities,
+            seed=seed,
+            effort=effort,
+            progress=report,
         )
 
-    inputs = (kind, prior, analysis.rules, dict(analysis.named), sizes, probabilities, seed)
-    outcome = jobs.result(f"priors_{list(_KINDS).index(kind)}", inputs, work, button="Compare the priors")
+    inputs = (prior, analysis.rules, dict(analysis.named), sizes, probabilities, seed, effort)
+    name = f"priors_{list(_KINDS).index(kind)}"
+    outcome = jobs.result(name, inputs, work, button="Compare the priors", auto=parts.start_rule(name, inputs))
     if outcome:
         grid = outcome.value
         st.markdown(text.plain(grid.verdict))
+        parts.caveats(grid.caveats, settled=all(point.settled for point in grid.points.values()))
         chart = _heatmap(grid)
         charts.show(chart, name="priors side by side", frame=lambda: grid.links, alt="Each link under each prior")
         st.caption(f"{_KINDS[kind]} Bold numbers are links of the best network.")
@@ -95,18 +105,10 @@ def _heatmap(grid: PriorGrid) -> alt.LayerChart:
     cells = grid.cells.assign(column=[_column(label, size) for label, size in grid.points])
     frame = grid.paths.frame(cells, shown.tolist()).assign(support=lambda f: f.probability.fillna(f.in_best * 1.0))
     columns = [_column(label, size) for size in grid.sizes for label in grid.priors if (label, size) in grid.points]
-    labels = {
-        "title": None,
-        "labelFontSize": 13,
-        "labelColor": TEXT,
-        "labelLimit": 220,
-        "ticks": False,
-        "domain": False,
-    }
     above = {"orient": "top", "labelAngle": 0, "labelExpr": "split(datum.label, '\\n')", "labelPadding": 22}
     base = alt.Chart(frame[["prior", "iss", "column", "link", "support", "in_best"]]).encode(
-        x=alt.X("column:N", scale={"domain": columns, "paddingInner": 0.03}, axis=labels | above),
-        y=alt.Y("link:N", scale={"domain": pairs.link.iloc[shown].tolist(), "paddingInner": 0.1}, axis=labels),
+        x=alt.X("column:N", scale={"domain": columns, "paddingInner": 0.03}, axis=ROW_LABELS | above),
+        y=alt.Y("link:N", scale={"domain": pairs.link.iloc[shown].tolist(), "paddingInner": 0.1}, axis=ROW_LABELS),
         tooltip=["link:N", "prior:N", SIZE_TIP],
     )
     numbers = base.encode(text=alt.Text("support:Q", format=".2f"))
@@ -156,7 +158,7 @@ def _prior_network(arrows: Arrows, *, twice: bool, small: bool) -> None:
     if small:
         graph.picture(arrows, alt="The prior network")
     else:
-        st.caption(f"{text.count(len(arrows), 'arrow')} in the prior network")
+        st.caption(f"{text.count(len(arrows), 'arrow')} in the prior network" if arrows else "No arrows")
     if twice:
         st.caption("Uses the data twice" if arrows else "Uses the data twice, for margins only")
 

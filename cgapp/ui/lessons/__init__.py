@@ -16,7 +16,7 @@ LESSONS = {
 
 # Large enough for the back of a classroom.
 _STYLE = """<style>
-.st-key-lesson :is([data-testid=stMarkdownContainer], [data-testid=stCaptionContainer]) :is(p, li) { font-size: 1.2rem; }
+.st-key-lesson :is([data-testid=stMarkdownContainer], [data-testid=stCaptionContainer]) p { font-size: 1.2rem; }
 .st-key-lesson [data-testid=stCaptionContainer] p, .st-key-lesson button p { font-size: 1.05rem !important; }
 .st-key-lesson [data-testid=stMetricValue] p { font-size: 1.9rem !important; }
 .st-key-lesson h2 { padding-block: 0.2rem 0.6rem; }

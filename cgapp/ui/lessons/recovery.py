@@ -51,7 +51,8 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
                 graph.picture(found.network.arrows, data=data, positions=places, **marks)  # type: ignore[arg-type]
         _chart(sample, rows)
     with side:
-        right = f"**{len(truth) - len(found.missed)} of {len(truth)}** true links are found, and {len(found.false) or 'no'} false."
+        right = f"**{len(truth) - len(found.missed)} of {len(truth)}** true links are found"
+        right += f", and {len(found.false)} false." if found.false else ", and no false one."
         moral = "With few rows, the search prefers to leave a link out." if len(found.missed) > len(found.false) else ""
         if equivalent(found.network.arrows, truth):
             moral = "This is the true network, as far as any data can tell."
