@@ -2,19 +2,19 @@
 
 import logging
 import runpy
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import wraps
 from typing import Any, ParamSpec
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cgapp.errors import InputError
-from cgapp.ui import canvas, text, visitor
+from cgapp.ui import canvas, compiling, text, visitor
 from cgapp.ui.assets import asset
 from cgapp.ui.launch import stay_offline
 from cgapp.ui.scheduler import UNEXPECTED
@@ -44,7 +44,7 @@ def run(pages: Sequence[st.Page]) -> None:
             chosen.run()
     finally:
         _FRAMED.reset(framed)
-        _compile_in_background()
+        compiling.start()
 
 
 def page(title: str, lead: str = "", *, summary: bool = True) -> None:
@@ -64,6 +64,11 @@ def page(title: str, lead: str = "", *, summary: bool = True) -> None:
         for notice in st.session_state.pop("notices", []):
             st.toast(notice, duration="long")
         messages()
+
+
+def drawing_and_words(widths: Sequence[int] = (7, 4)) -> Sequence[DeltaGenerator]:
+    """A wide column for a graph and a narrow one beside it, which goes below on a tablet."""
+    return st.container(key="drawing_and_words").columns(widths, gap="medium")
 
 
 @contextmanager
@@ -143,14 +148,3 @@ def _message(error: Exception) -> str:
 
 def _show(message: str) -> None:
     st.error(text.plain(message), icon=":material/error:")
-
-
-@cache
-def _compile_in_background() -> None:
-    def compile_kernels() -> None:
-        from cgapp import model, search
-
-        search.warm_up()
-        model.warm_up()
-
-    threading.Thread(target=compile_kernels, name="cgapp-compile", daemon=True).start()
