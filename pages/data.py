@@ -18,11 +18,11 @@ review.review(analysis.data)
 views = {
     "Columns": cards.column_cards,
     "Preview": rows.preview,
-    "Missing values": rows.missing_values,
+    review.GAPS_TAB: rows.missing_values,
     "File": sources.reading_options,
 }
 if state.TRUE_NETWORK in analysis.named:
     views[state.TRUE_NETWORK] = lambda _: overview.true_network()
-chosen, pane = widgets.tabs(list(views), key="data_tab")
+chosen, pane = widgets.tabs(list(views), key=review.TAB_KEY)
 with pane:
     views[chosen](analysis.data)

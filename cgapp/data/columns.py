@@ -51,6 +51,11 @@ class Words:
     declared: bool = False
     doubts: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def has_na(self) -> bool:
+        """Whether a level is called "NA" that could also be a mark for missing."""
+        return not self.declared and len(self.labels) <= _MANY_TEXTS and "NA" in self.labels
+
 
 @dataclass(frozen=True, eq=False)
 class Numbers:

@@ -136,7 +136,14 @@ def _aligned(text: str, lines: list[str]) -> pa.Table | None:
         return None
     width = max(map(len, spaced))
     ink = "".join("x" if any(line[place : place + 1].strip() for line in spaced) else " " for place in range(width))
-    starts = [run.start() for run in re.finditer("x+", ink)]
+    runs = [run.span() for run in re.finditer("x+", ink)]
+    # Spaces inside cells can line up too; then one side of the single space has no name above it.
+    named = [bool(spaced[0][start:end].strip()) for start, end in runs]
+    starts = [
+        start
+        for place, (start, _) in enumerate(runs)
+        if place == 0 or start - runs[place - 1][1] > 1 or (named[place] and named[place - 1])
+    ]
     if len(starts) < max(2, min(len(line.split()) for line in spaced)):
         return None
     spans = list(zip([0, *starts[1:]], [*starts[1:], None], strict=True))

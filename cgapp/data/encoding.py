@@ -46,6 +46,10 @@ class Factor:
         numbers = plain_numbers(series) if self.cuts else None
         if numbers is not None:
             return self.bin(as_years(numbers) if series.dtype.kind == "M" else numbers, gap)
+        if series.dtype.kind == "m":
+            series = pd.Series(plain_numbers(series))
+        elif isinstance(series.dtype, pd.DatetimeTZDtype):
+            series = series.dt.tz_localize(None)  # periods go by the dates' own clock
         codes, texts = factorise(series)
         labels = texts.to_pylist()
         lookup = np.array([self._place(label, gap) for label in labels], np.int16)

@@ -99,8 +99,8 @@ def _numbers(blank: Decision, column: Numbers, choices: Choices) -> Decision:
     if name in choices.bins:
         return binned(blank, choices.bins[name], choices)
     if name in choices.continuous:
-        return _continuous(blank, column, "You made it continuous.", choices)
-    reason = "You made it discrete." if name in choices.discrete else _reason_for_codes(name, shape)
+        return _continuous(blank, column, "Set to continuous, and taken as it is.", choices)
+    reason = "Set to discrete: each value is a level." if name in choices.discrete else _reason_for_codes(name, shape)
     if reason:
         values, codes = _distinct(column.numbers)
         if len(values) > MAX_LEVELS and name not in choices.merge:

@@ -128,9 +128,10 @@ def _count_notes(tail: list[Row], sample: _Sample) -> int:
         place, label = next(((place, cell) for place, cell in enumerate(row) if cell), (0, ""))
         once = sample.tallies[place][label] <= 1
         is_total = once and bool(_SUMMARY.fullmatch(label))
-        wordy = any(cell.lower() not in NUMBER_MARKS for cell in row) and not sample.has_numbers(row)
-        is_note = wordy and once and not sample.has_levels(row) and (not sample.is_wide(row) or not sample.is_data(row))
-        if label and not is_total and not (is_note and (sample.numeric or not sample.is_wide(row))):
+        is_note = once and label.lower() not in NUMBER_MARKS and not sample.has_numbers(row)
+        if sample.is_wide(row):  # then only words in place of numbers give it away
+            is_note &= any(row[other].lower() not in NUMBER_MARKS for other in sample.numeric)
+        if label and not is_total and not (is_note and not sample.has_levels(row)):
             break
         count += 1
     return count

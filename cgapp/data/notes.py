@@ -1,7 +1,7 @@
 """Everything that was decided about a table, in sentences."""
 
 from cgapp.data.cells import counted, listed, spelled
-from cgapp.data.columns import Numbers
+from cgapp.data.columns import Numbers, Words
 from cgapp.data.dataset import Dataset
 from cgapp.data.findings import collinear_sets, determined_columns, missing_codes, row_costs
 from cgapp.data.provenance import Provenance
@@ -25,9 +25,23 @@ def notes_on(data: Dataset) -> tuple[str, ...]:
     if costs := row_costs(data):
         each = ", ".join(f"“{name}” {gaps:,}" for name, (gaps, _) in costs.items())
         notes.append(f"{data.rows:,} of {counted(len(data.table), 'row')} are used. Rows with a gap: {each}.")
+    notes += filter(None, [lost_levels_note(data)])
     notes += [determined_note(found.name, found.by) for found in determined_columns(data)]
     notes += [collinear_note(names) for names in collinear_sets(data)]
     return tuple(notes)
+
+
+def lost_levels_note(data: Dataset) -> str | None:
+    """A warning where the dropped rows are not just any rows, because they hold all of a level."""
+    lost = []
+    for name, factor in data.encoding.factors.items():
+        column = data.decisions[name].column
+        counts = (
+            dict(zip(column.labels, column.counts, strict=True)) if factor.unseen and isinstance(column, Words) else {}
+        )
+        lost += [(-counts.get(level, 1), f"{name} = {level}") for level in factor.unseen]
+    largest_first = listed((level for _, level in sorted(lost)), 3)
+    return f"The rows dropped for their gaps are the only ones with {largest_first}." if lost else None
 
 
 def missing_code_note(name: str, code: float) -> str:

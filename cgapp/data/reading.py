@@ -58,8 +58,7 @@ def read_table(
     check_size(*table.shape)
     if table.empty:
         raise InputError("The table has no rows or no columns. Check that the whole table was saved.")
-    names = unique_names(table.columns)
-    return table.copy(deep=False) if names == table.columns.tolist() else table.set_axis(names, axis=1)
+    return table.set_axis(unique_names(table.columns.tolist()), axis=1)
 
 
 def name_of(source: Source) -> str:

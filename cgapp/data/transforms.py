@@ -71,7 +71,7 @@ def normalising(quantiles: Floats) -> Transform:
     units.
     """
     median = float(np.median(quantiles))
-    spread = float(np.median(np.abs(quantiles - median)) or np.ptp(quantiles))
+    spread = float(max(np.median(np.abs(quantiles - median)) or np.ptp(quantiles), 1e-30 * np.ptp(quantiles)))
     if spread == 0:
         return IDENTITY
     z = (quantiles - median) / spread

@@ -15,11 +15,16 @@ from cgapp.data.provenance import Provenance
 from cgapp.errors import InputError
 from cgapp.ui import charts, shell, text, widgets
 from cgapp.ui.data import changes
-from cgapp.ui.data.plots import distribution
+from cgapp.ui.data.plots import LEAST_WIDTH, distribution
 
 KINDS = {"discrete": "Discrete", "continuous": "Continuous", "ignored": "Left out"}
 _TRANSFORMS = {"none": "None", "normalise": "Normalise", "log": "Logarithm"}
-_PER_PAGE, _WIDTH, _PADDING = 12, 292, 32
+_PER_PAGE, _MOST_UNPAGED = 12, 16
+# Streamlit has no container whose equal columns wrap to the window.
+_GRID = f"""<style>
+.st-key-cards {{display: grid; grid-template-columns: repeat(auto-fill, minmax({LEAST_WIDTH + 32}px, 1fr));
+  align-items: stretch}}
+</style>"""
 
 
 def column_cards(data: Dataset) -> None:
@@ -29,19 +34,20 @@ def column_cards(data: Dataset) -> None:
         "A measurement can depend on a discrete variable, but never be its parent unless it is cut into bins."
     )
     cards = list(enumerate(data.decisions.values()))
-    if len(cards) > _PER_PAGE:
+    if len(cards) > _MOST_UNPAGED:
         cards = _visible(cards)
     labels = Provenance.of(data.table).labels
-    with st.container(horizontal=True, gap="small"):
+    st.html(_GRID)
+    with st.container(key="cards"):
         for place, decision in cards:
-            with st.container(border=True, width=_WIDTH, height="stretch", gap="xsmall", key=f"column_{place}"):
+            with st.container(border=True, height="stretch", gap="xsmall", key=f"column_{place}"):
                 _card(data, decision, f"column_{place}", labels.get(decision.name))
 
 
 def _visible(cards: list[tuple[int, Decision]]) -> list[tuple[int, Decision]]:
     with st.container(horizontal=True, vertical_alignment="center"):
         hidden: dict[str, Any] = {"label_visibility": "collapsed"}
-        search = {"placeholder": "Find a column", "icon": ":material/search:", "width": _WIDTH}
+        search = {"placeholder": "Find a column", "icon": ":material/search:", "width": 220}
         sought = widgets.kept(st.text_input, "Find a column", key="data_search", default="", **search, **hidden)
         shown = {"all": "All"} | KINDS
         choices = {"options": list(shown), "format_func": shown.get, "required": True}
@@ -56,8 +62,8 @@ def _visible(cards: list[tuple[int, Decision]]) -> list[tuple[int, Decision]]:
                 key="data_start",
                 default=0,
                 options=starts,
-                format_func=lambda first: f"Columns {first + 1} to {min(first + _PER_PAGE, total)} of {total}",
-                width=230,
+                format_func=lambda first: f"{first + 1} to {min(first + _PER_PAGE, total)} of {total}",
+                width=160,
                 **hidden,
             )
     if not cards:
@@ -71,10 +77,10 @@ def _card(data: Dataset, decision: Decision, key: str, label: str | None) -> Non
         st.markdown(f"**{name}**", width="stretch")
         menu = st.popover("Options", type="tertiary", size="small", key=f"{key}_options", on_change="rerun")
     if menu.open:
-        with menu:
+        with menu, st.container(width=320, gap="xsmall"):
             _options(data, decision, key)
-    if chart := distribution(decision, _WIDTH - _PADDING):
-        charts.draw(chart, width="content")
+    if chart := distribution(decision):
+        charts.draw(chart, width="content" if "hconcat" in chart else "stretch")
     widgets.bound(
         st.segmented_control,
         f"Type of {name}",

@@ -10,18 +10,19 @@ from cgapp.data.encoding import Factor, Measure
 from cgapp.data.kinds import Decision
 from cgapp.ui import charts
 
-HEIGHT = 104
+HEIGHT, LEAST_WIDTH = 96, 250
+_PADDING = {"left": 2, "right": 2, "top": 2, "bottom": 2}
 _BARS, _BINS, _SAMPLE = 12, 20, 20_000
 
 
-def distribution(decision: Decision, width: int) -> dict[str, Any] | None:
+def distribution(decision: Decision) -> dict[str, Any] | None:
     """Bars for levels, a histogram for numbers, and two where there is a transform. None for an empty column."""
     rule, column = decision.rule, decision.column
     colour = charts.GREY if rule is None else charts.BLUE
     if isinstance(rule, Factor):
-        return _bars(rule.levels, decision.counts, colour, width)
+        return _bars(rule.levels, decision.counts, colour)
     if isinstance(column, Words):
-        return _bars(column.labels, column.counts, colour, width) if column.labels else None
+        return _bars(column.labels, column.counts, colour) if column.labels else None
     step = max(1, len(column.numbers) // _SAMPLE)
     numbers = column.numbers[::step]
     numbers = numbers[~np.isnan(numbers)]
@@ -29,33 +30,34 @@ def distribution(decision: Decision, width: int) -> dict[str, Any] | None:
         return None
     numbers = as_years(numbers) if column.is_date else numbers
     if not isinstance(rule, Measure) or rule.transform.is_identity:
-        return _histogram(numbers, step, colour, "d" if column.is_date else None) | _frame(width)
-    half = {"width": width // 2 - 16, "height": HEIGHT - 42}
+        return _histogram(numbers, step, colour, "d" if column.is_date else None) | _frame()
+    half = {"width": LEAST_WIDTH // 2 - 12, "height": HEIGHT - 31}
     before = _histogram(numbers, step, charts.GREY) | half | {"title": _title("As read")}
     after = _histogram(rule.transform.forward(numbers), step, colour, hide_axis=True) | half
-    return {"hconcat": [before, after | {"title": _title("Transformed")}], "spacing": 12, "padding": 2}
+    return {"hconcat": [before, after | {"title": _title("Transformed")}], "spacing": 12, "padding": _PADDING}
 
 
-def _frame(width: int) -> dict[str, Any]:
-    return {"width": width, "height": HEIGHT, "padding": 2, "autosize": {"type": "fit", "contains": "padding"}}
+def _frame() -> dict[str, Any]:
+    return {"height": HEIGHT, "padding": _PADDING, "autosize": {"type": "fit", "contains": "padding"}}
 
 
 def _title(words: str) -> dict[str, Any]:
     return {"text": words, "fontSize": 11, "fontWeight": "normal", "anchor": "middle", "offset": 2}
 
 
-def _bars(labels: Any, counts: np.ndarray, colour: str, width: int) -> dict[str, Any]:
+def _bars(labels: Any, counts: np.ndarray, colour: str) -> dict[str, Any]:
     shown = np.sort(np.argsort(-counts, kind="stable")[:_BARS])
     axis = {
         "labelAngle": 0,
-        "labelLimit": max(20, width // len(shown) - 4),
+        "labelLimit": max(26, LEAST_WIDTH // len(shown) - 4),
         "labelOverlap": "greedy",
         "labelFontSize": 11,
+        "labelPadding": 3,
         "title": f"the {_BARS} commonest of {len(counts):,}" if len(counts) > _BARS else None,
         "titleFontSize": 11,
         "titlePadding": 2,
     }
-    return _frame(width) | {
+    return _frame() | {
         "data": {"values": [{"level": labels[place], "rows": int(counts[place])} for place in shown]},
         "mark": {"type": "bar", "color": colour, "cornerRadiusEnd": 2},
         "encoding": {
@@ -76,7 +78,14 @@ def _histogram(
     size = step * np.ceil(((values[-1] - values[0]) / step + 1) / bins)
     counts = np.bincount(((numbers - values[0] + step / 2) / size).astype(int)) * weight
     edges = (values[0] - step / 2 + size * np.arange(len(counts) + 1)).tolist()
-    axis = {"title": None, "tickCount": 3, "labelFontSize": 11, "labelOverlap": "greedy", "grid": False}
+    axis = {
+        "title": None,
+        "tickCount": 3,
+        "labelFontSize": 11,
+        "labelPadding": 3,
+        "labelOverlap": "greedy",
+        "grid": False,
+    }
     bars = [{"from": edges[i], "to": edges[i + 1], "rows": count} for i, count in enumerate(counts.tolist())]
     ends = [] if hide_axis else [{"field": end, "type": "quantitative", "format": ".4~g"} for end in ("from", "to")]
     return {

@@ -8,14 +8,15 @@ import streamlit as st
 from cgapp.cache import PerTable
 from cgapp.data import Dataset
 from cgapp.data.cells import listed
-from cgapp.data.columns import Numbers
+from cgapp.data.columns import Numbers, Words
 from cgapp.data.findings import collinear_sets, determined_columns, missing_codes
-from cgapp.data.notes import collinear_note, determined_note, missing_code_note
+from cgapp.data.notes import collinear_note, determined_note, lost_levels_note, missing_code_note
 from cgapp.data.provenance import Provenance
 from cgapp.ui import shell, state, text
-from cgapp.ui.data.changes import change_column, set_gaps, set_kind
+from cgapp.ui.data.changes import change_column, set_kind
 from cgapp.ui.data.sources import change_reading
 
+TAB_KEY, GAPS_TAB = "data_tab", "Missing values"
 _FIRST, _MOST = 3, 30
 _POINTS = PerTable(1)
 
@@ -75,7 +76,7 @@ def _leave_out(name: str) -> dict[str, Callable[[], None]]:
 
 
 def _column_points(data: Dataset) -> Iterator[_Point]:
-    kept_na = []
+    with_na: dict[bool, list[str]] = {True: [], False: []}
     for name, decision in data.decisions.items():
         if decision.rule is None:
             continue
@@ -83,18 +84,21 @@ def _column_points(data: Dataset) -> Iterator[_Point]:
         for remark in column.remarks if isinstance(column, Numbers) and not column.missing else ():
             yield _Point(f"“{name}”: {remark}")
         for option, doubt in column.doubts.items():
-            if option == "gaps" and "NA" in data.levels.get(name, ()):
-                kept_na.append(name)
+            if option == "gaps":
+                with_na[isinstance(column, Words) and column.has_na].append(name)
             else:
                 yield _Point(f"“{name}”: {doubt}", _settling(name, option))
-    if kept_na:
-        sentence = f"“NA” was kept as a level in {listed(kept_na, 3)}; it could mean missing."
-        yield _Point(f"{sentence} The tab Missing values offers both.")
+    show = {"Show the gaps": lambda: state.memory().update({TAB_KEY: GAPS_TAB})}
+    if note := lost_levels_note(data):
+        yield _Point(note, show)
+    if with_na[True]:
+        yield _Point(f"“NA” was kept as a level in {listed(with_na[True], 3)}; it could mean missing.", show)
+    if with_na[False]:
+        yield _Point(f"“NA” was read as missing in {listed(with_na[False], 3)}; it could be a level.", show)
 
 
 def _settling(name: str, option: str) -> dict[str, Callable[[], None]]:
     label, action = {
-        "gaps": ("It is a level", shell.action(set_gaps, name, "level")),
         "keep_case": ("Keep them apart", shell.action(change_column, name, keep_case=True)),
         "decimal": ("It is a decimal comma", shell.action(change_reading, "decimal", ",")),
         "day_first": ("The month is first", shell.action(change_reading, "day_first", False)),

@@ -13,7 +13,7 @@ from cgapp.data.kinds import Decision
 from cgapp.ui import shell, text, widgets
 from cgapp.ui.data.changes import set_gaps
 
-_PREVIEW_CELLS, _PREVIEW_ROWS, _PER_PAGE = 12_000, 200, 15
+_PREVIEW_CELLS, _PREVIEW_ROWS, _PER_PAGE = 12_000, 200, 20
 _POLICIES = {"drop": "Drop the rows", "level": "Make them a level", "ignored": "Leave the column out"}
 
 
@@ -29,8 +29,12 @@ def preview(data: Dataset) -> None:
 
 def missing_values(data: Dataset) -> None:
     """Each column with gaps: what they cost, and the other ways to treat them."""
+    costs = row_costs(data)
     holed = [(place, d, gaps) for place, d in enumerate(data.decisions.values()) if (gaps := _gaps(d)) > 0]
-    holed = sorted((entry for entry in holed if entry[2] < len(data.table)), key=lambda entry: -entry[2])
+    holed = sorted(
+        (entry for entry in holed if entry[2] < len(data.table)),
+        key=lambda entry: (entry[1].name not in costs, -entry[2]),
+    )
     if not holed:
         st.markdown("No column in use has a gap.")
         return
@@ -43,7 +47,6 @@ def missing_values(data: Dataset) -> None:
         pages = {first: f"{first + 1} to {min(first + _PER_PAGE, len(holed))} of {len(holed)}" for first in starts}
         paging = {"options": starts, "format_func": pages.get, "width": 230}
         start = widgets.kept(st.selectbox, "Columns with gaps", key="gaps_start", default=0, **paging)
-    costs = row_costs(data)
     for place, decision, gaps in holed[start : start + _PER_PAGE]:
         _gap_row(decision, gaps, costs.get(decision.name), len(data.table), f"gaps_{place}")
 
@@ -51,13 +54,14 @@ def missing_values(data: Dataset) -> None:
 def _gaps(decision: Decision) -> int:
     """The column's gaps, and any "NA" that was kept as a level and could be one."""
     column = decision.column
-    kept = isinstance(column, Words) and not column.declared and "NA" in column.labels[:256]
-    return decision.gaps + (int(column.counts[column.labels.index("NA")]) if isinstance(column, Words) and kept else 0)
+    if isinstance(column, Words) and column.has_na:
+        return decision.gaps + int(column.counts[column.labels.index("NA")])
+    return decision.gaps
 
 
 def _gap_row(decision: Decision, gaps: int, cost: tuple[int, int] | None, rows: int, key: str) -> None:
     rule, name = decision.rule, text.plain(decision.name)
-    is_level = isinstance(rule, Factor) and (rule.gap_level is not None or (not cost and "NA" in rule.levels))
+    is_level = isinstance(rule, Factor) and (not cost or "NA" in rule.levels)
     effect = (
         f"costs {text.count(cost[0], 'row')}, {cost[1]:,} of them for this column alone" if cost else "costs no rows"
     )

@@ -39,12 +39,11 @@ def choose_source() -> None:
     """The uploader, beside the examples."""
     left, right = st.columns([5, 4], gap="medium")
     # A new key empties the uploader, so that the same file can be opened again.
-    key = f"table_upload_{st.session_state.get('table_upload_turn', 0)}"
+    turn = st.session_state.get("table_upload_turn", 0)
     with left, st.container(key="table_upload"):
-        st.file_uploader(
-            "Your table: CSV, Excel, ODS, Parquet, Stata, SPSS or R. Or a saved analysis.",
-            key=key,
-            on_change=shell.action(_open_upload, key, at="source"),
+        file = st.file_uploader(
+            "Your table (CSV, Excel, SPSS, Stata, R, …) or a saved analysis",
+            key=f"table_upload_{turn}",
             help=f"One row per case and one column per variable. Usual endings: {', '.join(FILE_TYPES)}, cgapp.",
         )
     with right, st.container(gap="xsmall"):
@@ -58,6 +57,11 @@ def choose_source() -> None:
                 st.button("Reset", type="tertiary", icon=":material/restart_alt:", help=about, on_click=reset)
         if label is not None:
             st.caption(text.plain(examples.CREDITS[_EXAMPLES[label][0]]))
+    if file is not None:
+        with st.spinner(f"Reading {text.plain(file.name)}", show_time=True):
+            shell.action(_open_upload, file.getvalue(), file.name, at="source")()
+            st.session_state["table_upload_turn"] = turn + 1
+        st.rerun()
     shell.messages("source")
 
 
@@ -77,15 +81,11 @@ def _open_example_label() -> str | None:
     return name if name in _EXAMPLES and "file" not in state.memory() else None
 
 
-def _open_upload(key: str) -> None:
-    st.session_state["table_upload_turn"] = st.session_state.get("table_upload_turn", 0) + 1
-    file = st.session_state[key]
-    if file is None:
-        return
-    if file.name.lower().endswith(".cgapp"):
-        state.open_analysis(formats.open_analysis(file))
+def _open_upload(content: bytes, name: str) -> None:
+    if name.lower().endswith(".cgapp"):
+        state.open_analysis(formats.open_analysis(content))
     else:
-        _open_file(file.getvalue(), file.name, {})
+        _open_file(content, name, {})
 
 
 def _open_file(content: bytes, name: str, reading: dict[str, Any]) -> None:
