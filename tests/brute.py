@@ -56,7 +56,7 @@ def random_prior(rng, data):
     return cgapp.Prior(
         iss=10 ** rng.uniform(-0.5, 2),
         network=random_dag(rng, data, rng.choice([0, 0.5])),
-        arrow_odds=rng.choice([1, 0.3, 2]),
+        arrow_odds=rng.choice([1, 0.3, 2, None]),
         beliefs={pair: rng.uniform(0.05, 0.95) for pair in pairs if rng.random() < 0.15},
         observed_frequencies=rng.random() < 0.5,
     )
@@ -100,7 +100,12 @@ def pattern(arrows):
 
 def log_prior(data, prior, arrows):
     odds = {arrow: belief / (1 - belief) for arrow, belief in prior.beliefs.items()}
-    return sum(math.log(odds.get(arrow, prior.odds_per_arrow(len(data.variables)))) for arrow in arrows)
+    children = [child for _, child in arrows]
+    return sum(
+        math.log(odds.get(arrow, prior.odds_per_arrow(len(data.variables))))
+        + math.log(1 + prior.growth * children[:place].count(arrow[1]))
+        for place, arrow in enumerate(arrows)
+    )
 
 
 def posterior(data, prior, rules):

@@ -46,8 +46,12 @@ def checked_arrows(data: Dataset, arrows: Iterable[Sequence[str]]) -> Arrows:
                 f"{parent} → {child} is not possible: a continuous variable cannot be a parent of a discrete one. "
                 f"Reverse the arrow, or bin {parent} into categories."
             )
-    topological_order(data.variables, pairs)
+    refuse_cycles(pairs)
     return pairs
+
+
+def refuse_cycles(arrows: Sequence[Arrow]) -> None:
+    topological_order({name for arrow in arrows for name in arrow}, arrows)
 
 
 def parents_of(variables: Iterable[str], arrows: Iterable[Arrow]) -> dict[str, tuple[str, ...]]:

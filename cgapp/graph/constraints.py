@@ -10,7 +10,7 @@ import pandas as pd
 
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.graph.arrows import Arrow, Arrows, as_arrows, check_names, checked_arrows, spelled, topological_order
+from cgapp.graph.arrows import Arrow, Arrows, as_arrows, check_names, checked_arrows, refuse_cycles, spelled
 from cgapp.graph.space import Space, engine_order, reachable
 
 
@@ -58,7 +58,7 @@ class Constraints:
                 f"{spelled(backwards)}: required, but from a later tier to an earlier one. "
                 "Drop the required arrow, or change the tiers."
             )
-        topological_order({name for arrow in self.required for name in arrow}, self.required)
+        refuse_cycles(self.required)
         for child, count in Counter(child for _, child in self.required).items():
             if self.max_parents is not None and count > self.max_parents:
                 raise InputError(

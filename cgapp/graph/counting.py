@@ -3,12 +3,13 @@
 import decimal
 import itertools
 import math
+import threading
 from collections import Counter
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from cgapp.data import Dataset
 from cgapp.errors import InputError
@@ -41,18 +42,25 @@ def count_dags(discrete: int, continuous: int) -> int:
 def count_allowed(data: Dataset, rules: Constraints | None = None) -> int | None:
     """The number of DAGs that keep the rules; None where the rules are too irregular or the table too wide."""
     space = (rules or Constraints()).space(data)
-    return _total_weight(space, space.allowed.astype(int), int)
+    return _total_weight(space, space.allowed.astype(int), [1] * (space.limit + 1))
 
 
-def log_total_weight(space: Space, log_weights: np.ndarray) -> float | None:
-    """The log of the sum, over all allowed DAGs, of the product of their arrows' weights."""
+@cached(
+    LRUCache(8),  # every point of a sweep asks for the same
+    key=lambda space, *arrays: (space.limit, space.required.tobytes(), *(array.tobytes() for array in arrays)),
+    lock=threading.Lock(),
+)
+def log_total_weight(space: Space, log_weights: np.ndarray, log_sizes: np.ndarray) -> float | None:
+    """The log of the sum, over all allowed DAGs, of the product of their arrows' and family sizes' weights."""
     # The sum alternates, and cancels up to one binary digit for each variable.
     with decimal.localcontext(prec=30 + space.size):
-        total = _total_weight(space, np.exp(log_weights), decimal.Decimal)
+        by_size = [decimal.Decimal(weight).exp() for weight in log_sizes[: space.limit + 1].tolist()]
+        total = _total_weight(space, np.exp(log_weights), by_size)
         return None if total is None else float(decimal.Decimal(total).ln())
 
 
-def _total_weight(space: Space, weights: np.ndarray, number: Callable[[Any], Any]) -> Any:
+def _total_weight(space: Space, weights: np.ndarray, by_size: list[Any]) -> Any:
+    """`by_size` weighs families up to the parent limit. Its type, int or Decimal, is that of the arithmetic."""
     blocks = blocks_of(space.allowed)
     if max(map(len, blocks)) > _MOST_VARIABLES:
         return None
@@ -60,7 +68,7 @@ def _total_weight(space: Space, weights: np.ndarray, number: Callable[[Any], Any
     grouped = [_interchangeable(signed, block) for block in blocks]
     if sum(math.prod(math.comb(len(kind) + 2, 2) for kind in kinds) for kinds in grouped) > _MOST_TERMS:
         return None
-    return math.prod(_block_weight(signed, kinds, space.limit, number) for kinds in grouped)
+    return math.prod(_block_weight(signed, kinds, by_size) for kinds in grouped)
 
 
 def _interchangeable(signed: np.ndarray, block: np.ndarray) -> list[list[int]]:
@@ -79,19 +87,19 @@ def _interchangeable(signed: np.ndarray, block: np.ndarray) -> list[list[int]]:
     return kinds
 
 
-def _block_weight(signed: np.ndarray, kinds: list[list[int]], limit: int, number: Callable[[Any], Any]) -> Any:
+def _block_weight(signed: np.ndarray, kinds: list[list[int]], by_size: list[Any]) -> Any:
     """Inclusion and exclusion over the set of sinks, counting only how many of each kind it holds."""
     outside = np.ones(len(signed), bool)
     outside[[node for kind in kinds for node in kind]] = False
     sizes = [len(kind) for kind in kinds]
-    sums: dict[tuple[int, ...], Any] = {(0,) * len(kinds): number(1)}
+    sums: dict[tuple[int, ...], Any] = {(0,) * len(kinds): 1}
     for placed in itertools.product(*(range(size + 1) for size in sizes)):
         available = outside.copy()
         for kind, count in zip(kinds, placed, strict=True):
             available[kind[:count]] = True
         terms: list[tuple[tuple[int, ...], Any]] = [((), -sums[placed])]
         for kind, count in zip(kinds, placed, strict=True):
-            each = -_parent_sets(signed[:, kind[-1]], available, limit, number)
+            each = -_parent_sets(signed[:, kind[-1]], available, by_size) if count < len(kind) else 0
             powers = itertools.accumulate([each] * (len(kind) - count), lambda a, b: a * b, initial=1)
             factors = [math.comb(count + sinks, sinks) * power for sinks, power in enumerate(powers)]
             terms = [
@@ -104,18 +112,14 @@ def _block_weight(signed: np.ndarray, kinds: list[list[int]], limit: int, number
     return sums[tuple(sizes)]
 
 
-def _parent_sets(signed: np.ndarray, available: np.ndarray, limit: int, number: Callable[[Any], Any]) -> Any:
+def _parent_sets(signed: np.ndarray, available: np.ndarray, by_size: list[Any]) -> Any:
     """The summed weight of one variable's parent sets among the available variables. Required ones are negative."""
     required = signed < 0
     if (required & ~available).any():
         return 0
-    optional = Counter(signed[available & (signed > 0)].tolist())
-    room = limit - int(required.sum())
-    fixed = math.prod(number(-weight) for weight in signed[required].tolist())
-    if room >= optional.total():
-        return fixed * math.prod((1 + number(weight)) ** count for weight, count in optional.items())
-    by_size = np.array([1], object)
-    for weight, count in optional.items():
-        choices = [math.comb(count, size) * number(weight) ** size for size in range(min(count, room) + 1)]
-        by_size = np.convolve(by_size, np.array(choices, object))[: room + 1]
-    return fixed * sum(by_size)
+    number, weights = type(by_size[0]), by_size[int(required.sum()) :]
+    sets = np.array([math.prod(number(-weight) for weight in signed[required].tolist())], object)
+    for weight, count in Counter(signed[available & (signed > 0)].tolist()).items():
+        choices = [math.comb(count, size) * number(weight) ** size for size in range(min(count + 1, len(weights)))]
+        sets = np.convolve(sets, np.array(choices, object))[: len(weights)]
+    return np.dot(sets, np.array(weights[: len(sets)], object))

@@ -90,7 +90,7 @@ class Imaginary:
 
 def imaginary(data: Dataset, prior: Prior) -> Imaginary:
     """The prior's imaginary database. Under the proportional scale, all sample sizes share one."""
-    key = replace(prior, arrow_odds=None, beliefs={})
+    key = prior.without_dag_prior()
     if prior.scale == "proportional":
         key = replace(key, iss=1.0, nu=None, rho=None)
     return _DATABASES(data, key, lambda: Imaginary(data, prior))

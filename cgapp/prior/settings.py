@@ -1,6 +1,7 @@
 """Everything that the user believes before seeing the data."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -9,7 +10,8 @@ import numpy as np
 
 from cgapp.data import Dataset, Encoding
 from cgapp.errors import InputError
-from cgapp.graph import Arrow, Constraints, as_arrows, check_names, checked_arrows, spelled, topological_order
+from cgapp.graph import Arrow, as_arrows, check_names, checked_arrows, spelled
+from cgapp.graph.arrows import refuse_cycles
 from cgapp.graph.space import Space
 from cgapp.prior.distributions import Regression, Table
 
@@ -27,8 +29,11 @@ class Prior:
         network: The prior network's arrows. They shape the parameter prior, and are neither required nor favoured.
         scale: How Φ follows from the prior network's Σ: "proportional" νΣ, "bottcher" (ν−1)Σ, or
             "heckerman" ν(ρ−2)/(ν+1)·Σ.
-        arrow_odds: Each arrow multiplies a DAG's prior by this. 1 is uniform; None is sparse, by the table's width.
-        beliefs: The prior probability of single arrows, in place of `arrow_odds`.
+        arrow_odds: Each arrow multiplies a DAG's prior by this; 1 is uniform. None is the sparse prior, which has
+            odds of 1/(5 × variables) and a growth of 4.
+        arrow_growth: A variable with k parents takes one more at 1 + k × this times the odds, so that the data can
+            tell how many it has (a beta-binomial prior). None is 0, or 4 in the sparse prior.
+        beliefs: The prior probability of single arrows as a first parent, in place of `arrow_odds`.
         nu, rho: The imaginary sample sizes of the means and of the variances; None is `iss`.
         shared_variance: Give each continuous node of the prior network one variance for all configurations.
         observed_frequencies: Give discrete nodes without parents their observed frequencies, not equal ones.
@@ -39,10 +44,11 @@ class Prior:
     (('drug', 'w1'),)
     """
 
-    iss: float = 2.0
+    iss: float = 4.0
     network: Sequence[Arrow] = ()
     scale: str = "proportional"
     arrow_odds: float | None = None
+    arrow_growth: float | None = field(default=None, kw_only=True)
     beliefs: Mapping[Arrow, float] = field(default_factory=dict, hash=False)
     nu: float | None = None
     rho: float | None = None
@@ -65,8 +71,12 @@ class Prior:
             if not isinstance(self.arrow_odds, Real) or not 0 < float(self.arrow_odds) < math.inf:
                 raise InputError(f"The odds per arrow are {self.arrow_odds!r}. Give a positive number; 1 is uniform.")
             object.__setattr__(self, "arrow_odds", float(self.arrow_odds))
+        if self.arrow_growth is not None:
+            if not isinstance(self.arrow_growth, Real) or not 0 <= float(self.arrow_growth) < math.inf:
+                raise InputError(f"The growth of the odds is {self.arrow_growth!r}. Give a number, 0 or more.")
+            object.__setattr__(self, "arrow_growth", float(self.arrow_growth))
         network = as_arrows(self.network)
-        topological_order({name for arrow in network for name in arrow}, network)
+        refuse_cycles(network)
         object.__setattr__(self, "network", network)
         object.__setattr__(self, "beliefs", self._checked_beliefs())
         object.__setattr__(self, "parameters", dict(sorted(dict(self.parameters).items())))
@@ -101,7 +111,22 @@ class Prior:
 
     def odds_per_arrow(self, variables: int) -> float:
         """`arrow_odds`, or the sparse default for a table of that many variables."""
-        return min(1.0, 2 / variables) if self.arrow_odds is None else self.arrow_odds
+        return 0.2 / variables if self.arrow_odds is None else self.arrow_odds
+
+    @property
+    def growth(self) -> float:
+        """`arrow_growth`, or its default."""
+        if self.arrow_growth is None:
+            return 4.0 if self.arrow_odds is None else 0.0
+        return self.arrow_growth
+
+    def without_dag_prior(self) -> "Prior":
+        """The parameter prior alone: all that a log score depends on."""
+        return replace(self, arrow_odds=None, arrow_growth=None, beliefs={})
+
+    def log_size_weights(self, variables: int) -> np.ndarray:
+        """What a family adds to a DAG's log prior beyond its arrows, by its number of parents."""
+        return np.append(0.0, np.log1p(self.growth * np.arange(variables)).cumsum())
 
     def log_arrow_weights(self, data: Dataset, space: Space) -> np.ndarray:
         """What each arrow adds to a DAG's log prior, as [parent, child]; −inf where the rules exclude it."""
@@ -114,6 +139,8 @@ class Prior:
 
 def log_dag_prior(data: Dataset, arrows: Iterable[Sequence[str]], prior: Prior | None = None) -> float:
     """The log prior odds of a DAG against the network with no arrows."""
-    space = Constraints().space(data)
-    weights = (prior or Prior()).log_arrow_weights(data, space)
-    return math.fsum(weights[space.index[parent], space.index[child]] for parent, child in checked_arrows(data, arrows))
+    prior, pairs, variables = prior or Prior(), checked_arrows(data, arrows), len(data.variables)
+    odds, by_size = prior.odds_per_arrow(variables), prior.log_size_weights(variables)
+    believed = {arrow: belief / (1 - belief) for arrow, belief in prior.beliefs.items()}
+    sizes = list(Counter(child for _, child in pairs).values())
+    return math.fsum([*(math.log(believed.get(arrow, odds)) for arrow in pairs), *by_size[sizes]])

@@ -1,7 +1,6 @@
 """The one cached scorer: every search and every page gets its family scores here."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -188,4 +187,4 @@ def _dropped_positions(k: int, width: int) -> list[int]:
 
 def scorer_for(data: Dataset, prior: Prior) -> Scorer:
     """The scorer of a table (already `aligned` with the prior). The DAG prior has no part in it."""
-    return _SCORERS(data, replace(prior, arrow_odds=None, beliefs={}), lambda: Scorer(data, prior))
+    return _SCORERS(data, prior.without_dag_prior(), lambda: Scorer(data, prior))

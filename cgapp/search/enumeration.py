@@ -201,10 +201,12 @@ class _ScoredPool:
         )
         if (measure := child - self._problem.space.discrete) >= 0:
             inner_prior += self._problem.scorer.table.log_jacobian[measure]
+        inner_sizes = np.searchsorted(starts, own, side="right") - 1
         best, candidates = np.full(starts[-1], -np.inf), []
         for size, table in enumerate(self._tables):
             fit = slice(np.searchsorted(with_child, table.shape[1]))
-            scores = table[:, with_child[fit]] - table[:, own[fit]] + inner_prior[fit]
+            scores = table[:, with_child[fit]] - table[:, own[fit]]
+            scores += inner_prior[fit] + self._problem.log_sizes[size + inner_sizes[fit]]
             scores += outer_prior[self._outer.starts[size] : self._outer.starts[size + 1], None]
             best[own[fit]] = np.maximum(best[own[fit]], scores.max(axis=0))
             candidates.append(scores)

@@ -126,7 +126,9 @@ def arrow_probabilities(
     arrows, log_total, converged, verdict = (
         _summed(problem, estimate) if exact else _estimated(problem, seed, effort, method == "mcmc")
     )
-    log_prior_total = None if log_total is None else log_total_weight(problem.space, problem.log_weights)
+    log_prior_total = (
+        None if log_total is None else log_total_weight(problem.space, problem.log_weights, problem.log_sizes)
+    )
     return ArrowProbabilities(
         by_name(data, problem.space, np.where(problem.space.required, 1.0, arrows.clip(0, 1))),
         rules.unexaminable(data),

@@ -27,6 +27,7 @@ class Problem:
     def __init__(self, data: Dataset, prior: Prior, rules: Constraints, progress: Progress) -> None:
         self.space = rules.space(data)
         self.log_weights = prior.log_arrow_weights(data, self.space)
+        self.log_sizes = prior.log_size_weights(self.space.size)
         self.scorer = scorer_for(data, prior)
         self.progress = progress
         self.scans: dict[Family, np.ndarray] = {}
@@ -70,14 +71,14 @@ class Problem:
 
     def _scan(self, family: Family) -> np.ndarray:
         child, parents = family
-        change = self.log_weights[:, child].copy()
-        held = [change[parent] for parent in parents]
-        if len(parents) >= self.space.limit:
-            change[:] = -np.inf
-        for parent, weight in zip(parents, held, strict=True):
-            change[parent] = -np.inf if self.space.required[parent, child] else -weight
-        change[child] = 0.0
-        return self.scorer.scan(child, parents) + (change + sum(held))
+        weights, size = self.log_weights[:, child], len(parents)
+        held = sum(weights[parent] for parent in parents)
+        prior = weights + (held + self.log_sizes[size + 1] if size < self.space.limit else -np.inf)
+        for parent in parents:
+            required = self.space.required[parent, child]
+            prior[parent] = -np.inf if required else held - weights[parent] + self.log_sizes[size - 1]
+        prior[child] = held + self.log_sizes[size]
+        return self.scorer.scan(child, parents) + prior
 
 
 @dataclass

@@ -115,10 +115,11 @@ def ranked_networks(problem: Problem, found: Iterable[Found], top: int) -> tuple
     space, classes = problem.space, Classes(problem.space, problem.log_weights)
     networks = []
     for score, dag in sorted(found, reverse=True)[:top]:
-        log_score = float(score) - math.fsum(problem.log_weights[pair] for pair in pairs_of(dag))
+        sizes = math.fsum(problem.log_sizes[len(parents)] for parents in dag)  # the same for all of a class
+        log_score = float(score) - sizes - math.fsum(problem.log_weights[pair] for pair in pairs_of(dag))
         members = classes.members(dag)
         reversible = space.arrows(pair for pair in members.best if pair[::-1] in members.possible)
-        best, total = members.log_best, log_score + members.log_total
+        best, total = sizes + members.log_best, log_score + sizes + members.log_total
         networks.append(
             Network(space.arrows(members.best), log_score, best, log_score + best, members.size, reversible, total)
         )

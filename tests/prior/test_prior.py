@@ -87,6 +87,8 @@ def test_the_dag_prior(rats):
     prior = Prior(arrow_odds=0.1, beliefs={("w1", "w2"): 0.8})
     assert log_dag_prior(rats, [("drug", "w1"), ("w1", "w2")], prior) == pytest.approx(math.log(0.1 * 4))
     assert log_dag_prior(rats, [("drug", "w1")], replace(prior, arrow_odds=1)) == 0
+    three_parents = [("drug", "w2"), ("sex", "w2"), ("w1", "w2")]
+    assert log_dag_prior(rats, three_parents) == pytest.approx(math.log(1 / 20 * 5 / 20 * 9 / 20))
 
 
 @pytest.mark.parametrize(
