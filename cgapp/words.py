@@ -9,6 +9,11 @@ def arrow(pair: tuple[str, str]) -> str:
     return f"{pair[0]} → {pair[1]}"
 
 
+def counted(number: int, noun: str) -> str:
+    """For example "1 row" or "1,200 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def listing(items: Iterable[str], most: int = 5) -> str:
     """The items as a phrase, with those past the first `most` only counted."""
     shown = list(items)

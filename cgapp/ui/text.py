@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from cgapp.words import arrow, listing, odds
+from cgapp.words import counted as count
 
 __all__ = ["arrow", "big", "count", "listing", "odds", "plain"]
 
@@ -17,11 +18,6 @@ def plain(value: object) -> str:
     """`value` as Markdown that shows exactly its text, on one line."""
     line = " ".join(str(value).splitlines()).strip()
     return _PUNCTUATION.sub(r"\\\1", _REWRITTEN.sub("\\g<0>\u2060", line))
-
-
-def count(number: int, noun: str) -> str:
-    """A number with its noun, in the plural where needed."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def big(number: int) -> str:
