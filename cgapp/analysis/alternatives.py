@@ -46,9 +46,9 @@ def scales(prior: Prior) -> dict[str, Prior]:
     return {label: replace(prior, scale=scale) for label, scale in names.items()}
 
 
-def dag_priors(prior: Prior) -> dict[str, Prior]:
-    """`prior` under a uniform, the sparse and a very sparse DAG prior, and its own if that is none of them."""
-    odds = {"Uniform": 1.0, "Sparse": None, "Very sparse": 0.01}
+def dag_priors(data: Dataset, prior: Prior) -> dict[str, Prior]:
+    """`prior` under a uniform, the sparse and a ten times sparser DAG prior, and its own if that is none of them."""
+    odds = {"Uniform": 1.0, "Sparse": None, "Very sparse": Prior().odds_per_arrow(len(data.variables)) / 10}
     priors = {label: replace(prior, arrow_odds=value, beliefs={}) for label, value in odds.items()}
     return priors if prior in priors.values() else priors | {"Yours": prior}
 

@@ -15,12 +15,11 @@ from cgapp.analysis.sizes import checked_sizes
 from cgapp.analysis.tasks import run_tasks
 from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
-from cgapp.data.cells import counted
 from cgapp.errors import InputError
 from cgapp.graph import Constraints, class_key
 from cgapp.prior import Prior
 from cgapp.progress import Progress, silent
-from cgapp.words import listing
+from cgapp.words import counted, listing
 
 Cell = tuple[str, float]
 

@@ -11,13 +11,13 @@ from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.steck import approximate_iss, is_uniform
 from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
-from cgapp.data.cells import counted
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, Constraints
 from cgapp.prior import Prior, aligned, log_dag_prior, smallest_iss
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.scoring import node_scores, score
 from cgapp.search import learn
+from cgapp.words import counted
 
 _STARTS = (1.0, 100.0)
 _MOST_STEPS = 12

@@ -128,9 +128,8 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
         return matrix[parent, child] | matrix[child, parent]
 
     hidden = marked(rules.unexaminable(data))
-    rule = np.select(
-        [hidden, marked(rules.required), ~allowed[parent, child]], ["cannot be examined", "required", "forbidden"], ""
-    )
+    rule = np.where(marked(tuple(rules.required)), "required", np.where(allowed[parent, child], "", "forbidden"))
+    rule = np.where(hidden, "cannot be examined", rule)
     forward = tables[:, parent, child]
     probability = np.where(hidden, np.nan, np.minimum(forward + tables[:, child, parent], 1))
     direction = np.divide(forward, probability, out=np.full_like(forward, np.nan), where=probability > 0).clip(0, 1)

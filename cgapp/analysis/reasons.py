@@ -66,7 +66,7 @@ def explain_arrow(
     present = next((arrow for arrow in directions if arrow in arrows), None)
     without = tuple(arrow for arrow in arrows if arrow != present)
     options, obstacles = _options(data, without, directions, rules)
-    moves = _moves(data, arrows, present, {**options, None: without}, obstacles, prior)
+    moves = _moves(data, arrows, present, dict([*options.items(), (None, without)]), obstacles, prior)
 
     arrow = present or max(
         options,

@@ -11,12 +11,12 @@ import pandas as pd
 from cgapp.analysis.points import adjacency
 from cgapp.analysis.tasks import run_tasks
 from cgapp.data import Dataset
-from cgapp.data.cells import counted
 from cgapp.errors import InputError
 from cgapp.graph import Constraints
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, silent
 from cgapp.search import ArrowTable, Network, learn
+from cgapp.words import counted
 
 MOST_RESAMPLES = 10_000
 

@@ -69,7 +69,7 @@ def approximate_iss(data: Dataset, network: Iterable[Arrow]) -> float | None:
         filled = np.maximum(counts, 1)
         logs = np.log(filled / filled.sum(axis=1, keepdims=True))
         unseen = 1 - len(counts) / configurations
-        parameters += np.count_nonzero(counts) - len(counts)
+        parameters += int(np.count_nonzero(counts)) - len(counts)
         advantage += (counts * logs).sum() / data.rows - ((1 - unseen) * logs.mean() - unseen * math.log(levels))
     return float(parameters / advantage) if parameters and advantage > 1e-12 else None
 

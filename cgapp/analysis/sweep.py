@@ -17,10 +17,11 @@ from cgapp.analysis.tasks import run_tasks
 from cgapp.analysis.verdicts import change_sentences, link_verdicts, summary_sentences
 from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
-from cgapp.data.cells import counted
 from cgapp.graph import Arrows, Constraints, class_key
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, silent
+from cgapp.search import Network
+from cgapp.words import counted
 
 LEADING = 6
 
@@ -67,17 +68,25 @@ class Sweep:
         return link_paths(self.data, self.rules, self.points)
 
     @cached_property
-    def networks(self) -> dict[str, Arrows]:
-        """Each equivalence class that is best somewhere, by rising size, then the closest runners-up: A, B, C, …"""
-        classes: dict[Hashable, Arrows] = {}
+    def classes(self) -> dict[str, Network]:
+        """Each equivalence class that is best somewhere, by rising size, then the closest runners-up: A, B, C, …
+
+        Their scores and odds are those of the point where they were first met.
+        """
+        found: dict[Hashable, Network] = {}
         for point in self.points:
-            classes.setdefault(class_key(point.best), point.best)
+            found.setdefault(class_key(point.best), point.ranking.networks[0])
         rivals = [network for point in self.points for network in point.ranking.networks[1:]]
         for network in sorted(rivals, key=lambda network: -network.log_odds):
-            if len(classes) >= LEADING:
+            if len(found) >= LEADING:
                 break
-            classes.setdefault(class_key(network.arrows), network.arrows)
-        return {_letters(index): arrows for index, arrows in enumerate(classes.values())}
+            found.setdefault(class_key(network.arrows), network)
+        return {_letters(index): network for index, network in enumerate(found.values())}
+
+    @cached_property
+    def networks(self) -> dict[str, Arrows]:
+        """The arrows of each of `classes`."""
+        return {label: network.arrows for label, network in self.classes.items()}
 
     @cached_property
     def summary(self) -> pd.DataFrame:

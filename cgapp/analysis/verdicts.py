@@ -6,8 +6,7 @@ import pandas as pd
 from cgapp.analysis.points import LinkPaths
 from cgapp.analysis.sizes import crossings
 from cgapp.analysis.wording import arrows_text, size_text
-from cgapp.data.cells import counted
-from cgapp.words import listing
+from cgapp.words import counted, listing
 
 HOLDS = "holds"
 DEPENDS = "depends on the prior"

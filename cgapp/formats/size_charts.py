@@ -11,12 +11,15 @@ import pandas as pd
 from cgapp.formats.palette import BLUE, CATEGORIES, GREY, TEXT
 
 Span = tuple[float, float]
+Layers = alt.LayerChart | alt.FacetChart
+Options = dict[str, Any]
 
 SIZE = "Imaginary sample size"
 SIZE_TIP = alt.Tooltip("iss:Q", title="Size", format=",.3~r")
-ROW_LABELS = {
+ROW_LABELS: Options = {
     "title": None,
-    "labelLimit": 220,
+    "labelLimit": 260,
+    "labelPadding": 8,
     "labelFontSize": 13,
     "labelColor": TEXT,
     "labelOverlap": False,
@@ -43,9 +46,16 @@ def size_axis(span: Span, field: str = "iss") -> alt.X:
     )
 
 
-def series_style(names: Sequence[str]) -> dict[str, Any]:
+def series_style(names: Sequence[str]) -> Options:
     """Encodings that tell the lines of the column `series` apart by both colour and dashes."""
-    legend = {"orient": "top", "title": None, "symbolType": "stroke", "symbolSize": 400, "labelLimit": 400, "offset": 8}
+    legend: Options = {
+        "orient": "top",
+        "title": None,
+        "symbolType": "stroke",
+        "symbolSize": 400,
+        "labelLimit": 400,
+        "offset": 8,
+    }
     legend["columns"] = 2 if sum(map(len, names)) > 60 else 0
     return {
         "color": alt.Color("series:N", scale={"domain": list(names), "range": CATEGORIES}, legend=legend),
@@ -55,14 +65,15 @@ def series_style(names: Sequence[str]) -> dict[str, Any]:
 
 def lines(frame: pd.DataFrame, span: Span, y: alt.Y, **mark: Any) -> alt.Chart:
     """A line of `y` against `iss` for each `series`, or one line where there is no such column."""
-    chart = alt.Chart(frame).mark_line(**{"strokeWidth": 2.5, "clip": True} | mark)
+    chart = alt.Chart(frame).mark_line(strokeWidth=2.5, clip=True, **mark)
     style = series_style(list(dict.fromkeys(frame.series))) if "series" in frame else {}
     return chart.encode(x=size_axis(span), y=y, **style)
 
 
 def value_axis(title: str, **options: Any) -> alt.Y:
     """The y axis for the column `value`."""
-    return alt.Y(field="value", type="quantitative", title=title, **{"scale": {"zero": False}} | options)
+    options.setdefault("scale", {"zero": False})
+    return alt.Y("value:Q", title=title, **options)
 
 
 def factor_axis(values: pd.Series, title: str = "Log Bayes factor") -> alt.Y:
@@ -82,17 +93,17 @@ def zero_line(axis: str = "y") -> alt.Chart:
     return alt.Chart(pd.DataFrame({"value": [0]})).mark_rule(color=GREY).encode(**{axis: "value:Q"})
 
 
-def rules(sizes: Sequence[float], **mark: Any) -> alt.Chart:
+def rules(sizes: Sequence[float], opacity: float) -> alt.Chart:
     """A thin dashed rule at each size."""
-    style = {"color": TEXT, "opacity": 0.45, "strokeDash": [3, 3], "clip": True} | mark
-    return alt.Chart(pd.DataFrame({"iss": np.array(sizes, float)})).mark_rule(**style).encode(x="iss:Q")
+    chart = alt.Chart(pd.DataFrame({"iss": np.array(sizes, float)}))
+    return chart.mark_rule(color=TEXT, opacity=opacity, strokeDash=[3, 3], clip=True).encode(x="iss:Q")
 
 
 def flags(sizes: Mapping[str, float], span: Span, font: int = 12) -> list[alt.Chart]:
     """A labelled rule at each size within `span`. The rules end in steps, so that none crosses another's label."""
     shown = [(size, label) for label, size in sizes.items() if span[0] <= size <= span[1]]
     leftward = bool(shown) and np.log([size for size, _ in shown]).mean() > np.log(span).mean()
-    side = {"align": "right", "dx": -5} if leftward else {"align": "left", "dx": 5}
+    side: Options = {"align": "right", "dx": -5} if leftward else {"align": "left", "dx": 5}
     layers = []
     for row, (size, label) in enumerate(sorted(shown, reverse=bool(leftward))):
         flag = alt.Chart(pd.DataFrame({"iss": [size], "label": [label]})).encode(x="iss:Q")

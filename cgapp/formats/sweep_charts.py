@@ -15,6 +15,8 @@ from cgapp.formats.palette import CATEGORIES, GREY, ORANGE, TEXT
 from cgapp.formats.size_charts import (
     ROW_LABELS,
     SIZE_TIP,
+    Layers,
+    Options,
     Span,
     lines,
     probability_colour,
@@ -44,7 +46,7 @@ def shown_links(sweep: Sweep, variable: str | None = None) -> pd.DataFrame:
     return verdicts[turns.rank(method="first") <= MOST_LINKS]
 
 
-def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | None = None) -> alt.LayerChart:
+def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | None = None) -> Layers:
     """Each link's probability at each size, under a strip that names the best network, with the verdicts at the side.
 
     With `chosen`, that size is framed and the chart has a selection called "size". With `variable`, only its
@@ -52,8 +54,9 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | N
     """
     links, cells, span = shown_links(sweep, variable), _cells(sweep), _span(sweep)
     frame = sweep.paths.frame(cells, links.index.tolist())
+    unknown = alt.Chart(frame.loc[frame.rule == UNEXAMINABLE, ["middle", "link"]])
     frame = frame[frame.rule != UNEXAMINABLE].assign(support=lambda f: f.probability.fillna(f.in_best.astype(float)))
-    x = {"x": size_axis(span, "left"), "x2": "right:Q"}
+    x: Options = {"x": size_axis(span, "left"), "x2": "right:Q"}
     y = alt.Y("link:N", scale={"domain": [_STRIP, *links.link], "paddingInner": 0.1}, axis=ROW_LABELS)
     tips = [
         alt.Tooltip("link:N", title="Link"),
@@ -74,6 +77,7 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | N
         heat,
         dots.encode(x="middle:Q", y=y, tooltip=tips),
         alt.Chart(flips).mark_tick(color=TEXT, thickness=2.5, size=step - 5, opacity=1).encode(x="iss:Q", y=y),
+        unknown.mark_text(text="?", color=ORANGE, fontWeight="bold", fontSize=13).encode(x="middle:Q", y=y),
         *_strip(sweep, cells, y),
         sides.mark_text(align="left", dx=8, color=TEXT, fontSize=12).encode(x=alt.value("width"), y=y, text="words:N"),
     ]
@@ -85,7 +89,7 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | N
     return alt.layer(*layers, height={"step": step})
 
 
-def odds_chart(sweep: Sweep) -> alt.LayerChart:
+def odds_chart(sweep: Sweep) -> Layers:
     """The posterior odds of the leading networks against the best one."""
     odds = sweep.odds
     frame = pd.DataFrame({"iss": odds.iss, "series": odds.network, "value": odds.odds.clip(1e-30, 1e30)})
@@ -95,7 +99,7 @@ def odds_chart(sweep: Sweep) -> alt.LayerChart:
     return _path_chart(sweep, frame, y)
 
 
-def arrows_chart(sweep: Sweep) -> alt.LayerChart:
+def arrows_chart(sweep: Sweep) -> Layers:
     """The number of arrows in the best network, and the number expected over all networks."""
     frame = _melted(sweep, arrows="Best network", expected_arrows="Average")
     scale = {"domain": [0, 1.08 * max(frame.value.max(), 1)], "nice": False}
@@ -103,7 +107,7 @@ def arrows_chart(sweep: Sweep) -> alt.LayerChart:
     return _path_chart(sweep, frame, y)
 
 
-def evidence_chart(sweep: Sweep) -> alt.LayerChart:
+def evidence_chart(sweep: Sweep) -> Layers:
     """The log probability of the data under the best network, and averaged over all networks."""
     frame = _melted(sweep, log_score="Best network", log_evidence="Average")
     return _path_chart(sweep, frame, value_axis("Log evidence"))
@@ -113,7 +117,7 @@ def _melted(sweep: Sweep, **names: str) -> pd.DataFrame:
     return sweep.summary.rename(columns=names).melt("iss", list(names.values()), "series").dropna()
 
 
-def _path_chart(sweep: Sweep, frame: pd.DataFrame, y: alt.Y) -> alt.LayerChart:
+def _path_chart(sweep: Sweep, frame: pd.DataFrame, y: alt.Y) -> Layers:
     changes = rules(sweep.changes.iss.tolist(), opacity=0.45 if len(sweep.changes) < 8 else 0.2)
     path = lines(frame, _span(sweep), y, point=len(sweep.points) < 6)
     return alt.layer(path, changes, height=_HEIGHT)

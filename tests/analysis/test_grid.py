@@ -42,7 +42,7 @@ def test_a_scale_is_skipped_where_it_is_not_valid(rats):
 
 
 def test_sparser_dag_priors_expect_fewer_links(mixed):
-    grid = cgapp.compare_priors(mixed, dag_priors(cgapp.Prior(arrow_odds=3)), iss=[5])
+    grid = cgapp.compare_priors(mixed, dag_priors(mixed, cgapp.Prior(arrow_odds=3)), iss=[5])
     expected = grid.links.groupby("prior").probability.sum()
     assert expected["Yours"] > expected["Uniform"] > expected["Sparse"] > expected["Very sparse"]
 

@@ -36,12 +36,12 @@ def test_a_point_is_the_same_alone_and_among_others(mixed):
 
 
 def test_odds_are_differences_of_score_and_dag_prior(mixed):
-    sweep = cgapp.sensitivity(mixed, iss=[0.5, 20, 800], top=1)
+    sweep = cgapp.sensitivity(mixed, cgapp.Prior(arrow_odds=0.3), iss=[0.5, 20, 800], top=1)
     assert len(sweep.networks) > 1
     for row in sweep.odds.itertuples():
         ours, best, prior = sweep.networks[row.network], sweep.best(row.iss), cgapp.Prior(iss=row.iss)
         expected = cgapp.score(mixed, ours, prior) - cgapp.score(mixed, best, prior)
-        assert row.log_odds == pytest.approx(expected + (len(ours) - len(best)) * np.log(2 / 6), abs=1e-8)
+        assert row.log_odds == pytest.approx(expected + (len(ours) - len(best)) * np.log(0.3), abs=1e-8)
 
 
 def test_flips_and_changes_fall_where_the_engine_says(rats, paper):

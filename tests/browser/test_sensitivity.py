@@ -38,7 +38,7 @@ def test_the_sweep_of_the_rats_and_choosing_a_point(visit):
     expect(point).to_contain_text("Network A is best at size 12, with 2 arrows")
     page.locator(".st-key-lab_heatmap .mark-rect.role-mark").first.locator("path").last.click(position={"x": 3, "y": 3})
     expect(point).to_contain_text("Network C is best at size 1,300, with 4 arrows")
-    expect(point).to_contain_text("with drug → w2 and sex → w2")
+    expect(point).to_contain_text("Adds drug → w2 and sex → w2")
     press(page, "Use size 1,300")
     expect(page.get_by_text("From an imaginary sample size of 6.3 to 1,300")).to_be_visible()
 
@@ -61,13 +61,13 @@ def test_the_other_questions_on_the_rats(visit):
     open_tab(page, "Why this arrow?")
     choose(page, "One variable", "drug")
     choose(page, "The other", "w1")
-    expect(page.get_by_text("the data speak for drug → w1 by a Bayes factor of 3,700")).to_be_visible()
+    expect(page.get_by_text("the data speak for drug → w1 by a Bayes factor of 6,300")).to_be_visible()
     assert {"drug → w1 against no arrow", "D3"} <= set(chart_texts(page))
 
     open_tab(page, "Compare networks")
     choose(page, "Second network", "Empty network")
     expect(page.get_by_text("favour the first network by a Bayes factor of 3.4e6")).to_be_visible()
-    assert {"w1", "w2", "+8.22", "+6.80"} <= set(chart_texts(page))
+    assert {"w1", "w2", "+8.75", "+6.27"} <= set(chart_texts(page))
 
     open_tab(page, "Optimal size")
     press(page, "Use size 9.14")

@@ -5,8 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.analysis import compare_networks
+from cgapp.formats.differences import Differences
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
-from cgapp.formats.size_charts import ROW_LABELS, zero_line
+from cgapp.formats.size_charts import ROW_LABELS, Layers, Options, zero_line
 from cgapp.ui import charts, jobs, state, text
 from cgapp.ui.lab import parts
 from cgapp.ui.ranking import ranking
@@ -49,10 +50,10 @@ def show_duel() -> None:
         charts.table(nodes[[*columns, *factor]], name="nodes", hide_index=True, column_config=columns | factor)
     with right, st.container(border=True):
         st.markdown("**The first network, against the second**")
-        parts.draw(found.first, key="lab_duel_graph", reference=found.second)
+        parts.draw(found.first, key="lab_duel_graph", changes=Differences.between(found.second, (), found.first, ()))
 
 
-def _bars(nodes: pd.DataFrame) -> alt.LayerChart:
+def _bars(nodes: pd.DataFrame) -> Layers:
     reach = 1.25 * max(nodes.log_factor.abs().max(), 0.1)
     base = alt.Chart(nodes[["node", "log_factor"]].rename(columns={"log_factor": "value"})).encode(
         x=alt.X(
@@ -65,13 +66,12 @@ def _bars(nodes: pd.DataFrame) -> alt.LayerChart:
         ),
     )
     layers = [zero_line("x")]
-    for test, colour, side in (
-        (">= 0", BLUE, {"align": "left", "dx": 5}),
-        ("< 0", ORANGE, {"align": "right", "dx": -5}),
-    ):
-        half = base.transform_filter(f"datum.value {test}")
-        layers += [
-            half.mark_bar(color=colour),
-            half.mark_text(color=TEXT, **side).encode(text=alt.Text("value:Q", format="+,.2f")),
-        ]
+    sides: dict[str, tuple[str, Options]] = {
+        "datum.value >= 0": (BLUE, {"align": "left", "dx": 5}),
+        "datum.value < 0": (ORANGE, {"align": "right", "dx": -5}),
+    }
+    for test, (colour, side) in sides.items():
+        half = base.transform_filter(test)
+        numbers = half.mark_text(color=TEXT, **side).encode(text=alt.Text("value:Q", format="+,.2f"))
+        layers += [half.mark_bar(color=colour), numbers]
     return alt.layer(*layers, height={"step": 56 if len(nodes) <= 4 else 26})

@@ -9,7 +9,7 @@ import streamlit as st
 from cgapp.analysis import OptimalSize, optimal_iss, uses_data_twice
 from cgapp.analysis.steck import is_uniform
 from cgapp.analysis.wording import rounded, size_text
-from cgapp.formats.size_charts import flags, lines, value_axis
+from cgapp.formats.size_charts import Layers, flags, lines, value_axis
 from cgapp.ui import charts, jobs, state, text
 from cgapp.ui.lab import parts
 
@@ -79,7 +79,7 @@ def _numbers(found: OptimalSize) -> None:
         )
 
 
-def _chart(found: OptimalSize, own: float) -> alt.LayerChart:
+def _chart(found: OptimalSize, own: float) -> Layers:
     curve = found.curve
     marks = {"your size": own, "Steck's approximation": found.approximation, "optimum": found.iss}
     sizes = {f"{label}: {size_text(size)}": size for label, size in marks.items() if size}

@@ -6,13 +6,13 @@ import pandas as pd
 
 from cgapp.data import Dataset
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
-from cgapp.formats.size_charts import factor_axis, flags, lines, zero_line
+from cgapp.formats.size_charts import Layers, Options, factor_axis, flags, lines, zero_line
 
 _MOST_DOTS = 1500
 _MOST_LEVELS = 15
 
 
-def factor_chart(curve: pd.DataFrame, marks: dict[str, float], *, height: int = 330, font: int = 12) -> alt.LayerChart:
+def factor_chart(curve: pd.DataFrame, marks: dict[str, float], *, height: int = 330, font: int = 12) -> Layers:
     """The curves of an `ArrowReasons`, Steck's approximation among them, with a labelled rule at each of `marks`."""
     frame = curve.rename(columns={"comparison": "series", "log_factor": "value"})
     steck = frame.dropna(subset="approximation").assign(series="Steck's approximation", value=lambda f: f.approximation)
@@ -37,7 +37,7 @@ def pair_table(data: Dataset, first: str, second: str) -> pd.DataFrame:
     return pd.DataFrame({"x": sample[first], "y": sample[second]})
 
 
-def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> alt.LayerChart:
+def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> Layers:
     """`second` against `first`: a table of counts, dots by level, or a scatter plot."""
 
     def levels(name: str, field: str) -> dict:
@@ -59,7 +59,7 @@ def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> a
         counts = base.mark_text(color=TEXT, fontSize=13).encode(text=alt.Text("rows:Q", format=","))
         return alt.layer(base.mark_rect(color=BLUE).encode(opacity=shade), counts, height=330)
     y = alt.Y("y:Q", title=second, scale={"zero": False})
-    dot = {"color": BLUE, "size": 60 if len(table) < 100 else 18, "opacity": 0.75 if len(table) < 100 else 0.4}
+    dot: Options = {"color": BLUE, "size": 60 if len(table) < 100 else 18, "opacity": 0.75 if len(table) < 100 else 0.4}
     if first in data.continuous:
         x = alt.X("x:Q", title=first, scale={"zero": False})
         return alt.layer(alt.Chart(table).mark_circle(**dot).encode(x=x, y=y), height=330)

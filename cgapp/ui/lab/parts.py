@@ -9,7 +9,9 @@ import streamlit as st
 from cgapp.analysis import Sweep
 from cgapp.analysis.wording import arrows_text, rounded, size_text
 from cgapp.formats import layered_positions
+from cgapp.formats.differences import Differences
 from cgapp.graph import Arrows, equivalence_class
+from cgapp.search import Network
 from cgapp.ui import graph, jobs, shell, state, text, widgets
 from cgapp.ui.exchange.pictures import network_downloads
 
@@ -55,15 +57,7 @@ def network_choices() -> dict[str, Arrows]:
 def choose_network(label: str, networks: dict[str, Arrows], *, key: str, default: int = 0) -> Arrows:
     """A select box over `networks`."""
     names = list(networks)
-    chosen = widgets.kept(
-        st.selectbox,
-        label,
-        key=key,
-        default=names[default],
-        options=names,
-        format_func=lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}",
-    )
-    return networks[chosen]
+    return networks[widgets.kept(st.selectbox, label, key=key, default=names[default], options=names)]
 
 
 def settle_positions(arrows: Arrows) -> None:
@@ -72,19 +66,14 @@ def settle_positions(arrows: Arrows) -> None:
         state.update(positions=layered_positions(state.current().data, arrows))
 
 
-def changes(arrows: Arrows, reference: Arrows) -> dict[str, Arrows]:
-    """The arrows `added` to and `removed` from `reference`."""
-    ours, theirs = set(arrows), set(reference)
-    return {"added": tuple(sorted(ours - theirs)), "removed": tuple(sorted(theirs - ours))}
+def differences(network: Network, reference: Network) -> Differences:
+    """How `network` differs from `reference`."""
+    return Differences.between(reference.arrows, reference.reversible, network.arrows, network.reversible)
 
 
-def changes_text(arrows: Arrows, reference: Arrows) -> str:
-    """What differs from `reference`, as Markdown."""
-    added, removed = map(set, changes(arrows, reference).values())
-    turned = {arrow for arrow in removed if arrow[::-1] in added}
-    groups = {"with": added - {arrow[::-1] for arrow in turned}, "without": removed - turned, "reversing": turned}
-    phrases = (f"{word} {text.listing(map(text.arrow, sorted(group)), 3)}" for word, group in groups.items() if group)
-    return text.plain("; ".join(phrases))
+def thumbnail(arrows: Arrows, changes: Differences) -> None:
+    """A still drawing with its `changes` marked."""
+    graph.picture(arrows, added=changes.marks["added"], removed=changes.marks["removed"])
 
 
 def caveats(notes: list[str], *, settled: bool) -> None:
@@ -100,14 +89,14 @@ def caveats(notes: list[str], *, settled: bool) -> None:
             st.button("Search harder", on_click=shell.action(lambda: state.memory().update(lab_effort=harder[0])))
 
 
-def draw(arrows: Arrows, *, key: str, reference: Arrows | None = None, adopt: float | None = None) -> None:
-    """A network with what differs from `reference` marked, its downloads, and a button to `adopt` a size.
+def draw(arrows: Arrows, *, key: str, changes: Differences | None = None, adopt: float | None = None) -> None:
+    """A network with its `changes` marked, its downloads, and a button to `adopt` a size.
 
     A small network is a still picture, and a larger one zooms.
     """
     analysis = state.current()
-    marks: dict[str, Any] = changes(arrows, arrows if reference is None else reference)
     reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
+    marks: dict[str, Any] = {"added": (), "removed": ()} | (changes.marks if changes else {})
     if len(analysis.data.variables) <= SMALL:
         graph.picture(arrows, reversible=reversible, **marks)
         keys = {"+ added": marks["added"], "− removed": marks["removed"], "dashed: could point either way": reversible}

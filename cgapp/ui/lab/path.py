@@ -10,7 +10,7 @@ from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.verdicts import ABSENT
 from cgapp.analysis.wording import size_text
 from cgapp.formats import sweep_charts
-from cgapp.ui import charts, graph, jobs, state, text, widgets
+from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.lab import parts
 from cgapp.ui.scheduler import Job
 
@@ -140,12 +140,12 @@ def _point(sweep: Sweep, chosen: float) -> None:
             format_func=size_text,
             label_visibility="collapsed",
         )
-    parts.draw(arrows, key="lab_graph", reference=own.best, adopt=chosen)
-    if arrows != own.best:
-        st.caption(f"Against the best at size {size_text(own.iss)}: {parts.changes_text(arrows, own.best)}.")
-    if (
-        sweep.data.rows * len(arrows) <= 2_000_000 and len(arrows) <= 150
-    ):  # beyond that, "Why this arrow?" does it in the background
+    changes = parts.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
+    parts.draw(arrows, key="lab_graph", changes=changes, adopt=chosen)
+    if words := changes.in_words(3):
+        st.caption(f"Against the best at size {size_text(own.iss)}: {text.plain(words)}")
+    # Past these limits it would hold up the page; "Why this arrow?" does it in the background.
+    if sweep.data.rows * len(arrows) <= 2_000_000 and len(arrows) <= 150:
         skewed = skewed_arrows(sweep.data, arrows, replace(sweep.prior, iss=chosen))
         if len(skewed):
             names = text.listing(map(text.arrow, zip(skewed.parent, skewed.child, strict=True)), 3)
@@ -184,21 +184,21 @@ def _curves(sweep: Sweep) -> None:
 def _leaders(sweep: Sweep) -> None:
     """What each letter of the odds chart stands for."""
     point, summary = sweep.at(state.current().prior.iss), sweep.summary
-    own = point.best
     small = len(sweep.data.variables) <= parts.SMALL
     st.markdown(f"**The leading networks, against the best at size {size_text(point.iss)}**")
     lines = []
     with st.container(horizontal=True, gap="medium"):
         for label in sweep.odds.network.unique():
             arrows, sizes = sweep.networks[label], summary.iss[summary.network == label]
+            changes = parts.differences(sweep.classes[label], point.ranking.networks[0])
             ends = " to ".join(dict.fromkeys(map(size_text, (sizes.min(), sizes.max())))) if len(sizes) else ""
             words = f"**{label}** · " + (f"best at {ends}" if ends else "never best")
             if small:
                 with st.container(width=180, gap="xsmall"):
-                    graph.picture(arrows, alt=f"Network {label}", **parts.changes(arrows, own))
+                    parts.thumbnail(arrows, changes)
                     st.markdown(words, text_alignment="center")
             else:
-                lines.append(f"- {words} · {parts.changes_text(arrows, own) or 'the same'}")
+                lines.append(f"- {words} · {text.plain(changes.in_words(3)) or 'The same.'}")
     if lines:
         st.markdown("\n".join(lines))
 

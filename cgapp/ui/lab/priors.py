@@ -8,9 +8,10 @@ from cgapp.analysis import PriorGrid, compare_priors, dag_priors, prior_networks
 from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats.palette import TEXT
-from cgapp.formats.size_charts import ROW_LABELS, SIZE_TIP, probability_colour
+from cgapp.formats.size_charts import ROW_LABELS, SIZE_TIP, Layers, probability_colour
 from cgapp.graph import Arrows
 from cgapp.progress import portion
+from cgapp.search import Network
 from cgapp.ui import charts, graph, jobs, state, text, widgets
 from cgapp.ui.lab import parts
 from cgapp.ui.scheduler import Job
@@ -21,7 +22,7 @@ _KINDS = {
     "Scale": "The scale sets the spread of the imaginary rows. Two of the three need more than one or two imaginary "
     "rows for every combination of levels.",
     "DAG prior": "The DAG prior is what each arrow costs before any data: nothing if uniform, more the wider the table "
-    "if sparse, and odds of 1 to 100 if very sparse.",
+    "if sparse, and ten times that if very sparse.",
 }
 _MOST_LINKS = 24
 
@@ -48,7 +49,7 @@ def show_priors() -> None:
                 data, prior, analysis.rules, analysis.named, seed=seed, progress=portion(job, 0, 0.2)
             )
         else:
-            priors = scales(prior) if kind == "Scale" else dag_priors(prior)
+            priors = scales(prior) if kind == "Scale" else dag_priors(data, prior)
         report = portion(job, 0.2, 1)
         return compare_priors(
             data,
@@ -94,7 +95,7 @@ def _choose_sizes() -> tuple[float, ...]:
     return tuple(sorted(chosen))
 
 
-def _heatmap(grid: PriorGrid) -> alt.LayerChart:
+def _heatmap(grid: PriorGrid) -> Layers:
     pairs, support = grid.paths.pairs, grid.paths.support
     usable = np.flatnonzero(pairs.rule.isin(["", "required"]))
     disputed = np.ptp((support >= 0.5) * 1, axis=0)
@@ -129,8 +130,8 @@ def _column(label: str, size: float) -> str:
 
 def _gallery(grid: PriorGrid, *, with_networks: bool) -> None:
     """For each prior, the leading networks at each size."""
-    reference = next(iter(grid.points.values())).best
-    parts.settle_positions(reference)
+    reference = next(iter(grid.points.values())).ranking.networks[0]
+    parts.settle_positions(reference.arrows)
     small = len(grid.data.variables) <= parts.SMALL
     label, size = next(iter(grid.points))
     st.markdown("**The leading networks under each prior, with their odds**")
@@ -140,7 +141,7 @@ def _gallery(grid: PriorGrid, *, with_networks: bool) -> None:
             with st.container(width=170, gap="xsmall"):
                 st.markdown(f"**{text.plain(label)}**")
                 if with_networks:
-                    _prior_network(prior.network, twice=uses_data_twice(grid.data, prior), small=small)
+                    _prior_network(tuple(prior.network), twice=uses_data_twice(grid.data, prior), small=small)
             for size in grid.sizes:
                 with st.container(width=450, gap="xsmall"):
                     st.markdown(f"Size {size_text(size, 6)}")
@@ -163,7 +164,7 @@ def _prior_network(arrows: Arrows, *, twice: bool, small: bool) -> None:
         st.caption("Uses the data twice" if arrows else "Uses the data twice, for margins only")
 
 
-def _cell(grid: PriorGrid, label: str, size: float, reference: Arrows, *, small: bool) -> None:
+def _cell(grid: PriorGrid, label: str, size: float, reference: Network, *, small: bool) -> None:
     if (label, size) in grid.skipped:
         st.caption(f"Skipped. {text.plain(grid.skipped[label, size])}")
         return
@@ -172,9 +173,9 @@ def _cell(grid: PriorGrid, label: str, size: float, reference: Arrows, *, small:
         with st.container(horizontal=True, gap="small"):
             for network in networks[:3]:
                 with st.container(width=138, gap=None):
-                    graph.picture(network.arrows, alt="A ranked network", **parts.changes(network.arrows, reference))
+                    parts.thumbnail(network.arrows, parts.differences(network, reference))
                     st.markdown(text.odds(network.log_odds), text_alignment="center")
         return
-    best = networks[0].arrows
+    changes = text.plain(parts.differences(networks[0], reference).in_words(3)) or "No difference."
     runner_up = f" The runner-up has odds of {text.odds(networks[1].log_odds)}." if len(networks) > 1 else ""
-    st.caption(f"{text.count(len(best), 'arrow')}: {parts.changes_text(best, reference) or 'the same'}.{runner_up}")
+    st.caption(f"{text.count(len(networks[0].arrows), 'arrow')}. {changes}{runner_up}")

@@ -15,6 +15,7 @@ from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
 from cgapp.data.encoding import Encoding, Factor
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
+from cgapp.formats.size_charts import Options
 from cgapp.graph import Arrows
 from cgapp.ui.lessons import parts
 
@@ -122,7 +123,7 @@ def _panels(recipe: Recipe) -> None:
     y = alt.Y("size:Q", title="Optimal size (Steck)", scale={"type": "log", "domain": _RANGE}, axis=axis)
     base = alt.Chart(shown).encode(x=x)
     titles = alt.Chart(pd.DataFrame({"x": np.arange(4) + 0.5, "title": [title for title, _ in _PANELS.values()]}))
-    words = {"color": TEXT, "fontSize": parts.FONT}
+    words: Options = {"color": TEXT, "fontSize": parts.FONT}
     layers = [
         base.mark_line(color=BLUE, strokeWidth=3.5).encode(y=y, detail="varied:N"),
         base.transform_filter("datum.here").mark_circle(color=ORANGE, size=220, opacity=1).encode(y=y),

@@ -25,7 +25,7 @@ def control(
 ) -> T:
     """A choice that is the parameter `name` of the address. A value that is not on offer counts as the default."""
     value = {str(option): option for option in options}.get(st.query_params.get(name, ""), default)
-    extra = {"required": True} if widget is st.segmented_control else {}
+    extra: dict[str, Any] = {"required": True} if widget is st.segmented_control else {}
     return widgets.bound(
         widget,
         label,

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import product
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -74,8 +75,8 @@ def _ranked(table: int) -> Ranking:
     return learn(example().data, _prior(table), Constraints() if table == 2 else example().rules, top=88)
 
 
-def _picture(arrows: Arrows, **marks: object) -> None:
-    graph.picture(arrows, data=example().data, positions=example().positions, **marks)  # type: ignore[arg-type]
+def _picture(arrows: Arrows, **marks: Any) -> None:
+    graph.picture(arrows, data=example().data, positions=example().positions, **marks)
 
 
 def _matrix(matrix: np.ndarray) -> str:
@@ -119,7 +120,7 @@ def _prior_network(table: int) -> str:
             words = f"mean {local.intercepts[index]:.2f}{slopes}, variance {local.variances[index]:.1f}"
             rows.append((" given ".join([node, *levels]), words))
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        _picture(prior.network, width=290)
+        _picture(_TABLES[table][0], width=290)
         parts.table({"Variable": [row[0] for row in rows], "What we expect": [row[1] for row in rows]})
     return (
         "The **prior network** is our guess before the data. Its arrows are neither required nor favoured. Here its "

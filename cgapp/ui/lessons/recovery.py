@@ -11,7 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.data import Dataset, examples, load
 from cgapp.formats import layered_positions
-from cgapp.formats.size_charts import series_style
+from cgapp.formats.differences import Differences
+from cgapp.formats.size_charts import Options, series_style
 from cgapp.graph import Arrows, equivalence_class, equivalent
 from cgapp.search import Network, learn
 from cgapp.ui import graph
@@ -47,8 +48,8 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
                 graph.picture(truth, data=data, positions=places, reversible=equivalence_class(data, truth).reversible)
             with st.container(gap="xsmall"):
                 st.markdown(f"**Learned from {rows:,} rows**")
-                marks = {"added": found.false, "removed": found.missed, "reversible": found.network.reversible}
-                graph.picture(found.network.arrows, data=data, positions=places, **marks)  # type: ignore[arg-type]
+                marks: Options = {"added": found.false, "removed": found.missed, "reversible": found.network.reversible}
+                graph.picture(found.network.arrows, data=data, positions=places, **marks)
         _chart(sample, rows)
     with side:
         right = f"**{len(truth) - len(found.missed)} of {len(truth)}** true links are found"
@@ -71,10 +72,8 @@ def _attempt(sample: int, rows: int) -> Attempt:
     data, truth = _world()
     network = learn(data.take((sample - 1) * _ROWS[-1] + np.arange(rows)), top=1).networks[0]
 
-    def unlinked(arrows: Arrows, others: Arrows) -> Arrows:
-        return tuple(arrow for arrow in arrows if arrow not in others and arrow[::-1] not in others)
-
-    return Attempt(network, unlinked(network.arrows, truth), unlinked(truth, network.arrows))
+    mistakes = Differences.between(truth, (), network.arrows, ())
+    return Attempt(network, mistakes.added, mistakes.removed)
 
 
 def _chart(sample: int, rows: int) -> None:
