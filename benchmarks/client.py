@@ -85,9 +85,8 @@ class Client:
             message = ForwardMsg.FromString(content)
             if message.HasField("new_session"):
                 self._session = message.new_session.initialize.session_id
-                if not message.new_session.fragment_ids_this_run:
-                    self._drawn = {}
-            elif message.HasField("navigation"):
+            elif message.HasField("navigation"):  # opens every run of a whole page
+                self._drawn = {}
                 self._pages = {page.page_name: page.page_script_hash for page in message.navigation.app_pages}
             elif message.HasField("auto_rerun"):
                 self._polled = message.auto_rerun.fragment_id

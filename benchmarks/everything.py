@@ -61,9 +61,11 @@ def through_page(path, table, options):
         tab = new_tab()
 
         def click(name, target, patience=options.patience):
+            before = sum(process.cpu_times()[:2])
             with Gauge(process) as gauge:
                 target.click()
                 seconds = since_gesture(tab, jobs=False)
+            name += f" (server CPU {sum(process.cpu_times()[:2]) - before:.2f} s)"
             running = tab.locator("[class*=st-key-running_]")
             starts_work = running.count() > 0
             row(name, seconds, most=None if starts_work else 0.5, megabytes=gauge.megabytes)
@@ -83,11 +85,11 @@ def through_page(path, table, options):
         tab.goto(url)
         for title in (*PAGES, "Data"):  # on the rats, so that loading the program is not charged to the table
             link(title).click()
-            tab.get_by_role("heading", level=1).first.wait_for()
+            tab.wait_for_function("title => document.title.startsWith(title)", arg=title)
             settle(tab)
         with Gauge(process) as gauge:
             tab.locator("input[type=file]").first.set_input_files(path)
-            tab.get_by_text(path.name).and_(tab.locator("strong, h2, h3")).first.wait_for()
+            tab.get_by_role("heading", name=path.name).wait_for(timeout=60_000)
             seconds = since_gesture(tab, jobs=False)
         row("upload", seconds, megabytes=gauge.megabytes)
         settle(tab)
