@@ -58,20 +58,12 @@ def _above(inner: np.ndarray, choice: np.ndarray, block: np.ndarray) -> np.ndarr
         changed = False
         for node in range(len(choice)):
             if not fixed[node]:
-                mask = _mask(inner, choice[node], above)
+                mask = 0
+                for k in range(inner.shape[1]):
+                    mask |= above[inner[choice[node], k]]
                 changed |= mask != above[node]
                 above[node] = mask
     return above
-
-
-@njit(nogil=True, cache=True)
-def _mask(inner: np.ndarray, family: int, above: np.ndarray) -> int:
-    mask = 0
-    for k in range(inner.shape[1]):
-        if inner[family, k] < 0:
-            break
-        mask |= above[inner[family, k]]
-    return mask
 
 
 @njit(nogil=True, cache=True)
@@ -94,7 +86,9 @@ def _step(lists: tuple, choice: np.ndarray, block: np.ndarray, masks: np.ndarray
     for place in range(size):
         first, stop = starts[block[place]], starts[block[place] + 1]
         for family in range(first, stop):
-            mask = _mask(inner, family, above)
+            mask = 0
+            for k in range(inner.shape[1]):
+                mask |= above[inner[family, k]]
             masks[family] = -1 if mask >> place & 1 else mask
         fill_table(tables[place], place, masks[first:stop], scores[first:stop], np.bool_(True))
     totals = chains(tables, np.bool_(True), np.bool_(False))

@@ -73,7 +73,8 @@ def climb(problem: Problem, record: Record, dag: Dag, stage: str, patience: int 
         problem.spend(4e-5 + 4e-9 * len(dag) ** 2)
         if idle > 2 * patience > 0:  # gains that only win back what was given up
             break
-    record.optima.append(walk.dag)
+    for half in record.halves:
+        record.also_ran[half, walk.dag[half.start : half.stop]] = walk.scores[half.start : half.stop].sum()
 
 
 def repaired(space: Space, pairs: Iterable[tuple[int, int]]) -> Dag:

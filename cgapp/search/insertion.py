@@ -135,10 +135,11 @@ def _kick(lists: tuple, state: tuple, draws: np.ndarray, own: np.ndarray, gains:
 
 
 @njit(nogil=True, cache=True)
-def improve(lists: tuple, order: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def improve(lists: tuple, order: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, ...]:
     """Improve `order` in place: descend, then for each row of `draws` kick and descend, keeping what is no worse.
 
-    Returns each node's family, and for every family the best gain of a single move that would use it.
+    Returns `flip`; as [node, place], each node's own family there and the gain of that move; and for every family
+    the best gain of a move that would use it.
     """
     size = len(order)
     position, flip = np.empty(size, np.int64), np.empty((size, size), np.int32)
@@ -157,9 +158,10 @@ def improve(lists: tuple, order: np.ndarray, draws: np.ndarray) -> tuple[np.ndar
                 order[place], position[kept_order[place]] = kept_order[place], place
                 for other in range(size):
                     flip[place, other] = kept_flip[place, other]
-    choice, promise = np.empty(size, np.int64), np.full(len(lists[2]), -np.inf)
+    families, prices = np.empty((size, size), np.int64), np.empty((size, size))
+    promise = np.full(len(lists[2]), -np.inf)
     for node in range(size):
-        choice[node] = flip[node, node]
+        own, gains = families[node], prices[node]
         _price_places(lists, state, node, own, gains)
         for step in (-1, 1):
             best = -np.inf
@@ -168,4 +170,4 @@ def improve(lists: tuple, order: np.ndarray, draws: np.ndarray) -> tuple[np.ndar
                     best, passed = max(best, gains[place]), flip[order[place], node]
                     promise[own[place]] = max(promise[own[place]], gains[place])
                     promise[passed] = max(promise[passed], best)
-    return choice, promise
+    return flip, families, prices, promise

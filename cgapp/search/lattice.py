@@ -32,13 +32,20 @@ def over_subsets(table: np.ndarray, summed: bool) -> None:
 
 @njit(nogil=True, cache=True)
 def fill_table(table: np.ndarray, node: int, masks: np.ndarray, scores: np.ndarray, summed: bool) -> None:
-    """For each set of other nodes, the node's families that have all their parents in it. A mask of −1 is skipped."""
+    """For each set of other nodes, the node's families (best first) with all parents in it. A mask of −1 is skipped."""
     for mask in range(len(table)):
         table[mask] = -np.inf
+    lesser = np.zeros(len(table) if summed else 0)
     for family in range(len(masks)):
         if masks[family] >= 0:
             at = squeeze(masks[family], node)
-            table[at] = combine(table[at], scores[family], summed)
+            if table[at] == -np.inf:
+                table[at] = scores[family]
+            elif summed and scores[family] > table[at] - NEGLIGIBLE:
+                lesser[at] += np.exp(scores[family] - table[at])
+    for mask in range(len(lesser)):
+        if lesser[mask]:
+            table[mask] += np.log1p(lesser[mask])
     over_subsets(table, summed)
 
 

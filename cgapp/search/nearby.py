@@ -13,7 +13,7 @@ from cgapp.search.moves import as_move, moved
 from cgapp.search.problem import Problem, Record
 
 # A class's members have different neighbours, so several are looked at: many of the best class, a few of the others.
-_MEMBERS_OF_BEST, _MEMBERS_OF_OTHERS = 24, 2
+_MEMBERS_OF_BEST, _MEMBERS_OF_OTHERS = 24, 3
 
 
 def rank_nearby(problem: Problem, record: Record, top: int, found: dict[int, Found]) -> None:
@@ -27,8 +27,10 @@ def rank_nearby(problem: Problem, record: Record, top: int, found: dict[int, Fou
             queued.add(dag)
             heapq.heappush(heap, (-round(score, 4), dag, score))
 
-    for dag in dict.fromkeys([record.dag, *record.optima]):
-        offer(dag, problem.options(dag).trace())
+    best = record.scores.sum()
+    offer(record.dag, best)
+    for (half, parents), score in record.also_ran.items():
+        offer(record.with_half(half, parents), best + score - record.scores[half.start : half.stop].sum())
     leaders: list[float] = []
     while heap and (len(leaders) < top or heap[0][2] > leaders[0] + TOLERANCE):
         _, dag, score = heapq.heappop(heap)

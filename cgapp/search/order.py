@@ -4,14 +4,14 @@ The kernel finds a good order for the families scored so far, and says which of 
 those adds their neighbours to the lists, and the two steps alternate until nothing new is asked for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
-from cgapp.graph.space import Dag, adjacency, reachable
+from cgapp.graph.space import Dag, Parents, adjacency, reachable
 from cgapp.scoring.scorer import toggled
-from cgapp.search.families import Explored, Families, pack
+from cgapp.search.families import Explored, Families, Packed, pack
 from cgapp.search.greedy import climb
 from cgapp.search.insertion import improve
 from cgapp.search.problem import Family, Problem, Record
@@ -21,6 +21,7 @@ _PROMISING = 20  # families for each variable that are considered for scanning, 
 _RESTARTS, _PATIENCE = 40, 10  # at most, and in a row without a record
 _BEAMS, _BEAM_MARGIN = (3, 30), 20.0
 _TABU_PATIENCE = 20
+_ALSO_RAN = 8
 
 
 class _Half:
@@ -54,12 +55,11 @@ class _Half:
         while True:
             lists = self._useful.lists()
             packed = pack(lists, half)
-            choice, promise = improve(tuple(packed), order, self._rng.random((kicks, _DRAWS_PER_KICK)))
+            flip, own, gains, promise = improve(tuple(packed), order, self._rng.random((kicks, _DRAWS_PER_KICK)))
             problem.spend(4e-5 * len(half) + len(packed.scores) * (1.5e-7 + 2.5e-8 * kicks))
-            parents, scores = list(self._record.parents), self._record.scores.copy()
-            for node, row in zip(half, (choice - packed.starts[:-1]).tolist(), strict=True):
-                parents[node], scores[node] = lists[node].at(row), lists[node].scores[row]
-            dag = tuple(parents)
+            found = self._parents(lists, packed, flip.diagonal())
+            dag, scores = self._record.with_half(half, found), self._record.scores.copy()
+            scores[half.start : half.stop] = packed.scores[flip.diagonal()]
             improved |= self._record.visit(dag, scores, stage)
             wanted = [(node, dag[node]) for node in half if (node, dag[node]) not in problem.scans]
             kicks = 0
@@ -68,9 +68,14 @@ class _Half:
                 wanted = wanted or self._runners_up(dag, order, beam)
                 kicks = len(half)
             if not wanted or problem.work > 1.2 * until:
-                self._record.optima.append(dag)
+                for choice in (flip.diagonal(), *_one_move_away(order, flip, own, gains)):
+                    self._record.also_ran[half, self._parents(lists, packed, choice)] = packed.scores[choice].sum()
                 return improved
             problem.fetch(wanted)
+
+    def _parents(self, lists: Sequence[Families], packed: Packed, choice: np.ndarray) -> tuple[Parents, ...]:
+        rows = (choice - packed.starts[:-1]).tolist()
+        return tuple(lists[node].at(row) for node, row in zip(self._half, rows, strict=True))
 
     def _promising(self, lists: Sequence[Families], starts: np.ndarray, promise: np.ndarray) -> list[Family]:
         """The unscanned families of the moves that come closest to a gain."""
@@ -93,6 +98,18 @@ class _Half:
             near += [(node, toggled(dag[node], parent)) for parent in dag[node] if not space.required[parent, node]]
         self._problem.spend(sum(2e-5 + 5e-8 * len(lists[node].scores) for node in self._half))
         return [family for family in near if family not in self._problem.scans][: 4 * len(self._half)]
+
+
+def _one_move_away(order: np.ndarray, flip: np.ndarray, own: np.ndarray, gains: np.ndarray) -> Iterator[np.ndarray]:
+    """The families after each of the moves that lose least. They can change several arrows at once."""
+    position = np.argsort(order)
+    losses, first = np.unique(-gains.round(4), return_index=True)
+    for index in first[(losses > 0) & (losses < _BEAM_MARGIN)][:_ALSO_RAN].tolist():
+        node, place = divmod(index, len(order))
+        choice = flip.diagonal().copy()
+        passed = order[min(place, position[node]) : max(place, position[node]) + 1]
+        choice[passed], choice[node] = flip[passed, node], own[node, place]
+        yield choice
 
 
 def search_orders(

@@ -83,17 +83,20 @@ class Problem:
 
 @dataclass
 class Record:
-    """The best that a search has met so far, half by half, and the way there."""
+    """The best that a search has met so far, half by half; the way there; and other good halves, with scores."""
 
     halves: list[range]
     parents: list[Parents]
     scores: np.ndarray
-    optima: list[Dag] = field(default_factory=list)
+    also_ran: dict[tuple[range, tuple[Parents, ...]], float] = field(default_factory=dict)
     trace: list[tuple[str, float]] = field(default_factory=list)
 
     @property
     def dag(self) -> Dag:
         return tuple(self.parents)
+
+    def with_half(self, half: range, parents: tuple[Parents, ...]) -> Dag:
+        return (*self.parents[: half.start], *parents, *self.parents[half.stop :])
 
     def visit(self, dag: Dag, scores: np.ndarray, stage: str) -> bool:
         """Note a network and its families' scores. True if either half is the best yet."""

@@ -17,7 +17,7 @@ from cgapp.search.problem import Family, Problem
 from cgapp.workers import parallel_map
 
 CHAINS = 4
-_MARGIN = 14.0  # a parent that costs more has odds below one in a million
+_MARGIN = 11.5  # a parent that costs more has odds below one in 100,000
 _WORTH_SCANNING, _SETTLED = 0.002, 0.01  # probabilities of a family
 _ROUNDS = 10
 _HEATS = (0.1, 0.2, 0.4, 0.7)
