@@ -65,7 +65,8 @@ def cross_validate(
         folds: With fewer rows than this, each row is a fold.
     """
     if not isinstance(networks, Mapping | Sequence):
-        networks, prior = [network.arrows for network in networks.networks], prior or networks.prior
+        prior = prior or networks.prior
+        networks = [network.arrows for network in networks.networks]
     labelled = dict(networks) if isinstance(networks, Mapping) else dict(enumerate(networks, 1))
     if not labelled or data.rows < 3:
         raise InputError("Cross-validation needs a network and at least 3 rows. Give both.")
@@ -140,5 +141,5 @@ def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray) -> flo
     lines = model.answer_rows(codes[:, rows], values[:, rows], name, None)
     column[:] = truth
     if discrete:
-        return float(np.mean(lines[:, :-2].argmax(axis=1) != truth))
+        return float(np.mean(lines[:, : len(data.levels[name])].argmax(axis=1) != truth))
     return float(np.mean((lines[:, 0] - data.encoding.transforms[name].inverse(truth)) ** 2))

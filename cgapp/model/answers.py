@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cgapp.model.mixtures import Mixtures
 
 MOSTLY = 0.5
-"""An answer is flagged as resting on the prior where the prior's share is above this."""
+"""An answer is flagged as resting on the prior where the share is above this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +27,15 @@ class Forecast:
 
     Attributes:
         table: What `predict` returns.
-        prior_share: For each row, the probability that its answer passes through a configuration that no fitted row
-            has, where only the prior speaks.
+        prior_share: For each row, the probability that the variable's discrete parents are in a configuration that no
+            fitted row has, where only the prior speaks.
+        unseen_share: The same for any of the variables that the answer passes through.
         error: The standard error from sampling, of the mean or of the least certain probability; 0 where exact.
     """
 
     table: pd.DataFrame
     prior_share: np.ndarray
+    unseen_share: np.ndarray
     error: np.ndarray
 
     @property
@@ -44,14 +46,19 @@ class Forecast:
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """The distribution of one variable, in its own units. `prior_share` and `error` are as in `Forecast`."""
+    """The distribution of one variable, in its own units. The attributes are as in `Forecast`."""
 
     prior_share: float
+    unseen_share: float
     error: float
 
     @property
     def prior_only(self) -> bool:
         return self.prior_share > MOSTLY
+
+    @property
+    def partly_prior(self) -> bool:
+        return self.unseen_share > MOSTLY
 
     @property
     def exact(self) -> bool:
@@ -121,11 +128,12 @@ class WhatIf(Mapping[str, DiscreteAnswer | ContinuousAnswer]):
     def table(self) -> pd.DataFrame:
         """A line for each continuous variable, and for each level of a discrete one."""
         lines: list[dict[str, Any]] = []
+        notes = ["error", "prior_only", "partly_prior"]
         for name, answer in self.items():
-            shared = {"variable": name, "error": answer.error, "prior_only": answer.prior_only}
+            shared = {"variable": name} | {key: getattr(answer, key) for key in notes}
             if isinstance(answer, DiscreteAnswer):
                 lines += [shared | {"level": level, "probability": p} for level, p in answer.probabilities.items()]
             else:
                 lines.append(shared | {key: getattr(answer, key) for key in ("mean", "sd", "lower", "upper")})
-        columns = ["variable", "level", "probability", "mean", "sd", "lower", "upper", "error", "prior_only"]
+        columns = ["variable", "level", "probability", "mean", "sd", "lower", "upper", *notes]
         return pd.DataFrame(lines, columns=columns)

@@ -30,9 +30,11 @@ from cgapp.model.packing import (
 UNUSED, KNOWN, HIDDEN = range(3)
 """The role of a node's family in a question."""
 
-WEIGHT, UNSEEN, VALUE, SD, CENTRE, WIDTH = range(6)
-"""The columns of a mixture's parts: the weight; whether it passes through a configuration without rows; the target's
-level or mean, and its standard deviation; and the normal that stands in for its t when an interval is wanted."""
+COLUMNS = 7
+WEIGHT, OWN_UNSEEN, ANY_UNSEEN, VALUE, SD, CENTRE, WIDTH = range(COLUMNS)
+"""The columns of a mixture's parts: the weight; whether the target's family, and whether any, is in a configuration
+without rows; the target's level or mean, and its standard deviation; and the normal that stands in for its t when an
+interval is wanted."""
 
 
 class Question(NamedTuple):
@@ -82,7 +84,7 @@ def evaluate(
     size, count = len(network.order), len(values)
     integers = np.empty(size, np.int64), np.empty(size, np.int64), np.full(count, -1)
     scratch = _Scratch(*integers, np.empty(count), np.empty((2, count)), np.empty(count), np.empty((count, count)))
-    out = np.zeros((parts, 6))
+    out = np.zeros((parts, COLUMNS))
     _evaluate(network, question, codes.copy(), np.ascontiguousarray(values), roles, scratch, out)
     return out
 
@@ -191,12 +193,15 @@ def _propagate(
     records, discrete, slots = network.records, len(codes), scratch.slots
     known = values[:, min(row, values.shape[1] - 1)]
     means, shared, covariance = scratch.means[stage], scratch.shared, scratch.covariance
-    size, weight, unseen = 0, 0.0, False
+    size, weight = 0, 0.0
     for position in range(used):
         node = scratch.nodes[position]
         record = locate(network, node, codes, row)
         at = network.record_start[node] + network.record_width[node] * record
-        unseen |= records[at + ROWS] == 0
+        if records[at + ROWS] == 0:
+            out[ANY_UNSEEN] = 1.0
+            if node == question.target:
+                out[OWN_UNSEEN] = 1.0
         if node < discrete:
             weight += records[at + 1 + codes[node, row]]
             continue
@@ -249,7 +254,7 @@ def _propagate(
                     for other in range(size):
                         covariance[slot, other] -= gain * shared[other]
     if stage == 0:
-        out[WEIGHT], out[UNSEEN] = weight, unseen
+        out[WEIGHT] = weight
     if question.target >= discrete:
         slot = slots[question.target - discrete]
         out[VALUE + 2 * stage], out[SD + 2 * stage] = means[slot], math.sqrt(max(covariance[slot, slot], 1e-300))

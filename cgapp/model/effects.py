@@ -68,7 +68,8 @@ def rounded(number: float, beside: float | None = None) -> str:
     if not 1e-4 <= abs(number) < 1e12:
         return f"{number:.3g}".replace("-", "−")
     decimals = min(2 - int(np.floor(np.log10(size))), 12)
-    return f"{round(number, decimals):,.{max(decimals, 0)}f}".replace("-", "−")
+    grouping = "," if abs(number) >= 1e4 else ""  # a year has no comma
+    return f"{round(number, decimals):{grouping}.{max(decimals, 0)}f}".replace("-", "−")
 
 
 def _sized(ends: np.ndarray, level: float, unit: str, words: tuple[str, str]) -> str:

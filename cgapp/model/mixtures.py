@@ -10,13 +10,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from cgapp.model.conditioning import CENTRE, SD, UNSEEN, VALUE, WEIGHT, WIDTH
+from cgapp.model.conditioning import ANY_UNSEEN, CENTRE, OWN_UNSEEN, SD, VALUE, WEIGHT, WIDTH
 from cgapp.model.conjugate import tails
 from cgapp.model.packing import kernel
 
 if TYPE_CHECKING:
     from cgapp.data import Encoding
     from cgapp.data.transforms import Transform
+
+NOTES = 3
+"""The numbers that end each line of a report: the last three attributes of `Forecast`."""
+
+# An even grid integrates a smooth transform to rounding error, and copes with a bend better than Gauss–Hermite does.
+_GRID = np.linspace(-7, 7, 29)
+_GRID_WEIGHTS = special.softmax(-(_GRID**2) / 2)
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Mixtures:
         return np.bincount(self.owners, of, self.rows)
 
     def report(self, encoding: Encoding, target: str, level: float | None) -> np.ndarray:
-        """A line a row: the probabilities, or mean, sd and any interval; then the prior's share and the error."""
+        """A line a row: the probabilities, or mean, sd and any interval; then the `NOTES`."""
         if target in encoding.levels:
             *numbers, error = self.probabilities(len(encoding.levels[target]))
         else:
@@ -52,11 +59,8 @@ class Mixtures:
             *numbers, error = self.moments(transform)
             if level is not None:
                 numbers += map(transform.inverse, self.interval(level))
-        return np.column_stack([*numbers, self.prior_share(), error])
-
-    def prior_share(self) -> np.ndarray:
-        """The probability that the answer passes through a configuration without rows."""
-        return self.total(self.parts[:, WEIGHT] * self.parts[:, UNSEEN])
+        shares = [self.total(self.parts[:, WEIGHT] * self.parts[:, column]) for column in (OWN_UNSEEN, ANY_UNSEEN)]
+        return np.column_stack([*numbers, *shares, error])
 
     def probabilities(self, levels: int) -> tuple[np.ndarray, np.ndarray]:
         """A discrete target's probabilities, [row, level], and the largest sampling error in each row."""
@@ -108,14 +112,16 @@ def blend_logs(log_densities: Sequence[np.ndarray], weights: Sequence[float]) ->
 
 
 def _original_moments(means: np.ndarray, sds: np.ndarray, transform: Transform) -> tuple[np.ndarray, np.ndarray]:
-    """Mean and variance of normals taken back through the transform, which makes them Johnson's S_U distributions."""
-    if transform.width is None:
+    """Mean and variance of normals taken back through the transform."""
+    if transform.is_identity:
         return means, sds**2
-    stretch = math.hypot(transform.anchor - transform.centre, transform.width)
-    spread = np.minimum((sds / stretch) ** 2, 100.0)  # keeps the variance finite; it is absurd long before
-    offset = transform.inverse(means) - transform.centre
-    variance = np.expm1(spread) / 2 * (np.exp(spread) * (transform.width**2 + 2 * offset**2) + transform.width**2)
-    return transform.centre + offset * np.exp(spread / 2), variance
+    first, second = np.empty((2, len(means)))
+    for start in range(0, len(means), 2000):
+        some = slice(start, start + 2000)
+        points = transform.inverse(means[some] + sds[some] * _GRID[:, None])
+        first[some] = np.einsum("g,gp->p", _GRID_WEIGHTS, points)
+        second[some] = np.einsum("g,gp->p", _GRID_WEIGHTS, (points - first[some]) ** 2)
+    return first, second
 
 
 @kernel

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -14,8 +14,9 @@ from cgapp.model.families import ContinuousFamily, Family
 
 # These kernels allocate nothing. Without reference counts they compile sooner, and threads that share a network
 # do not fight over its counters.
-kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
-step = njit(nogil=True, cache=True, error_model="numpy", _nrt=False, forceinline=True)
+_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "_nrt": False}
+kernel = njit(**_OPTIONS)
+step = njit(forceinline=True, **_OPTIONS)
 
 # A configuration's record starts with its rows. In a discrete node, log probabilities and cumulative ones follow.
 # In a continuous node these follow, then the regressors' means, their slopes, and the whitener row by row.
@@ -58,7 +59,7 @@ def pack(families: Sequence[Family], order: Sequence[str]) -> Packed:
     for node, own in enumerate(parents):
         for parent in own:
             children[parent].append(node)
-    keys = [family.keys if len(family.keys) < family.size else [] for family in families]
+    keys = [family.keys if len(family.keys) < family.size else family.keys[:0] for family in families]
     records = [_family_records(family) for family in families]
     continuous = [family for family in families if isinstance(family, ContinuousFamily)]
     parent_start, flat_parents = _ragged(parents, np.int64)

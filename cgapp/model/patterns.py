@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgapp.model.complete import draw_levels
-from cgapp.model.conditioning import HIDDEN, KNOWN, UNSEEN, VALUE, WEIGHT, Question, evaluate
+from cgapp.model.conditioning import ANY_UNSEEN, COLUMNS, HIDDEN, KNOWN, OWN_UNSEEN, VALUE, WEIGHT, Question, evaluate
 from cgapp.model.factors import Factor, Scope, cells, eliminate, elimination_order, product
 from cgapp.model.packing import Packed
 
@@ -18,6 +18,7 @@ MOST_WORK = 2**19
 """Cases times families in any block of an exact answer."""
 LARGEST_GUIDE = 2**12
 """Cells in any table that guides the sampler."""
+_UNSEEN = [OWN_UNSEEN, ANY_UNSEEN]
 
 
 class Block(NamedTuple):
@@ -49,20 +50,20 @@ class Pattern:
     def solve(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
         """The exact mixture of each row, [row, part, column], with unnormalised log weights."""
         rows = codes.shape[1]
-        parts = np.zeros((rows, cells(self.keep, self.levels), 6))
+        parts = np.zeros((rows, cells(self.keep, self.levels), COLUMNS))
         parts[:, :, VALUE] = np.arange(parts.shape[1])
         factors = []
         for block in self.blocks:
-            holds_answer = block is self.own and self.question.target >= len(self.levels)
-            table = self._tabulate(block, codes, values, self.question if holds_answer else self._weights_only)
+            table = self._tabulate(block, codes, values, self.question if block is self.own else self._weights_only)
             factors.append(self._factor(block, table))
-            if holds_answer:
+            if block is self.own and self.question.target >= len(self.levels):
                 parts = table
         left, _ = eliminate(factors, self.order, self.levels, LARGEST_TABLE)
         joint = product(left).table
         joint = joint.reshape(-1, *joint.shape[-2:]).T
         parts[:, :, WEIGHT] = joint[:, 0]
-        parts[:, :, UNSEEN] = -np.expm1(np.minimum(joint[:, -1] - joint[:, 0], 0))
+        if joint.shape[1] > 1:
+            parts[:, :, _UNSEEN] = -np.expm1(np.minimum(joint[:, 1:] - joint[:, :1], 0)).transpose(0, 2, 1)
         return parts
 
     def sample(self, codes: np.ndarray, values: np.ndarray, draws: int, seed: int, shared: dict) -> np.ndarray:
@@ -153,10 +154,10 @@ class Pattern:
     def _tabulate(self, block: Block, codes: np.ndarray, values: np.ndarray, question: Question) -> np.ndarray:
         rows, cases = codes.shape[1], cells(block.scope, self.levels)
         parts = evaluate(self.network, question, codes, values, self._only(block.nodes), rows * cases)
-        return parts.reshape(rows, cases, 6)
+        return parts.reshape(rows, cases, COLUMNS)
 
     def _factor(self, block: Block, parts: np.ndarray) -> Factor:
-        """The last axis is the row. The one before holds all the weight, then that of configurations with rows."""
-        weight, unseen = parts[:, :, WEIGHT].T, parts[:, :, UNSEEN].T
-        table = np.stack([weight, weight - 1e3 * unseen] if unseen.any() else [weight], axis=1)
+        """The last axis is the row. The one before holds the weight, then what is left of it without unseen cases."""
+        weight, unseen = parts[:, :, WEIGHT].T[:, None], parts[:, :, _UNSEEN].transpose(1, 2, 0)
+        table = np.hstack([weight, weight - 1e3 * unseen]) if unseen.any() else np.ascontiguousarray(weight)
         return Factor(block.scope, table.reshape(*(self.levels[variable] for variable in block.scope), -1, len(parts)))

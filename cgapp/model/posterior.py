@@ -67,7 +67,7 @@ class Model(Predictor):
 
         The index holds the levels of its discrete parents. The column `term` names a level, or else "intercept",
         "slope of x" and "sd", which are on the model scale, and "typical value": the median in original units,
-        with the regressors at their means.
+        with the regressors at their means in that configuration.
         """
         check_names(self.data, [name])
         return summarise(self.families[name], level)

@@ -12,12 +12,12 @@ import pandas as pd
 
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
-from cgapp.graph import Arrows, Constraints, check_names, equivalence_class
+from cgapp.graph import Arrow, Arrows, Constraints, check_names, equivalence_class
 from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
 from cgapp.model.complete import draw_rows, log_densities
 from cgapp.model.conditioning import Question
 from cgapp.model.inference import Inference
-from cgapp.model.mixtures import blend, blend_logs
+from cgapp.model.mixtures import NOTES, blend, blend_logs
 from cgapp.progress import Progress, portion, silent
 from cgapp.workers import parallel_map
 
@@ -63,7 +63,7 @@ class Predictor:
         check_names(self.data, [target])
         lines = self.answer_rows(*self._encode(frame, without=target), target, level, draws, seed, progress)
         columns = list(self.data.levels.get(target, ("mean", "sd", "lower", "upper")))
-        return Forecast(pd.DataFrame(lines[:, :-2], frame.index, columns), lines[:, -2], lines[:, -1])
+        return Forecast(pd.DataFrame(lines[:, :-NOTES], frame.index, columns), *lines[:, -NOTES:].T)
 
     def fill_in(
         self, frame: pd.DataFrame, level: float = 0.9, *, details: bool = False, progress: Progress = silent
@@ -81,9 +81,9 @@ class Predictor:
         for done, name in enumerate(wanted):
             rows, report = np.flatnonzero(gaps[name]), portion(progress, done / len(wanted), (done + 1) / len(wanted))
             lines = self.answer_rows(codes[:, rows], values[:, rows], name, level if details else None, progress=report)
-            forecast = Forecast(pd.DataFrame(lines[:, :-2], rows), lines[:, -2], lines[:, -1])
+            forecast = Forecast(pd.DataFrame(lines[:, :-NOTES], rows), *lines[:, -NOTES:].T)
             if name in self.data.levels:
-                guesses = np.array(self.data.levels[name], object)[lines[:, :-2].argmax(axis=1)]
+                guesses = np.array(self.data.levels[name], object)[lines[:, :-NOTES].argmax(axis=1)]
                 extra[f"{name} (probability)"] = forecast.table.max(axis=1)
             else:
                 guesses = lines[:, 0]
@@ -132,11 +132,13 @@ class Predictor:
         def answer(name: str) -> DiscreteAnswer | ContinuousAnswer:
             inference = replace(self._inference(name, level, draws, seed, cut=intervene), shared=shared)
             mixture = blend(inference.mixtures(codes, values), self._weights)
-            *numbers, share, error = mixture.report(self.data.encoding, name, level)[0].tolist()
+            *numbers, own, unseen, error = mixture.report(self.data.encoding, name, level)[0].tolist()
             if name in self.data.levels:
-                return DiscreteAnswer(share, error, pd.Series(numbers, list(self.data.levels[name]), name=name))
+                return DiscreteAnswer(own, unseen, error, pd.Series(numbers, list(self.data.levels[name]), name=name))
             mean, sd, lower, upper = numbers
-            return ContinuousAnswer(share, error, mean, sd, lower, upper, mixture, self.data.encoding.transforms[name])
+            return ContinuousAnswer(
+                own, unseen, error, mean, sd, lower, upper, mixture, self.data.encoding.transforms[name]
+            )
 
         return WhatIf(dict(zip(names, parallel_map(answer, names), strict=True)), self._reversible(intervene, rules))
 
@@ -228,7 +230,7 @@ class Predictor:
 
     def _reversible(self, intervened: Mapping[str, Any], rules: Constraints | None) -> Arrows:
         """An intervention has the same effect in all networks of a class that give its variables the same parents."""
-        found = set()
+        found: set[Arrow] = set()
         for model, _ in self.members if intervened else ():
             arrows = equivalence_class(self.data, model.arrows, rules).reversible
             found.update(arrow for arrow in arrows if arrow[0] in intervened or arrow[1] in intervened)

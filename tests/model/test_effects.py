@@ -93,4 +93,4 @@ def test_an_arrow_that_is_not_there(rats):
 
 def test_numbers_keep_the_digits_that_matter():
     assert [rounded(x) for x in (0, 0.012345, -12.345, 123456.7)] == ["0", "0.0123", "−12.3", "123,000"]
-    assert rounded(2008.43, beside=0.8) == "2,008.43"
+    assert rounded(2008.43, beside=0.8) == "2008.43"

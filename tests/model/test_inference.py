@@ -98,15 +98,28 @@ def test_an_unseen_configuration_is_flagged_and_finite(rats, exact_method):
     data = load(frame[(frame.sex != "F") | (frame.drug != "D3")], discrete=["sex", "drug"], continuous=["w1", "w2"])
     model = fit(data, [("sex", "w1"), ("drug", "w1"), ("w1", "w2")], Prior(iss=0.01))
     unseen = model.what_if({"sex": "F", "drug": "D3"})
-    assert unseen["w1"].prior_only and unseen["w2"].prior_only
+    assert unseen["w1"].prior_only and unseen["w2"].partly_prior and not unseen["w2"].prior_only
     assert unseen["w1"].mean == pytest.approx(data.frame.w1.mean())
     assert unseen["w1"].sd == pytest.approx(data.frame.w1.std(ddof=0))
     assert np.isfinite(unseen.table()[["mean", "sd", "lower", "upper"]]).all(axis=None)
     assert not model.what_if({"sex": "M", "drug": "D3"})["w1"].prior_only
     assert model.what_if({"drug": "D3"})["w1"].prior_share == pytest.approx(8 / 20, abs=1e-3)
+    assert model.what_if({"drug": "D3"})["w2"].unseen_share == pytest.approx(8 / 20, abs=1e-3)
     # A well-fitted child pins the value down, although its own family says nothing.
     pinned = model.what_if({"sex": "F", "drug": "D3", "w2": 9})["w1"]
     assert 5 < pinned.upper - pinned.lower < 20
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_listing_and_elimination_agree_on_intervals_and_flags(seed, monkeypatch):
+    model, found = random_model(seed, rows=25), []
+    observe = random_evidence(model, np.random.default_rng(seed))
+    for limit in (0, 10**9):
+        monkeypatch.setattr(inference, "FEW_CASES", limit)
+        monkeypatch.setattr(inference, "WORTH_PLANNING", limit)
+        answers = model.what_if(observe).values()
+        found.append([(each.prior_share, each.unseen_share, getattr(each, "upper", 0)) for each in answers])
+    np.testing.assert_allclose(*found, rtol=1e-6, atol=1e-9)
 
 
 def test_a_family_that_lists_only_its_seen_configurations_answers_alike(monkeypatch):

@@ -25,7 +25,13 @@ def show(choice: Choice) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         chosen = widgets.kept(
-            st.segmented_control, "Check", key="model_check", default="Residuals", options=list(checks), required=True
+            st.segmented_control,
+            "Check",
+            label_visibility="collapsed",
+            key="model_check",
+            default="Residuals",
+            options=list(checks),
+            required=True,
         )
     checks[chosen](choice, controls)
 
@@ -52,16 +58,14 @@ def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
     table = residuals(model, name, _MOST_DOTS)
     outside = (table.residual.abs() > 2).mean()
     st.markdown(
-        f"A residual is how far **{text.plain(name)}** falls from what its parents predict. About 5% should lie outside "
-        f"the dashed band; here **{outside:.0%}** do."
+        f"A residual is how far **{text.plain(name)}** falls from what its parents predict. About 5% should lie "
+        f"outside the dashed band; here **{outside:.0%}** do."
     )
     left, right = st.columns(2, gap="medium")
     with left:
         chart = plots.residuals_by_fit(table, name)
         charts.show(chart, name="residuals", frame=lambda: residuals(model, name), alt=f"Residuals of {name}")
-        st.caption(
-            "Good: an even cloud. A curve means that a straight line does not fit; a funnel, that a transform may help."
-        )
+        st.caption("Good: an even cloud. A curve means that a straight line fits badly; a funnel asks for a transform.")
     with right:
         charts.show(plots.residuals_by_rank(table), name="residual-quantiles", alt=f"Normal quantile plot of {name}")
         st.caption("Good: dots along the line. Ends that bend away mean outliers, or a skewed column.")
@@ -179,8 +183,8 @@ def _validation(choice: Choice, controls: DeltaGenerator) -> None:
     table = outcome.value.table
     best = table.network[table.difference.idxmax()]
     close = table.network[(table.difference + 2 * table.difference_error >= 0) & (table.network != best)]
-    rest = f", but within chance of {text.plain(text.listing(close))}" if len(close) else ""
-    st.markdown(f"On rows that it had not seen, **{text.plain(best)}** predicts best{rest}.")
+    rest = f" Too close to call: {text.plain(text.listing(close))}." if len(close) else ""
+    st.markdown(f"Best at predicting rows that it had not seen: **{text.plain(best)}**.{rest}")
     left, right = st.columns(2, gap="medium")
     with left:
         charts.show(
@@ -204,14 +208,15 @@ def _errors(result: Validation) -> None:
     errors = result.errors
     st.markdown("##### Error in predicting each variable from all the others")
     st.caption(
-        "For a measurement, the typical miss (root mean square) in its own units; for a category, the share of wrong guesses."
+        "For a measurement, the typical miss (root mean square) in its own units; for a category, the share of "
+        "wrong guesses."
     )
     first = errors[errors.network == errors.network.iloc[0]]
     numbers = {label: part.error.to_numpy() for label, part in errors.groupby("network", sort=False)}
     table = pd.DataFrame({"Variable": first.variable})
     for label, column in (numbers | {"With no arrows": first.baseline.to_numpy()}).items():
         cells = [
-            f"{error:.1%}" if "share" in measure else rounded(error)
+            f"{error:.1%}" if "share" in measure else rounded(error, error / 100)
             for error, measure in zip(column, first.measure, strict=True)
         ]
         table[label if label not in table else f"{label} (named)"] = cells

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cgapp.graph import Arrow
 from cgapp.model import ContinuousFamily, DiscreteFamily, Family, Model, describe_arrow
 from cgapp.model.summaries import INTERCEPT, SD, TYPICAL, configuration_levels, curves, summarise, terms
 from cgapp.ui import charts, graph, state, text, widgets
@@ -25,23 +26,24 @@ _NUMBERS = {
 def show(choice: Choice) -> None:
     """Selecting an arrow turns to its child, and choosing a variable drops an arrow into another."""
     model, memory = choice.model, state.memory()
-    wide = len(model.families) > 30
+    wide = len(model.families) > 12
     picture, numbers = (st.container(), st.container()) if wide else st.columns([5, 6], gap="medium")
     with picture:
-        arrow = graph.view(model.arrows, key=_GRAPH, height=380 if wide else None)
+        arrow = graph.view(model.arrows, key=_GRAPH, height=420 if wide else 350)
         if arrow:
             memory[_VARIABLE] = arrow[1]
-        words = st.container()
     with numbers:
         controls = st.container(horizontal=True)
         with controls:
-            name = _variable(model)
-        with words:
-            _arrows_in_words(model, name, arrow)
-        family = model.families[name]
-        with controls:
+            family = model.families[_variable(model)]
             term = _term(family, arrow[0] if arrow else None)
+        if arrow:
+            with picture if wide else st.container():
+                _arrows_in_words(model, [arrow])
         _draw(family, term)
+    if not arrow:  # several sentences above the chart would push it out of sight
+        with st.container() if wide else picture:
+            _arrows_in_words(model, [arrow for arrow in model.arrows if arrow[1] == family.child])
     _table(family)
 
 
@@ -49,7 +51,7 @@ def _variable(model: Model) -> str:
     def change(name: str) -> None:
         state.memory().update({_VARIABLE: name, graph.selection_key(_GRAPH): None})
 
-    name = state.memory().get(_VARIABLE)
+    name: str = state.memory().get(_VARIABLE, "")
     if name not in model.families:
         name = interesting(model)
     return widgets.bound(
@@ -58,19 +60,20 @@ def _variable(model: Model) -> str:
 
 
 def interesting(model: Model) -> str:
-    """A variable to start with: a measurement with parents, where there is one."""
-    children = {child for _, child in model.arrows}
-    return max(reversed(model.data.variables), key=lambda name: (name in children, name not in model.data.levels))
+    """A variable to start with: if possible a measurement with parents, and a few groups to compare."""
+
+    def appeal(name: str) -> tuple[bool, ...]:
+        family = model.families[name]
+        return bool(family.parents + family.regressors), name not in model.data.levels, 1 < family.size <= _MOST_DRAWN
+
+    return max(reversed(model.data.variables), key=appeal)
 
 
-def _arrows_in_words(model: Model, name: str, selected: tuple[str, str] | None) -> None:
-    arrows = [selected] if selected else [arrow for arrow in model.arrows if arrow[1] == name]
+def _arrows_in_words(model: Model, arrows: list[Arrow]) -> None:
     for arrow in arrows[:6]:
         st.markdown(f"**{text.plain(text.arrow(arrow))}.** {text.plain(describe_arrow(model, *arrow).text)}")
-    if not arrows:
-        st.markdown(f"No arrow points to **{text.plain(name)}**.")
-    if model.arrows and not selected:
-        st.caption("Click any arrow for its sign and size in words.")
+    if len(arrows) > 6:
+        st.caption("Click one of its other arrows for the same in words.")
 
 
 def _term(family: Family, parent: str | None) -> int:
@@ -82,6 +85,8 @@ def _term(family: Family, parent: str | None) -> int:
     else:
         label, options = "Parameter", [at for at, name in enumerate(names) if name != INTERCEPT or family.regressors]
         default = 2 + family.regressors.index(parent) if parent in family.regressors else 0
+        if family.regressors and not family.parents and parent is None:
+            default = 2
     return widgets.kept(
         st.selectbox,
         label,
@@ -125,7 +130,7 @@ def _draw(family: Family, term: int) -> None:
         )
         return
     if family.parents:
-        shown = table.iloc[term :: len(names)].assign(group=groups)
+        shown = table.iloc[term :: len(names)].reset_index(drop=True).assign(group=groups)
         chart = plots.estimates(shown, title, (0, 1) if discrete else _span(shown))
         charts.show(chart, name="parameters", frame=table, alt=title)
         _thin_note(family, len(positions))
@@ -166,7 +171,7 @@ def _meaning(family: Family, term: int) -> str:
     else:
         others = text.listing(family.regressors)
         words = {
-            TYPICAL: f"The middle value of {child}{f' at average {others}' * bool(others)}{groups}.",
+            TYPICAL: f"The middle value of {child}{groups}.",
             INTERCEPT: f"The value of {child} with {others} at zero{groups}.",
             SD: f"How far {child} usually falls from its fitted value (the standard deviation){groups}.",
         }.get(name, f"How much {child} changes for one more of {name.removeprefix('slope of ')}{groups}.")

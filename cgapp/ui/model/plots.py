@@ -1,11 +1,15 @@
 """The Model page's charts. Names and levels travel as values and titles, never as field names."""
 
+from typing import Literal
+
 import altair as alt
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from cgapp.formats.palette import BLUE, GREY, ORANGE, TEXT
+
+Chart = alt.LayerChart | alt.FacetChart
 
 _LEGEND = {"title": None, "orient": "top", "offset": 4}
 _DIGITS = ",.4~r"
@@ -23,7 +27,7 @@ def _dots(count: int) -> dict:
     return {"color": BLUE, "size": 55 if count < 100 else 16, "opacity": 0.75 if count < 100 else 0.4}
 
 
-def estimates(table: pd.DataFrame, title: str, span: tuple[float, float]) -> alt.LayerChart:
+def estimates(table: pd.DataFrame, title: str, span: tuple[float, float]) -> Chart:
     """Posterior and prior intervals for each `group` of a summary. Those that leave `span` run off the edge."""
     names = ["Posterior: after the data", "Prior: before the data"]
     own = [
@@ -42,8 +46,10 @@ def estimates(table: pd.DataFrame, title: str, span: tuple[float, float]) -> alt
         color=_series(names),
         tooltip=["group:N", "series:N", *(alt.Tooltip(f"{name}:Q", format=_DIGITS) for name in numbers)],
     )
-    thickness = alt.StrokeWidth("series:N", scale={"domain": names, "range": [3, 1.2]}, legend=None)
-    bars = base.mark_rule().encode(x=alt.X("start:Q", title=title, scale=scale), x2="end:Q", strokeWidth=thickness)
+    thickness = alt.StrokeWidth("series:N", scale={"domain": names, "range": [3, 0.8]}, legend=None)
+    bars = base.mark_rule().encode(
+        x=alt.X("start:Q", title=title, scale=scale, axis={"tickCount": 7}), x2="end:Q", strokeWidth=thickness
+    )
     shape = alt.Shape("series:N", scale={"domain": names, "range": ["circle", "diamond"]}, legend=_LEGEND)
     points = base.mark_point(filled=True, size=70, opacity=1, clip=True).encode(x="estimate:Q", shape=shape)
     return alt.layer(bars, points, data=frame, height=100 + 30 * len(table))
@@ -51,52 +57,53 @@ def estimates(table: pd.DataFrame, title: str, span: tuple[float, float]) -> alt
 
 def two_curves(
     frame: pd.DataFrame, title: str | None, names: list[str], *, height: int, legend: bool = True, steps: bool = False
-) -> alt.LayerChart:
+) -> Chart:
     """The second column of `frame` shaded and the third dashed, against the first."""
     long = frame.set_axis(["value", *names], axis=1).melt("value", var_name="series", value_name="density")
     x = alt.X("value:Q", title=title, scale={"zero": False, "nice": False}, axis={"tickCount": 5})
-    base = alt.Chart().encode(x=x, y=alt.Y("density:Q", axis=None, stack=None), color=_series(names, legend))
+    y = alt.Y("density:Q", axis=None, stack=None)
+    base = alt.Chart().encode(x=x, y=y, color=_series(names, legend))
     dashes = alt.StrokeDash(
         "series:N", scale={"domain": names, "range": [[1, 0], [5, 4]]}, legend=_LEGEND if legend else None
     )
-    join = "step" if steps else "linear"
+    join: Literal["step", "linear"] = "step" if steps else "linear"
     area = alt.Chart(long[long.series == names[0]]).mark_area(color=BLUE, opacity=0.2, interpolate=join)
     lines = base.mark_line(strokeWidth=2, interpolate=join).encode(strokeDash=dashes)
-    return alt.layer(area.encode(x=x, y="density:Q"), lines, data=long, height=height)
+    return alt.layer(area.encode(x=x, y=y), lines, data=long, height=height)
 
 
-def two_shares(frame: pd.DataFrame, *, height: int) -> alt.LayerChart:
-    """For each level in the first column, the second as a bar with its value and the third as a tick."""
-    frame = frame.set_axis(["level", "share", "other"], axis=1)
-    frame = frame.assign(end=frame[["share", "other"]].max(axis=1))
-    x = alt.X("share:Q", title=None, axis=None, scale={"domain": [0, 1.22 * frame.end.max()], "nice": False})
+def two_shares(frame: pd.DataFrame, *, height: int) -> Chart:
+    """For each level in the first column, the second as a bar with its value and any third as a tick."""
+    frame = frame.set_axis(["level", "share", "other"][: frame.shape[1]], axis=1)
+    frame = frame.assign(end=frame.iloc[:, 1:].max(axis=None))
+    x = alt.X("share:Q", title=None, axis=None, scale={"domain": [0, 1.3 * frame.end.max()], "nice": False})
     base = alt.Chart().encode(
         y=alt.Y("level:N", title=None, sort=None, axis={"labelLimit": 130, "labelOverlap": False})
     )
     labels = base.mark_text(align="left", dx=6, color=TEXT).encode(x="end:Q", text=alt.Text("share:Q", format=".1%"))
-    ticks = base.mark_tick(color=TEXT, thickness=2, opacity=0.8).encode(x="other:Q")
-    return alt.layer(base.mark_bar(color=BLUE, opacity=0.75).encode(x=x), ticks, labels, data=frame, height=height)
+    ticks = [base.mark_tick(color=TEXT, thickness=2, opacity=0.8).encode(x="other:Q")] if "other" in frame else []
+    return alt.layer(base.mark_bar(color=BLUE, opacity=0.75).encode(x=x), *ticks, labels, data=frame, height=height)
 
 
-def residuals_by_fit(table: pd.DataFrame, name: str) -> alt.LayerChart:
+def residuals_by_fit(table: pd.DataFrame, name: str) -> Chart:
     """Residuals against fitted values, with the band that should hold 95%."""
     dots = alt.Chart(table[["fitted", "residual"]]).mark_circle(**_dots(len(table)))
-    x = alt.X("fitted:Q", title=f"Fitted {name}", scale={"zero": False, "padding": 12})
+    x = alt.X("fitted:Q", title=f"Fitted {name}", scale={"zero": False, "padding": 12}, axis={"tickCount": 8})
     band = alt.Chart(pd.DataFrame({"residual": [-2.0, 2.0]})).mark_rule(color=GREY, strokeDash=[5, 4])
     y = alt.Y("residual:Q", title="Residual, in standard deviations")
     return alt.layer(band.encode(y=y), dots.encode(x=x, y=y), height=300)
 
 
-def residuals_by_rank(table: pd.DataFrame) -> alt.LayerChart:
+def residuals_by_rank(table: pd.DataFrame) -> Chart:
     """The normal quantile plot."""
     expected = special.ndtri((np.arange(len(table)) + 0.5) / len(table))
     frame = pd.DataFrame({"x": expected, "y": np.sort(table.residual)})
     return against_diagonal(frame, "What a bell curve would give", "Residuals, in order of size")
 
 
-def against_diagonal(frame: pd.DataFrame, across: str, up: str) -> alt.LayerChart:
+def against_diagonal(frame: pd.DataFrame, across: str, up: str) -> Chart:
     """Columns `x` and `y`, which would ideally be equal; with a bar from `lower` to `upper` if there are those."""
-    x = alt.X("x:Q", title=across, scale={"zero": False, "padding": 12, "nice": False})
+    x = alt.X("x:Q", title=across, scale={"zero": False, "padding": 12, "nice": False}, axis={"tickCount": 8})
     y = alt.Y("y:Q", title=up, scale={"zero": False})
     ends = [frame.x.min(), frame.x.max()]
     line = alt.Chart(pd.DataFrame({"x": ends, "y": ends})).mark_line(color=GREY, strokeDash=[5, 4], strokeWidth=1.5)
@@ -106,7 +113,7 @@ def against_diagonal(frame: pd.DataFrame, across: str, up: str) -> alt.LayerChar
     return alt.layer(*layers, data=frame, height=300)
 
 
-def calibration(table: pd.DataFrame) -> alt.LayerChart:
+def calibration(table: pd.DataFrame) -> Chart:
     """Observed shares against fitted probabilities."""
     scale, axis = {"domain": [0, 1], "padding": 10}, {"format": "%", "tickCount": 5}
     x = alt.X("predicted:Q", title="Fitted probability", scale=scale, axis=axis)
@@ -120,7 +127,7 @@ def calibration(table: pd.DataFrame) -> alt.LayerChart:
     return alt.layer(line.encode(x=x, y=y), dots.encode(x=x, y=y), height=300)
 
 
-def intervals_by_row(table: pd.DataFrame, name: str) -> alt.LayerChart:
+def intervals_by_row(table: pd.DataFrame, name: str) -> Chart:
     """Predictions with their intervals, from the lowest to the highest."""
     frame = table.sort_values("mean").assign(rank=np.arange(1, len(table) + 1))
     x = alt.X("rank:Q", title="Rows, from the lowest prediction to the highest", axis={"tickMinStep": 1})
@@ -133,7 +140,7 @@ def intervals_by_row(table: pd.DataFrame, name: str) -> alt.LayerChart:
     )
 
 
-def held_out(table: pd.DataFrame) -> alt.LayerChart:
+def held_out(table: pd.DataFrame) -> Chart:
     """Each network's distance from the best, with two standard errors either way."""
     reach = 2 * table.difference_error
     frame = table[["network", "difference"]].assign(lower=table.difference - reach, upper=table.difference + reach)

@@ -1,13 +1,11 @@
 """The Predict tab: one column from the others, or every gap in a table."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from cgapp.data import Dataset
-from cgapp.data.cells import unique_names
+from cgapp.data.cells import spelled, unique_names
 from cgapp.errors import InputError
 from cgapp.model import Forecast, Predictor
 from cgapp.model.effects import rounded
@@ -17,7 +15,7 @@ from cgapp.ui.model.parameters import interesting
 from cgapp.ui.scheduler import Job
 
 _ONE, _ALL = "Predict a column", "Fill in all gaps"
-_PREVIEW_CELLS, _MOST_DOTS = 12_000, 400
+_PREVIEW_CELLS, _MOST_DOTS, _MOST_GAPS = 12_000, 400, 200
 
 
 def show(choice: choosing.Choice) -> None:
@@ -25,7 +23,7 @@ def show(choice: choosing.Choice) -> None:
     data = choice.model.data
     left, right = st.columns([3, 8], gap="medium")
     with left:
-        upload = uploads.uploader("A table with any of the model’s columns", key="model_new_rows")
+        upload = uploads.uploader("New rows, with any of the model’s columns", key="model_new_rows")
         task = widgets.kept(
             st.radio, "Task", key="model_task", default=_ONE, options=[_ONE, _ALL], label_visibility="collapsed"
         )
@@ -96,7 +94,8 @@ def _forecast(
         if known.any():
             error = np.sqrt(np.mean((answers["mean"] - truth)[known] ** 2))
             inside = np.mean(((answers.lower <= truth) & (truth <= answers.upper))[known])
-            words += f" Where it is known, the typical miss is **{rounded(error)}**, and **{inside:.0%}** of the 90% intervals hold it."
+            words += f" Where it is known, the typical miss is **{rounded(error)}**,"
+            words += f" and **{inside:.0%}** of the 90% intervals hold it."
         chart, about = _values_chart(answers, truth, target)
     st.markdown(words)
     charts.show(chart, name="predictions", alt=about)
@@ -104,16 +103,25 @@ def _forecast(
     st.caption(about + flattered * own)
     if count := int(forecast.prior_only.sum()):
         st.warning(
-            f"For {text.count(count, 'row')}, the answer rests on the prior alone: the model never saw that combination of levels.",
+            f"For {text.count(count, 'row')}, the answer rests on the prior alone: "
+            "the model never saw that combination of levels.",
             icon=":material/warning:",
         )
     if forecast.error.any():
         st.caption(
-            f"{text.count(int((forecast.error > 0).sum()), 'row')} had too many gaps for an exact answer. The table gives the sampling error."
+            f"{text.count(int((forecast.error > 0).sum()), 'row')} had too many gaps for an exact answer. "
+            "The table gives the sampling error."
         )
-    rows = _preview_rows(table)
-    preview = _joined(target, table, forecast, slice(rows))
-    _table(preview, len(table), "predicted", lambda: _joined(target, table, forecast, slice(None)))
+    preview = _joined(target, table, forecast, slice(min(200, max(20, _PREVIEW_CELLS // table.shape[1]))))
+    if len(preview) < len(table):
+        st.caption(f"The first {len(preview)} of {len(table):,} rows. The download holds all.")
+    charts.table(
+        preview.set_axis(unique_names(preview.columns), axis=1),
+        name="predicted",
+        full=lambda: _joined(target, table, forecast, slice(None)),
+        hide_index=True,
+        placeholder="",
+    )
 
 
 def _values_chart(answers: pd.DataFrame, truth: np.ndarray, target: str) -> tuple[object, str]:
@@ -153,41 +161,35 @@ def _joined(target: str, table: pd.DataFrame, forecast: Forecast, rows: slice) -
 
 
 def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame) -> None:
-    details = filled.iloc[:, len({*table.columns, *data.variables}) :]
-    counted = (
-        details.loc[:, details.columns.str.endswith((" (lower)", " (probability)"))] if details.shape[1] else details
-    )
-    gaps = counted.notna()
-    levels = [name for name, factor in data.encoding.factors.items() if factor.gap_level]
-    if levels:
-        st.caption(
-            f"In {text.plain(text.listing(levels))}, a gap is a level of its own, and stays. The Data page can change that."
-        )
-    if not gaps.any(axis=None):
+    # The details follow the variables, and a column of the visitor's may share a name with one.
+    split = len({*table.columns, *data.variables})
+    values, details = filled.iloc[:, :split], filled.iloc[:, split:]
+    marks = {name: f"{name} ({'probability' if name in data.levels else 'lower'})" for name in data.variables}
+    gaps = pd.DataFrame({name: details[mark].notna() for name, mark in marks.items() if mark in details}, dtype=bool)
+    if levels := [name for name, factor in data.encoding.factors.items() if factor.gap_level and name in table]:
+        names = text.plain(text.listing(levels))
+        st.caption(f"In {names}, a gap is a level of its own, and stays. The Data page can change that.")
+    rows, columns = np.nonzero(gaps.to_numpy())
+    if not len(rows):
         st.info("This table has no gaps to fill. Upload one that has.", icon=":material/check:")
         return
-    rows = np.flatnonzero(gaps.any(axis=1))
     st.markdown(
-        f"**{text.count(int(gaps.to_numpy().sum()), 'gap')}** in {text.count(len(rows), 'row')} now "
-        "hold a mean, or the most probable level. The last columns say how sure each is: a 90% interval, or a probability."
+        f"**{text.count(len(rows), 'gap')}** in {text.count(int(gaps.any(axis=1).sum()), 'row')} can be filled with a "
+        "mean, or with the most probable level. The download is your whole table, filled in."
     )
-    st.caption(
-        "Shown are the rows that had gaps; the download holds all. Filled values vary less than real ones would."
-    )
-    preview = filled.iloc[rows[: _preview_rows(filled)]].set_axis(rows[: _preview_rows(filled)] + 1)
-    _table(preview, len(rows), "filled", lambda: filled, numbered=True)
-
-
-def _preview_rows(table: pd.DataFrame) -> int:
-    return min(200, max(20, _PREVIEW_CELLS // max(table.shape[1], 1)))
-
-
-def _table(
-    preview: pd.DataFrame, rows: int, name: str, full: Callable[[], pd.DataFrame], numbered: bool = False
-) -> None:
-    if len(preview) < rows:
-        st.caption(f"The first {len(preview)} of {rows:,} rows. The download holds all.")
-    preview = preview.set_axis(unique_names(preview.columns), axis=1)
-    mixed = preview.select_dtypes(object, exclude="str").columns  # such as numbers, with the name of a bin filled in
-    preview = preview.astype(dict.fromkeys(mixed, "str"))
-    charts.table(preview, name=name, full=full, hide_index=not numbered, placeholder="")
+    lines = []
+    for row, name in zip(rows[:_MOST_GAPS], gaps.columns[columns[:_MOST_GAPS]], strict=True):
+        value, mark = values[name].iloc[row], details[marks[name]].iloc[row]
+        if name in data.levels:
+            value, sure = spelled(value), f"{mark:.0%} probable"
+        else:
+            upper = details[f"{name} (upper)"].iloc[row]
+            value, low, high = (rounded(number, (upper - mark) / 3) for number in (value, mark, upper))
+            sure = f"90% between {low} and {high}"
+        if f"{name} (prior only)" in details and details[f"{name} (prior only)"].iloc[row]:
+            sure += "; rests on the prior alone"
+        lines.append((row + 1, name, value, sure))
+    shown = pd.DataFrame(lines, columns=["Row", "Column", "Filled with", "How sure"])
+    charts.table(shown, name="filled", full=lambda: filled, hide_index=True)
+    cut = f"Listed are the first {len(lines)}. " * (len(lines) < len(rows))
+    st.caption(f"{cut}Filled values vary less than real ones would, so do not learn a network from them.")

@@ -15,6 +15,7 @@ from cgapp.ui.model import choosing, plots
 
 _OBSERVE, _INTERVENE = "Observe", "Intervene"
 _PER_PAGE, _MOST_LEVELS, _MOST_COMPARED = 9, 7, 40
+_PARTLY = "The answer passes through another variable whose parents are at a combination of levels that no row has."
 
 
 class _Card(NamedTuple):
@@ -74,7 +75,8 @@ def show(choice: choosing.Choice) -> None:
 
 
 def _settings(choice: choosing.Choice) -> tuple[dict[str, Any], dict[str, Any]]:
-    data, settings = choice.model.data, {_OBSERVE: {}, _INTERVENE: {}}  # type: Dataset, dict[str, dict[str, Any]]
+    data = choice.model.data
+    settings: dict[str, dict[str, Any]] = {_OBSERVE: {}, _INTERVENE: {}}
     names = widgets.kept(
         st.multiselect,
         "Variables to set",
@@ -126,7 +128,7 @@ def _number(data: Dataset, name: str, key: str) -> float:
         if not low - step / 20 <= value <= high + step / 20
         else "The data run"
     )
-    st.caption(f"{outside} from {rounded(low, high - low)} to {rounded(high, high - low)}.")
+    st.caption(f"{outside} from {low:.7g} to {high:.7g}.")
     return value
 
 
@@ -194,7 +196,7 @@ def _headline(observe: dict[str, Any], intervene: dict[str, Any]) -> str:
 
     def values(settings: dict[str, Any], verb: str) -> str:
         shown = (
-            f"{name} {verb} {value if isinstance(value, str) else f'{value:,.10g}'}" for name, value in settings.items()
+            f"{name} {verb} {value if isinstance(value, str) else f'{value:.10g}'}" for name, value in settings.items()
         )
         return f"**{text.plain(text.listing(shown))}**"
 
@@ -230,7 +232,7 @@ def _cautions(data: Dataset, result: WhatIf, observe: dict[str, Any], intervene:
 
 def _card(card: _Card, compare: bool) -> None:
     now, usual = card.now, card.usual
-    with st.container(border=True, width=282, gap="xxsmall", height="stretch"):
+    with st.container(border=True, width=282, gap="xxsmall"):
         noise = 4 * (now.error + usual.error) / (now.sd if isinstance(now, ContinuousAnswer) else 1)
         same = " :gray[· no clear change]" if noise else " :gray[· unchanged]"
         st.markdown(f"**{text.plain(card.name)}**{same * (compare and card.change < max(noise / 2, 1e-4))}")
@@ -244,14 +246,16 @@ def _card(card: _Card, compare: bool) -> None:
             words, error = f"Mean **{rounded(now.mean, now.sd)}**{was}  \n{interval}", f"{now.error:.2g}"
         else:
             frame = card.frame.loc[card.frame[["now", "usual"]].max(axis=1).nlargest(_MOST_LEVELS).index].sort_index()
-            chart = plots.two_shares(frame, height=115)
+            chart = plots.two_shares(frame if compare else frame[["value", "now"]], height=115)
             best = card.frame.loc[card.frame.now.idxmax()]
             was = f" (was {best.usual:.0%})" * (compare and card.change >= 1e-4)
-            words, error = f"Most probable: **{text.plain(best.value)}**, {best.now:.0%}{was}", f"{now.error:.1%}"
+            words, error = f"Likeliest: **{text.plain(best.value)}**, {best.now:.0%}{was}", f"{now.error:.1%}"
             words += f"  \nShown: {len(frame)} of {len(card.frame)} levels" * (len(frame) < len(card.frame))
         charts.draw(chart, alt=f"Distribution of {card.name}")
         st.markdown(words + f"  \n:gray[Sampling error ±{error}]" * (not now.exact))
         if now.prior_only:
             st.markdown(
-                ":orange[:material/warning: **Rests on the prior alone**]: no row has this combination of levels."
+                ":orange[:material/warning: **Rests on the prior alone**]: no row has its parents at these levels."
             )
+        elif now.partly_prior:
+            st.markdown(":gray[Rests partly on the prior]", help=_PARTLY)
