@@ -97,7 +97,9 @@ def _value(text: str, *, many: bool) -> Any:
 def _prior(options: Namespace, prior: Prior, data: Dataset) -> Prior:
     changes = _given(options, "iss", "scale", "nu", "rho", "shared_variance", "observed_frequencies")
     if odds := options.arrow_odds:
+        changes["arrow_growth"] = None  # a saved growth belongs with the saved odds
         changes["arrow_odds"] = None if odds == "sparse" else number(odds, "--arrow-odds")
+    changes |= _given(options, "arrow_growth")
     if options.belief:
         beliefs = _assignments(options.belief, "--belief")
         changes["beliefs"] = {_arrow(arrow, data): number(value, "--belief") for arrow, value in beliefs}

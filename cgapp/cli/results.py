@@ -45,6 +45,7 @@ def as_json(results: Results) -> dict[str, Any]:
         "prior": _fields(prior, "iss scale network nu rho shared_variance observed_frequencies")
         | {
             "arrow_odds": prior.odds_per_arrow(len(data.variables)),
+            "arrow_growth": prior.growth,
             "beliefs": [[*arrow, belief] for arrow, belief in prior.beliefs.items()],
         },
         "constraints": _fields(ranking.rules, "forbidden required tiers max_parents"),
@@ -92,8 +93,11 @@ def as_text(results: Results) -> str:
         f"{data.name}: {counted(data.rows, 'row')}, {len(data.discrete)} discrete and "
         f"{len(data.continuous)} continuous variables": list(data.notes),
         "Prior": [
-            f"Imaginary sample size {prior.iss:g}, {prior.scale} scale, odds of {odds:.3g} per arrow, "
-            f"prior network of {counted(len(prior.network), 'arrow')}."
+            f"Imaginary sample size {prior.iss:g}, {prior.scale} scale, "
+            f"prior network of {counted(len(prior.network), 'arrow')}.",
+            f"Odds of {odds:.3g} for a variable's first parent, and {1 + prior.growth:g} times that for a second."
+            if prior.growth
+            else f"Odds of {odds:.3g} for each arrow.",
         ],
         "Best network": _best(ranking, data.variables),
         "Ranking": _ranking(ranking),

@@ -89,7 +89,9 @@ def test_every_choice_comes_back_and_gives_the_same_ranking(tmp_path):
 
 def test_a_frozen_prior_a_resample_and_awkward_names_come_back(awkward):
     data, arrows = awkward
-    original = cgapp.Analysis(data.take([5, 5, *range(40)]), freeze(data, cgapp.Prior(network=arrows)))
+    original = cgapp.Analysis(
+        data.take([5, 5, *range(40)]), freeze(data, cgapp.Prior(network=arrows, arrow_odds=0.1, arrow_growth=2))
+    )
     assert_same(cgapp.open_analysis(io.BytesIO(cgapp.save_analysis(original))), original)
 
 
@@ -140,13 +142,14 @@ def test_the_file_has_a_key_for_every_field():
 
 def test_the_version_1_file_opens_to_its_result_even_if_defaults_change(monkeypatch):
     monkeypatch.setattr(cgapp.Prior, "odds_per_arrow", lambda prior, variables: prior.arrow_odds or 1e-3)
+    monkeypatch.setattr(cgapp.Prior, "growth", property(lambda prior: prior.arrow_growth or 9.0))
     for rule in ("cgapp.data.decisions.decide", "cgapp.data.Factor.encode", "cgapp.data.Measure.numbers"):
         monkeypatch.delattr(rule)
     analysis = cgapp.open_analysis(VERSION_1)
     assert (analysis.data.rows, analysis.data.continuous, analysis.settings.seed) == (119, ("c1", "c2", "price"), 7)
     best = analysis.learn().networks[0]
-    assert best.arrows == (("d1", "c1"), ("d1", "d2"), ("d2", "c1"), ("d2", "c2"), ("town", "price"), ("town", "when"))
-    assert (best.log_score, best.log_prior) == pytest.approx((-1473.0220568, -5.5451774), abs=1e-6)
+    assert best.arrows == (("d1", "c1"), ("d1", "d2"), ("d2", "c1"), ("d2", "c2"), ("town", "price"))
+    assert (best.log_score, best.log_prior) == pytest.approx((-1474.9258389, -11.7597855), abs=1e-6)
 
 
 def test_a_newer_file_says_to_update():

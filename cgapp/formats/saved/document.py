@@ -132,6 +132,7 @@ def _prior(prior: Prior, variables: int) -> Json:
         "scale": prior.scale,
         "network": prior.network,
         "arrow_odds": prior.odds_per_arrow(variables),
+        "arrow_growth": prior.growth,
         "sparse": prior.arrow_odds is None,
         "beliefs": [{"parent": a, "child": b, "probability": belief} for (a, b), belief in prior.beliefs.items()],
         "shared_variance": bool(prior.shared_variance),
@@ -142,15 +143,17 @@ def _prior(prior: Prior, variables: int) -> Json:
 
 
 def _prior_from(entry: Json, variables: int) -> Prior:
-    # The saved number decides. It goes on following the table's width only while today's default gives the same.
+    # The saved numbers decide. Each is left to its default only where today's default is that very number.
     still_default = entry["sparse"] and entry["arrow_odds"] == Prior().odds_per_arrow(variables)
+    odds, growth = None if still_default else entry["arrow_odds"], entry["arrow_growth"]
     return Prior(
         iss=entry["iss"],
         nu=entry["nu"],
         rho=entry["rho"],
         scale=entry["scale"],
         network=entry["network"],
-        arrow_odds=None if still_default else entry["arrow_odds"],
+        arrow_odds=odds,
+        arrow_growth=None if growth == Prior(arrow_odds=odds).growth else growth,
         beliefs={(belief["parent"], belief["child"]): belief["probability"] for belief in entry["beliefs"]},
         shared_variance=entry["shared_variance"],
         observed_frequencies=entry["observed_frequencies"],
