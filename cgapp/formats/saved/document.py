@@ -100,6 +100,7 @@ def _variables(encoding: Encoding) -> list[Json]:
         else:
             curve = rule.transform
             asinh = {"type": "asinh", "centre": curve.centre, "width": curve.width, "anchor": curve.anchor}
+            asinh |= {"low": curve.low, "high": curve.high}
             own = {"type": "continuous", "transform": None if curve.is_identity else asinh}
         own |= {"date": rule.date, "decimal": rule.decimal, "day_first": rule.day_first, "missing": rule.missing}
         entries.append({"name": rule.name, **own})
@@ -119,8 +120,8 @@ def encoding_from(entries: list[Json]) -> Encoding:
             rules.append(Factor(entry["name"], gap_level=entry["gap_level"], **lists, **spelling))
         else:
             curve = entry["transform"]
-            transform = Transform(curve["centre"], curve["width"], curve["anchor"]) if curve else Transform()
-            rules.append(Measure(entry["name"], transform, **spelling))
+            numbers = {key: curve[key] for key in ("centre", "width", "anchor", "low", "high")} if curve else {}
+            rules.append(Measure(entry["name"], Transform(**numbers), **spelling))
     return Encoding(tuple(rules))
 
 
