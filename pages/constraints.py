@@ -1,16 +1,14 @@
 """What the visitor rules in or out."""
 
-import streamlit as st
-from cgapp.ui.exchange.importing import import_control
-
 from cgapp.ui import shell, state, widgets
 from cgapp.ui.constraints import allowed, rules
+from cgapp.ui.exchange.importing import import_control
 
 shell.page(
     "Constraints", "Rule out the arrows that cannot be, require those that must be, and say what came first in time."
 )
 
-drawing, beside = st.columns([7, 4], gap="medium")
+drawing, beside = shell.drawing_and_words()
 with drawing:
     rules.editor()
     allowed.unexaminable(state.current().rules.unexaminable(state.current().data), key="constraints_binning")

@@ -1,16 +1,14 @@
 """What the visitor believes before seeing the data."""
 
-import streamlit as st
-from cgapp.ui.exchange.importing import import_control
-
 from cgapp.ui import shell, widgets
+from cgapp.ui.exchange.importing import import_control
 from cgapp.ui.prior import network, options, parameters
 
 shell.page(
     "Prior", "Draw what you expect before seeing the data, and say how much that counts. No arrows is a sound start."
 )
 
-drawing, beside = st.columns([7, 4], gap="medium")
+drawing, beside = shell.drawing_and_words()
 with drawing:
     network.editor()
 with beside:

@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 import streamlit as st
 
-from cgapp.ui import shell, state, text
+from cgapp.ui import compiling, shell, state, text
 from cgapp.ui.scheduler import Job, Scheduler
 from cgapp.ui.visitor import workspace
 
@@ -61,7 +61,7 @@ def result(
     with st.empty():  # one slot whatever it holds, so that the rest of the page keeps its place
         start = shell.action(_start, name, inputs, work)
         if running:
-            with st.container():
+            with st.container(key=f"status_{name}"):
                 _watch(name, outcome is not None and not outcome.fresh, preview)
         elif job is None or job.error or job.cut_short:
             _offer(name, job, outcome, button, start)
@@ -107,7 +107,7 @@ def _start(name: str, inputs: tuple, work: Callable[[Job], Any]) -> Job:
 
 def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str, start: Callable[[], None]) -> None:
     """Say why there is no complete, matching result, beside the button that gets one."""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"status_{name}"):
         stale = "What is shown below no longer matches your choices." if outcome and not outcome.fresh else ""
         if job is not None and job.error:
             st.error(f"{text.plain(job.error)} {stale}", icon=":material/error:")
@@ -126,7 +126,10 @@ def _watch(name: str, stale: bool, preview: Callable[[Any], None] | None) -> Non
     with st.container(horizontal=True, vertical_alignment="center", key=f"running_{name}"):
         stage = "Stopping" if job.cancelled else text.plain(job.stage)
         note = " · what is shown below no longer matches your choices" if stale and not preview else ""
-        st.progress(job.fraction, f"{stage} · {time.monotonic() - job.created:.0f} s{note}")
+        seconds = time.monotonic() - job.created
+        if seconds > 2 and not compiling.search_ready.is_set():
+            note += " · cgapp is compiling its engine, which it does only once"
+        st.progress(job.fraction, f"{stage} · {seconds:.0f} s{note}")
         st.button("Cancel", key=f"cancel_{name}", icon=":material/stop:", on_click=job.cancel, disabled=job.cancelled)
     partial = job.partial
     if preview and partial is not None:

@@ -35,8 +35,29 @@ def bound(
     """A widget that always shows `value`, and passes what the visitor enters to `change`, which may refuse it."""
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    kwargs = _as_default(widget, value, kwargs) | kwargs
     widget(label, key=key, on_change=shell.action(lambda: change(st.session_state[key]), at=at), **kwargs)
     return value
+
+
+def _as_default(widget: Callable[..., Any], value: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
+    """The argument that makes `value` the widget's default.
+
+    A value set through the session reaches the browser once. A widget that is not on screen at that moment, as in a
+    closed expander, misses it, and would later report its default as the visitor's choice.
+    """
+    options = list(kwargs.get("options", ()))
+    on_offer = value in options or (isinstance(value, list | tuple) and all(item in options for item in value))
+    bounds = [kwargs[name] for name in ("min_value", "max_value", "step") if kwargs.get(name) is not None]
+    if widget in (st.selectbox, st.radio):
+        return {"index": options.index(value)} if value in options else {}
+    if widget in (st.multiselect, st.segmented_control, st.pills):
+        return {"default": value} if on_offer else {}
+    if widget == st.select_slider:
+        return {"value": value} if on_offer else {}
+    if widget in (st.toggle, st.checkbox, st.text_input, st.number_input, st.slider):
+        return {"value": value} if all(type(bound) is type(value) for bound in bounds) else {}
+    return {}
 
 
 def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any, **kwargs: Any) -> Any:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import cgapp
 from cgapp.data import examples
 from tests.browser.driving import (
     choose,
@@ -32,7 +33,7 @@ def test_from_an_upload_of_the_rats_to_tables_3_and_5(app, tmp_path):
         settle(app)
 
     go(app, "Prior")
-    expect(app.get_by_label("Exact size")).to_have_value("2")  # the defaults, not the example's settings
+    expect(app.get_by_label("Exact size")).to_have_value(f"{cgapp.Prior().iss:g}")  # not the example's 12
     fill(app, "Exact size", 12)
     open_tab(app, "Scale and options")
     pick(app, "Bøttcher")

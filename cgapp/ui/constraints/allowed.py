@@ -4,19 +4,20 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.data import Dataset
+from cgapp.formats.palette import TEXT
 from cgapp.graph import Arrows, Constraints, count_allowed, count_dags
 from cgapp.ui import charts, jobs, matrix, state, text
 from cgapp.ui.data.binning import offer_binning
 
 # What can become of an arrow: the mark in its cell, and the cell's colour.
 _FATES = {
-    "allowed": ("", "#cfe0f7"),
-    "required": ("✓", "#8fd9bf"),
-    "forbidden": ("✕", "#f5b9b0"),
-    "backwards in time": ("‹", "#f7dcae"),
-    "cannot be examined": ("?", "#d9c8f5"),
-    "continuous to discrete": ("/", "#dfe3e9"),
-    "excluded by the other rules": ("–", "#c3c9d2"),
+    "allowed": ("", "rgba(59, 125, 216, 0.25)"),
+    "required": ("✓", "rgba(31, 158, 122, 0.6)"),
+    "forbidden": ("✕", "rgba(220, 90, 69, 0.5)"),
+    "backwards in time": ("<", "rgba(224, 138, 30, 0.42)"),
+    "cannot be examined": ("?", "rgba(142, 111, 209, 0.55)"),
+    "continuous to discrete": ("/", "rgba(128, 140, 160, 0.13)"),
+    "excluded by the other rules": ("–", "rgba(128, 140, 160, 0.4)"),
 }
 
 
@@ -56,7 +57,7 @@ def unexaminable(pairs: Arrows, *, key: str) -> None:
 def allowed_matrix() -> None:
     """Each possible arrow, and the rule that decides it."""
     data, rules = state.current().data, state.current().rules
-    st.caption("Each cell is the arrow from its row’s variable to its column’s.")
+    st.caption("Each cell is the arrow from its row’s variable to its column’s. Those without a mark are allowed.")
     rows, columns = matrix.window(data.variables, key="allowed")
     table = fates(data, rules, rows, columns)
     cells = [
@@ -64,7 +65,7 @@ def allowed_matrix() -> None:
             "row": parent,
             "column": child,
             "mark": _FATES[fate][0],
-            "ink": "#17212e",
+            "ink": TEXT,
             "fate": f"{_FATES[fate][0]}  {fate}",
             "meaning": f"{parent} → {child}: {fate}",
         }

@@ -28,7 +28,7 @@ def panel(ranking: "Ranking") -> None:
     data, best = state.current().data, ranking.networks[0]
     ranked = {widgets.rank_label(rank): network for rank, network in enumerate(ranking.networks, 1)}
     networks = widgets.known_networks(ranking)
-    picture, words = st.columns([7, 3] if len(data.variables) <= 30 else [10, 3], gap="medium")
+    picture, words = shell.drawing_and_words((7, 3) if len(data.variables) <= 30 else (10, 3))
     with words:
         label = widgets.kept(
             st.selectbox,
@@ -52,6 +52,9 @@ def panel(ranking: "Ranking") -> None:
                 network_downloads(data, arrows, state.positions(), reversible, "shown")
         widgets.sample_size("networks_size")
         st.caption(_CAUSE + _REVERSIBLE * bool(reversible))
+        with st.container(gap="xsmall"):
+            st.page_link("pages/sensitivity.py", label="How much of this is the prior?", icon=":material/tune:")
+            st.page_link("pages/model.py", label="Parameters and predictions", icon=":material/query_stats:")
     with picture:
         drawing, explanation = st.container(), st.container()
         gaps = _cautions(arrows)
@@ -61,7 +64,7 @@ def panel(ranking: "Ranking") -> None:
                 arrows, key=_GRAPH, reversible=reversible, labels=labels, legends=_LEGENDS, **differences.marks
             )
         with explanation, shell.guard():
-            _explain(ranking, arrows, selected)
+            _explain(ranking, arrows, selected, gaps)
 
 
 def _summary(ranking: "Ranking", label: str, arrows: Arrows, differences: Differences) -> str:
@@ -85,7 +88,7 @@ def _summary(ranking: "Ranking", label: str, arrows: Arrows, differences: Differ
     return f"The best network has **{size}**, and is {against} as the runner-up."
 
 
-def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None) -> None:
+def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, gaps: dict[Arrow, str]) -> None:
     """The selected arrow in words. The box selects one too, for those without a mouse."""
     if not arrows:
         return
@@ -109,6 +112,8 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None) -> None
                 from cgapp.ui.model.arrows import show_arrow  # the model's kernels load only when asked for
 
                 show_arrow(state.current().data, arrows, ranking.prior, selected)
+                if selected in gaps:
+                    st.caption(f"**It rests on gaps.** {text.plain(gaps[selected])}")
 
 
 def _cautions(arrows: Arrows) -> dict[Arrow, str]:

@@ -91,9 +91,7 @@ def trace(ranking: "Ranking") -> None:
         "layer": [{"data": {"values": shown.to_dict("records")}, "encoding": encoding, "layer": layers}],
         "height": 280,
     }
-    st.caption(
-        "The top is the best network found. The more often the search returns there, the less likely a better one is."
-    )
+    st.caption("The top is the best network found. Tabu steps go downhill on purpose, to look beyond it.")
     charts.show(chart, name="search-trace", frame=steps, alt="The log posterior at each step of the search")
 
 

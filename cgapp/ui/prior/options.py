@@ -60,7 +60,7 @@ def dag_panel() -> None:
             key="prior_kind",
             value="Sparse" if prior.arrow_odds is None else "Uniform" if prior.arrow_odds == 1 else "My own odds",
             change=lambda kind: widgets.change_prior(
-                arrow_odds={"Sparse": None, "Uniform": 1.0}.get(kind, min(odds, 0.5))
+                arrow_odds={"Sparse": None, "Uniform": 1.0}.get(kind, min(odds, 0.5)), arrow_growth=None
             ),
             options=list(_KINDS),
             captions=list(_KINDS.values()),
@@ -68,7 +68,14 @@ def dag_panel() -> None:
         )
         if kind == "My own odds":
             _field(st.number_input, "Odds per arrow", "arrow_odds", format="%g", step=0.1, width=200)
-        st.caption(f"An arrow now has prior odds {odds:.3g}, a belief of {odds / (1 + odds):.2g}.")
+        further = (
+            f" A second has {1 + prior.growth:g} times those odds, a third {1 + 2 * prior.growth:g} times, and so on, "
+            "so that the data decide how many it has."
+        )
+        arrow = "A variable’s first parent" if prior.growth else "An arrow"
+        st.caption(
+            f"{arrow} has prior odds {odds:.3g}, a belief of {odds / (1 + odds):.2g}.{further * bool(prior.growth)}"
+        )
     with right:
         _beliefs()
     shell.messages("prior_options")
@@ -81,9 +88,7 @@ def _beliefs() -> None:
         checked_arrows(state.current().data, [arrow])
         widgets.change_prior(beliefs={**beliefs, arrow: st.session_state["belief"]})
 
-    st.markdown(
-        "**Beliefs in single arrows.** A belief is the probability that you give one arrow, other things equal."
-    )
+    st.markdown("**Beliefs in single arrows.** A belief is the probability that you give one arrow, before the data.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = editing.arrow_picker("belief_arrow")
         widgets.kept(st.number_input, "Belief", key="belief", default=0.9, format="%g", step=0.05, width=90)
