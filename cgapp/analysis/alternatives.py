@@ -48,8 +48,13 @@ def scales(prior: Prior) -> dict[str, Prior]:
 
 def dag_priors(data: Dataset, prior: Prior) -> dict[str, Prior]:
     """`prior` under a uniform, the sparse and a ten times sparser DAG prior, and its own if that is none of them."""
-    odds = {"Uniform": 1.0, "Sparse": None, "Very sparse": Prior().odds_per_arrow(len(data.variables)) / 10}
-    priors = {label: replace(prior, arrow_odds=value, beliefs={}) for label, value in odds.items()}
+    sparse = replace(prior, arrow_odds=None, arrow_growth=None, beliefs={})
+    tenth = sparse.odds_per_arrow(len(data.variables)) / 10
+    priors = {
+        "Uniform": replace(sparse, arrow_odds=1.0),
+        "Sparse": sparse,
+        "Very sparse": replace(sparse, arrow_odds=tenth, arrow_growth=sparse.growth),
+    }
     return priors if prior in priors.values() else priors | {"Yours": prior}
 
 

@@ -74,7 +74,8 @@ def compare_networks(
 
 def log_bayes_factor(data: Dataset, first: Arrows, second: Arrows, prior: Prior) -> float:
     """log p(data | first) − log p(data | second), scoring only the families that differ."""
-    ours, theirs = parents_of(data.variables, first), parents_of(data.variables, second)
+    children = {child for _, child in (*first, *second)}
+    ours, theirs = parents_of(children, first), parents_of(children, second)
     return sum(
         family_score(data, child, ours[child], prior) - family_score(data, child, theirs[child], prior)
         for child in sorted({child for _, child in set(first) ^ set(second)})

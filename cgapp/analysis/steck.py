@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from cgapp.analysis.factors import log_posterior_odds
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.graph import Arrow, Constraints, checked_arrows, parents_of
+from cgapp.graph import Arrow, checked_arrows, parents_of
 from cgapp.prior import Prior, Table
-from cgapp.scoring import family_score
 
 
 @dataclass(frozen=True)
@@ -95,20 +96,16 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
     """
     prior, arrows = prior or Prior(), checked_arrows(data, network)
     parents, rows = parents_of(data.variables, arrows), []
-    informed = Prior(iss=prior.iss, observed_frequencies=True)
-    space = Constraints().space(data)
-    costs = prior.log_arrow_weights(data, space)
-
-    def log_odds(parent: str, child: str, others: list[str], under: Prior) -> float:
-        gain = family_score(data, child, parents[child], under) - family_score(data, child, others, under)
-        return gain + costs[space.index[parent], space.index[child]]
-
+    informed = replace(prior, network=(), parameters={}, scale="proportional", observed_frequencies=True)
     for parent, child in arrows if is_uniform(data, prior) else ():
+        if child not in data.discrete:
+            continue
         others = [name for name in parents[child] if name != parent]
-        if child in data.discrete and (with_margins := log_odds(parent, child, others, informed)) <= 0:
-            uniform, p_value = log_odds(parent, child, others, prior), _independence(data, parent, child, others)
-            if uniform > 1e-9 and p_value > 0.01:
-                rows.append((parent, child, uniform, with_margins, p_value))
+        without = tuple((name, child) for name in others)
+        odds = partial(log_posterior_odds, data, (*without, (parent, child)), without)
+        if (with_margins := odds(informed)) <= 0 and (uniform := odds(prior)) > 1e-9:
+            rows.append((parent, child, uniform, with_margins, _independence(data, parent, child, others)))
+    rows = [row for row in rows if row[-1] > 0.01]
     return pd.DataFrame(rows, columns=["parent", "child", "log_odds", "log_odds_with_margins", "p_value"])
 
 

@@ -1,6 +1,5 @@
 """The path of the answer over the imaginary sample size (Bøttcher §9.5)."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -124,15 +123,19 @@ class Sweep:
         return link_verdicts(np.array(self.sizes), self.paths)
 
     @cached_property
+    def leading(self) -> list[str]:
+        """The letters of up to six networks: those that are best at most sizes, and nearest to the prior's own."""
+        distances = np.log(self.summary.iss / self.prior.iss).abs().groupby(self.summary.network)
+        remoteness = distances.min() / distances.size()
+        chosen = sorted(self.networks, key=lambda label: remoteness.get(label, np.inf))[:LEADING]
+        return [label for label in self.networks if label in chosen]
+
+    @cached_property
     def odds(self) -> pd.DataFrame:
-        """The posterior odds against the best network, at every size, of the six that lead longest and nearest."""
-        wins = Counter(self.summary.network)
-        distance = np.log(self.summary.iss / self.prior.iss).abs().groupby(self.summary.network).min()
-        leading = sorted(self.networks, key=lambda label: distance.get(label, np.inf) / max(wins[label], 1))[:LEADING]
+        """The posterior odds of the `leading` networks against the best one, at every size."""
         table = pd.DataFrame(
             {"iss": point.iss, "network": label, "log_odds": self._log_odds(label, point), "best": label == best}
-            for label in self.networks
-            if label in leading
+            for label in self.leading
             for point, best in zip(self.points, self.summary.network, strict=True)
         )
         return table.assign(odds=np.exp(table.log_odds.clip(upper=700)))

@@ -45,6 +45,9 @@ def link_verdicts(sizes: np.ndarray, paths: LinkPaths) -> pd.DataFrame:
         weakest = size_text(sizes[support[:, pair].argmin()])
         fading = f" Weakest at size {weakest}, with probability {lowest[pair]:.2f}." if lowest[pair] < 0.9 else ""
         explanations[pair] = "Present at every size." + fading
+    for pair in np.flatnonzero((verdict == ABSENT) & (highest > 0.4)):
+        nearest = size_text(sizes[support[:, pair].argmax()])
+        explanations[pair] += f" Close to a coin toss at size {nearest}."
     table = paths.pairs.drop(columns="rule").assign(
         verdict=verdict,
         lowest=paths.probability.min(axis=0),
@@ -79,13 +82,11 @@ def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
             f"{held} throughout and {swayed} on the prior."
         ]
         if holds:
-            sentences.append(f"Holding throughout: {listing(holds)}.")
-        if depends:
-            flipping = [
-                f"{link} ({words[0].lower()}{words[1:-1]})"
-                for link, words in zip(depends, groups[DEPENDS].explanation, strict=True)
-            ]
-            sentences.append(f"Depending on the prior: {listing(flipping, 4)}.")
+            sentences.append(f"Holding throughout: {listing(holds, 3)}.")
+        first = groups[DEPENDS].head(4 if len(depends) <= 4 else 3)
+        sentences += [f"{row.link}: {row.explanation[0].lower()}{row.explanation[1:]}" for row in first.itertuples()]
+        if rest := depends[len(first) :]:
+            sentences.append(f"Also depending on the prior: {listing(rest, 2)}.")
     if undecided:
         sentences.append(f"Undecided at every size: {listing(undecided)}.")
     if hidden:

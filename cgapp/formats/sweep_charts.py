@@ -143,11 +143,10 @@ def _cells(sweep: Sweep) -> pd.DataFrame:
 
 def _strip(sweep: Sweep, cells: pd.DataFrame, y: alt.Y) -> list[Any]:
     """A band for each run of sizes with the same best network."""
-    runs, labels = [], list(sweep.networks)
+    runs, colours = [], dict(zip(sweep.leading, CATEGORIES, strict=False))
     for label, run in groupby(zip(sweep.summary.network, cells.left, cells.right, strict=True), lambda cell: cell[0]):
         edges = [edge for _, *both in run for edge in both]
-        colour = CATEGORIES[labels.index(label)] if len(labels) <= 6 else GREY
-        runs.append((_STRIP, label, edges[0], edges[-1], np.sqrt(edges[0] * edges[-1]), colour))
+        runs.append((_STRIP, label, edges[0], edges[-1], np.sqrt(edges[0] * edges[-1]), colours.get(label, GREY)))
     strip = alt.Chart(pd.DataFrame(runs, columns=["link", "label", "left", "right", "middle", "colour"]))
     bands = strip.mark_rect(opacity=0.28, x2Offset=-1, xOffset=1, cornerRadius=4)
     return [

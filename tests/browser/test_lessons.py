@@ -69,12 +69,12 @@ def test_equivalent_networks_tie(visit):
 
 def test_skew_and_a_large_size_give_an_arrow(visit):
     page = visit("lessons?lesson=skew&skew=90&size=1")
-    takeaway(page).to_contain_text("No arrow wins")
+    takeaway(page).to_contain_text("The empty network wins")
     slide(page, 1, "End")
     takeaway(page).to_contain_text("The arrow wins")
     assert cells(page, "Real rows")[1:] == ["324", "36", "36", "4", "1.00"]
     slide(page, 0, "Home")
-    takeaway(page).to_contain_text("No arrow wins")
+    takeaway(page).to_contain_text("The empty network wins")
 
 
 def test_skew_and_dependence_set_the_optimal_size(visit):

@@ -83,7 +83,7 @@ def test_skew_and_odd_names_in_an_uploaded_table(app, tmp_path):
     upload(app, tmp_path / "skewed.csv")
     go(app, "Sensitivity")
     assert "<b>x</b> – a.b[0]" in chart_texts(app)
-    expect(app.get_by_text("Depending on the prior: <b>x</b> – a.b[0] (present only above")).to_be_visible()
+    expect(app.get_by_text("<b>x</b> – a.b[0]: present only above")).to_be_visible()
     app.get_by_role("slider").press("End")
     expect(app.get_by_text("Owed to skewed margins")).to_contain_text("a.b[0]")
     press(app, "Use size 400")

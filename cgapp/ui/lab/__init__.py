@@ -1,5 +1,7 @@
 """The Sensitivity page: one tab a question."""
 
+import streamlit as st
+
 from cgapp.ui import widgets
 from cgapp.ui.lab.arrow import show_arrow
 from cgapp.ui.lab.duel import show_duel
@@ -14,10 +16,13 @@ _VIEWS = {
     "Why this arrow?": show_arrow,
     "Compare networks": show_duel,
 }
+# On a tablet, columns wrap before their charts become too narrow.
+_STYLE = "<style>@media (max-width: 1000px) { .st-key-lab [data-testid=stColumn] { min-width: 45%; } }</style>"
 
 
 def show_lab() -> None:
     """Draw the tabs, and compute only the open one."""
+    st.html(_STYLE)
     chosen, pane = widgets.tabs(list(_VIEWS), key="lab_tab")
-    with pane:
+    with pane, st.container(key="lab"):
         _VIEWS[chosen]()

@@ -11,7 +11,7 @@ from cgapp.analysis.wording import rounded, size_text
 from cgapp.graph import Arrow, Arrows
 from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.lab import parts
-from cgapp.ui.lab.pair_charts import factor_chart, pair_chart, pair_table
+from cgapp.ui.lab.pair_charts import MOST_LEVELS, factor_chart, pair_chart, pair_table
 from cgapp.ui.ranking import ranking
 from cgapp.ui.scheduler import Job
 
@@ -42,7 +42,10 @@ def show_arrow() -> None:
     st.markdown(text.plain(reasons.verdict))
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        chart = factor_chart(reasons.curve, {f"your size: {size_text(prior.iss)}": prior.iss})
+        curve, names = reasons.curve, reasons.curve.comparison.unique()
+        if len(names) == 3 and curve.log_factor[curve.comparison == names[2]].abs().max() < 1e-6:
+            curve = curve[curve.comparison == names[0]]  # the two directions tie, and their lines coincide
+        chart = factor_chart(curve, {f"your size: {size_text(prior.iss)}": prior.iss})
         charts.show(chart, name="Bayes factors", frame=reasons.curve, alt="Bayes factors against the size")
         st.caption(
             "A Bayes factor is how many times more probable the data are one way than the other. Above zero they "
@@ -86,8 +89,8 @@ def _plot_caption(reasons: ArrowReasons, pair: Arrow, table: pd.DataFrame) -> st
     else:
         words = "One dot a row" + (f", for {len(table):,} of them" if len(table) < data.rows else "")
         words += "; the bar is the mean." if pair[0] in data.discrete else "."
-    if any(len(data.levels.get(name, ())) > 15 for name in pair):
-        words += " Only the 15 most common levels are shown."
+    if any(len(data.levels.get(name, ())) > MOST_LEVELS for name in pair):
+        words += f" Only the {MOST_LEVELS} most common levels are shown."
     if reasons.given:
         words += f" The Bayes factor also allows for {text.plain(text.listing(reasons.given))}; this plot does not."
     return words
@@ -111,7 +114,7 @@ def _moves(reasons: ArrowReasons) -> None:
 
 def _effect(log_odds: float) -> str:
     if abs(log_odds) < 1e-6:
-        return "A tie: the data cannot tell the two networks apart."
+        return "A tie: the networks are equivalent."
     return f"Makes the network {'more' if log_odds > 0 else 'less'} probable."
 
 

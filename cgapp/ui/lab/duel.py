@@ -38,7 +38,7 @@ def show_duel() -> None:
     nodes = nodes.assign(
         **{side: nodes[side].map(", ".join).replace("", "–") for side in ("first_parents", "second_parents")}
     )
-    left, right = st.columns([5, 2] if len(analysis.data.variables) <= parts.SMALL else [1, 1], gap="medium")
+    left, right = parts.beside()
     with left:
         charts.show(_bars(nodes.head(_MOST_BARS)), name="factor by node", frame=nodes, alt="Bayes factor by node")
         st.caption(
@@ -48,7 +48,7 @@ def show_duel() -> None:
         columns = {"node": "Node", "first_parents": "Parents in the first", "second_parents": "Parents in the second"}
         factor = {"log_factor": st.column_config.NumberColumn("Log Bayes factor", format="%+.2f")}
         charts.table(nodes[[*columns, *factor]], name="nodes", hide_index=True, column_config=columns | factor)
-    with right, st.container(border=True):
+    with right:
         st.markdown("**The first network, against the second**")
         parts.draw(found.first, key="lab_duel_graph", changes=Differences.between(found.second, (), found.first, ()))
 

@@ -30,7 +30,7 @@ def show_optimum() -> None:
     parts.settle_positions(found.network)
     headline, _, rest = found.verdict.partition(". ")
     st.markdown(f"##### {text.plain(headline.rstrip('.'))}.", anchors=False)
-    left, right = st.columns([5, 2] if len(data.variables) <= parts.SMALL else [3, 2], gap="medium")
+    left, right = parts.beside()
     with left:
         if rest:
             st.markdown(text.plain(rest))
@@ -40,9 +40,9 @@ def show_optimum() -> None:
             "value. A drop of 3 makes the data 20 times less probable."
         )
         _numbers(found)
-    with right, st.container(border=True):
+    with right:
         st.markdown("**The network at the optimum**" if found.iss else "**The network with the highest evidence**")
-        parts.draw(found.network, key="lab_optimum_graph", adopt=found.iss and rounded(found.iss))
+        parts.draw(found.network, key="lab_optimum_graph")
     twice = " The prior network was fitted to the same data, which pushes the optimum up."
     st.caption(
         "The best size for predicting the data need not be the best for finding the true arrows: a larger size lets "
@@ -63,7 +63,9 @@ def _numbers(found: OptimalSize) -> None:
     def metric(label: str, size: float | None, meaning: str) -> None:
         st.metric(label, size_text(size) if size else "none", help=meaning)
 
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if found.iss:
+            parts.adopt_button(rounded(found.iss), key="lab_adopt_optimum")
         metric("Optimal size", found.iss, "Found together with the network, by coordinate ascent.")
         metric("Your size", analysis.prior.iss, "The imaginary sample size on the Prior page.")
         if analysis.data.discrete and analysis.data.continuous:
@@ -92,4 +94,4 @@ def _chart(found: OptimalSize, own: float) -> Layers:
     depth = max(-1.1 * frame.value.quantile(0.05), 0.1)
     y = value_axis("Log evidence, from its highest", scale={"domain": [-depth, 0.06 * depth], "nice": False})
     path = lines(frame, span, y, color=charts.BLUE)
-    return alt.layer(path, *flags(sizes, span), height=330)
+    return alt.layer(path, *flags(sizes, span), height=300)

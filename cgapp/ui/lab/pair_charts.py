@@ -9,7 +9,8 @@ from cgapp.formats.palette import BLUE, ORANGE, TEXT
 from cgapp.formats.size_charts import Layers, Options, factor_axis, flags, lines, zero_line
 
 _MOST_DOTS = 1500
-_MOST_LEVELS = 15
+MOST_LEVELS = 15
+_EVERY_LABEL: Options = {"labelFlush": False, "labelOverlap": False}
 
 
 def factor_chart(curve: pd.DataFrame, marks: dict[str, float], *, height: int = 330, font: int = 12) -> Layers:
@@ -42,18 +43,19 @@ def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> L
 
     def levels(name: str, field: str) -> dict:
         totals = table.groupby(field, observed=True).rows.sum() if "rows" in table else table[field].value_counts()
-        common = set(totals.nlargest(_MOST_LEVELS).index)
+        common = set(totals.nlargest(MOST_LEVELS).index)
         return {"domain": [level for level in data.levels[name] if level in common]}
 
     def only(frame: pd.DataFrame, **scales: dict) -> pd.DataFrame:
         keep = np.logical_and.reduce([frame[field].isin(scale["domain"]) for field, scale in scales.items()])
         return frame[keep].astype(dict.fromkeys(scales, str))
 
-    upright = {"labelAngle": 0} if sum(map(len, data.levels.get(first, ()))) < 45 else {"labelAngle": -40}
+    upright = {"labelAngle": 0 if sum(map(len, data.levels.get(first, ()))) < 45 else -40} | _EVERY_LABEL
     if "rows" in table:
         across, down = levels(first, "x"), levels(second, "y")
         base = alt.Chart(only(table, x=across, y=down)).encode(
-            x=alt.X("x:N", title=first, scale=across, axis=upright), y=alt.Y("y:N", title=second, scale=down)
+            x=alt.X("x:N", title=first, scale=across, axis=upright),
+            y=alt.Y("y:N", title=second, scale=down, axis=_EVERY_LABEL),
         )
         shade = alt.Opacity("share:Q", scale={"domain": [0, 1], "range": [0.04, 1]}, legend=None)
         counts = base.mark_text(color=TEXT, fontSize=13).encode(text=alt.Text("rows:Q", format=","))

@@ -5,11 +5,13 @@ from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import Sweep
 from cgapp.analysis.wording import arrows_text, rounded, size_text
 from cgapp.formats import layered_positions
 from cgapp.formats.differences import Differences
+from cgapp.formats.layout import node_width
 from cgapp.graph import Arrows, equivalence_class
 from cgapp.search import Network
 from cgapp.ui import graph, jobs, shell, state, text, widgets
@@ -17,8 +19,7 @@ from cgapp.ui.exchange.pictures import network_downloads
 
 ROUND_SIZES = [rounded(digit * 10.0**power) for power in range(-2, 9) for digit in (1, 2, 5)]
 EFFORTS = {"Quick": 0.1, "Thorough": 0.5, "Very thorough": 3.0}
-SMALL = 8
-"""Up to this many variables, a thumbnail of a network can be read."""
+_MOST_THUMBNAIL = 420  # pixels across a drawing whose names can still be read in a thumbnail
 
 
 def wants_probabilities() -> bool:
@@ -66,6 +67,19 @@ def settle_positions(arrows: Arrows) -> None:
         state.update(positions=layered_positions(state.current().data, arrows))
 
 
+def is_small() -> bool:
+    """Whether the visitor's networks fit a thumbnail."""
+    places = state.positions()
+    across = [x + side * node_width(name) / 2 for name, (x, _) in places.items() for side in (-1, 1)]
+    return len(places) <= 8 and max(across) - min(across) <= _MOST_THUMBNAIL
+
+
+def beside() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """Room for a chart and a card for a network, which stands beside it if it is small, and otherwise below."""
+    main, side = st.columns([5, 2], gap="medium") if is_small() else (st.container(), st.container())
+    return main, side.container(border=True)
+
+
 def differences(network: Network, reference: Network) -> Differences:
     """How `network` differs from `reference`."""
     return Differences.between(reference.arrows, reference.reversible, network.arrows, network.reversible)
@@ -89,29 +103,28 @@ def caveats(notes: list[str], *, settled: bool) -> None:
             st.button("Search harder", on_click=shell.action(lambda: state.memory().update(lab_effort=harder[0])))
 
 
-def draw(arrows: Arrows, *, key: str, changes: Differences | None = None, adopt: float | None = None) -> None:
-    """A network with its `changes` marked, its downloads, and a button to `adopt` a size.
-
-    A small network is a still picture, and a larger one zooms.
-    """
+def draw(arrows: Arrows, *, key: str, changes: Differences | None = None) -> None:
+    """A network with its `changes` marked, and its downloads. A small one is a still picture; a larger one zooms."""
     analysis = state.current()
     reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
     marks: dict[str, Any] = {"added": (), "removed": ()} | (changes.marks if changes else {})
-    if len(analysis.data.variables) <= SMALL:
-        graph.picture(arrows, reversible=reversible, **marks)
-        keys = {"+ added": marks["added"], "− removed": marks["removed"], "dashed: could point either way": reversible}
-        if any(keys.values()):
-            st.caption(text.plain(" · ".join(words for words, marked in keys.items() if marked)))
-    else:
-        graph.view(arrows, key=key, reversible=reversible, height=400, **marks)
-    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-        if adopt:
-            _adopt_button(adopt, key=f"{key}_adopt")
-        with st.popover("Download", type="tertiary", icon=":material/download:", size="small", key=f"{key}_menu"):
-            network_downloads(analysis.data, arrows, state.positions(), reversible, key)
+    with st.container(gap=None):
+        if is_small():
+            graph.picture(arrows, reversible=reversible, **marks)
+            keys = {"+ added": marks["added"], "− removed": marks["removed"], "dashed: either way": reversible}
+        else:
+            graph.view(arrows, key=key, reversible=reversible, **marks)
+            keys = {}
+        with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+            if any(keys.values()):
+                st.caption(text.plain(" · ".join(words for words, marked in keys.items() if marked)))
+            with st.popover("Download", type="tertiary", icon=":material/download:", size="small", key=f"{key}_menu"):
+                network_downloads(analysis.data, arrows, state.positions(), reversible, key)
 
 
-def _adopt_button(size: float, *, key: str) -> None:
+def adopt_button(size: float, *, key: str) -> None:
+    """A button that makes `size` the visitor's imaginary sample size."""
+
     def adopt() -> None:
         widgets.change_prior(iss=size)
         state.notify(f"The imaginary sample size is now {size_text(size)}.")

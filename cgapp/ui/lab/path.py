@@ -5,13 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from cgapp.analysis import Sweep, default_sizes, sensitivity, skewed_arrows
-from cgapp.analysis.sizes import lowest_size
+from cgapp.analysis import Sweep, sensitivity, skewed_arrows
 from cgapp.analysis.verdicts import ABSENT
-from cgapp.analysis.wording import size_text
+from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats import sweep_charts
+from cgapp.formats.differences import Differences
 from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.lab import parts
+from cgapp.ui.lab.options import show_options, sweep_sizes
 from cgapp.ui.scheduler import Job
 
 _MOST_ROWS = 500
@@ -19,7 +20,7 @@ _MOST_ROWS = 500
 
 def show_path() -> None:
     """The sweep: started unasked, and drawn as its points arrive."""
-    analysis, sizes, probabilities = state.current(), _sizes(), parts.wants_probabilities()
+    analysis, sizes, probabilities = state.current(), sweep_sizes(), parts.wants_probabilities()
     seed, effort = analysis.settings.seed, parts.effort()
 
     def work(job: Job) -> Sweep:
@@ -44,26 +45,7 @@ def show_path() -> None:
     )
     if outcome:
         _results(outcome.value)
-    _options(sizes)
-
-
-def _sizes() -> tuple[float, ...]:
-    """The sizes to sweep. They stay as they are while the visitor's own size is one of them."""
-    analysis, memory, sweep = state.current(), state.memory(), parts.current_sweep()
-    low, high = memory.get("lab_range", (None, None))
-    if low is not None and low < lowest_size(analysis.data, analysis.prior) / 1.05:
-        low = high = None
-    wish = (low, high, memory.get("lab_points", _usual_points()))
-    if sweep and memory.get("lab_planned") == (wish, sweep.planned) and analysis.prior.iss in sweep.planned:
-        return sweep.planned
-    sizes = default_sizes(analysis.data, analysis.prior, wish[2], low=low, high=high)
-    memory["lab_planned"] = (wish, sizes)
-    return sizes
-
-
-def _usual_points() -> int:
-    variables = len(state.current().data.variables)
-    return 25 if variables <= 25 else 13 if variables <= 60 else 7
+    show_options(sizes)
 
 
 def _preview(sweep: Sweep) -> None:
@@ -79,12 +61,17 @@ def _results(sweep: Sweep) -> None:
     st.markdown(f"##### {text.plain(headline)}", anchors=False)
     missed = bool((sweep.odds.log_odds > 1e-6).any())
     parts.caveats(sweep.caveats, settled=sweep.summary.converged.all() and not missed)
-    left, right = st.columns([5, 2] if len(sweep.data.variables) <= parts.SMALL else [3, 2], gap="medium")
+    changes = parts.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
+    small = parts.is_small()
+    left, right = st.columns([5, 2], gap="medium")
     with left:
         _heatmap(sweep, chosen)
-        st.markdown("\n".join(f"- {text.plain(sentence)}" for sentence in details))
     with right, st.container(border=True, key="lab_point"):
-        _point(sweep, chosen)
+        _point(sweep, chosen, changes, small=small)
+    (left if small else right).markdown("\n".join(f"- {text.plain(sentence)}" for sentence in details))
+    if not small:
+        st.markdown(f"**The best network at size {size_text(chosen)}**")
+        parts.draw(sweep.best(chosen), key="lab_graph", changes=changes)
     _curves(sweep)
     _leaders(sweep)
     _verdicts(sweep)
@@ -96,7 +83,7 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
             state.memory()["lab_size"] = cell["iss"]
 
     variable = None
-    if len(sweep.data.variables) > parts.SMALL:
+    if len(sweep.data.variables) > 8:
         variable = widgets.kept(
             st.selectbox,
             "Links to show",
@@ -124,7 +111,7 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
     )
 
 
-def _point(sweep: Sweep, chosen: float) -> None:
+def _point(sweep: Sweep, chosen: float, changes: Differences, *, small: bool) -> None:
     analysis, arrows = state.current(), sweep.best(chosen)
     own = sweep.at(analysis.prior.iss)
     label = sweep.summary.network[sweep.sizes.index(chosen)]
@@ -140,10 +127,11 @@ def _point(sweep: Sweep, chosen: float) -> None:
             format_func=size_text,
             label_visibility="collapsed",
         )
-    changes = parts.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
-    parts.draw(arrows, key="lab_graph", changes=changes, adopt=chosen)
+    if small:
+        parts.draw(arrows, key="lab_graph", changes=changes)
     if words := changes.in_words(3):
         st.caption(f"Against the best at size {size_text(own.iss)}: {text.plain(words)}")
+    parts.adopt_button(chosen, key="lab_adopt_point")
     # Past these limits it would hold up the page; "Why this arrow?" does it in the background.
     if sweep.data.rows * len(arrows) <= 2_000_000 and len(arrows) <= 150:
         skewed = skewed_arrows(sweep.data, arrows, replace(sweep.prior, iss=chosen))
@@ -173,22 +161,21 @@ def _curves(sweep: Sweep) -> None:
             "The log probability of the data. Where it is highest, the prior suits the data best.",
         ),
     ]
-    with st.container(horizontal=True, gap="medium", key="lab_panels"):
-        for title, chart, frame, caption in panels:
-            with st.container():
-                st.markdown(f"**{title}**")
-                charts.show(chart(sweep), name=title.lower(), frame=frame, alt=f"{title} against the sample size")
-                st.caption(caption)
+    for column, (title, chart, frame, caption) in zip(st.columns(3, gap="medium"), panels, strict=True):
+        with column:
+            st.markdown(f"**{title}**")
+            charts.show(chart(sweep), name=title.lower(), frame=frame, alt=f"{title} against the sample size")
+            st.caption(caption)
 
 
 def _leaders(sweep: Sweep) -> None:
     """What each letter of the odds chart stands for."""
     point, summary = sweep.at(state.current().prior.iss), sweep.summary
-    small = len(sweep.data.variables) <= parts.SMALL
+    small = parts.is_small()
     st.markdown(f"**The leading networks, against the best at size {size_text(point.iss)}**")
     lines = []
     with st.container(horizontal=True, gap="medium"):
-        for label in sweep.odds.network.unique():
+        for label in sweep.leading:
             arrows, sizes = sweep.networks[label], summary.iss[summary.network == label]
             changes = parts.differences(sweep.classes[label], point.ranking.networks[0])
             ends = " to ".join(dict.fromkeys(map(size_text, (sizes.min(), sizes.max())))) if len(sizes) else ""
@@ -201,6 +188,13 @@ def _leaders(sweep: Sweep) -> None:
                 lines.append(f"- {words} · {text.plain(changes.in_words(3)) or 'The same.'}")
     if lines:
         st.markdown("\n".join(lines))
+    if len(sweep.changes):
+        changed = st.expander("Where the best network changes", key="lab_changes", on_change="rerun")
+        if changed.open:
+            with changed:
+                table = parts.spelled_out(sweep.changes.assign(iss=sweep.changes.iss.map(rounded)), "added", "removed")
+                names = ["At about size", "From", "To", "Arrows added", "Arrows removed"]
+                charts.table(table.set_axis(names, axis=1), name="changes of network", hide_index=True)
 
 
 def _verdicts(sweep: Sweep) -> None:
@@ -226,52 +220,3 @@ def _verdicts(sweep: Sweep) -> None:
         "A link holds if it is more probable than not at every size, and flips where its probability crosses one half."
         + (" Pairs that are absent at every size are not listed." if len(verdicts) < len(sweep.verdicts) else "")
     )
-
-
-def _options(sizes: tuple[float, ...]) -> None:
-    options = st.expander("Options of the sweep", key="lab_options", on_change="rerun")
-    if not options.open:  # a widget that starts out hidden misses its value, and later reports a blank one
-        return
-    analysis = state.current()
-    lowest = lowest_size(analysis.data, analysis.prior)
-    top = max(100 * analysis.data.rows, 10 * sizes[-1])
-    stops = sorted({sizes[0], sizes[-1], *(stop for stop in parts.ROUND_SIZES if lowest <= stop <= top)})
-
-    def end(label: str, place: int, options: list[float]) -> None:
-        def change(new: float) -> None:
-            state.memory()["lab_range"] = (sizes[0], new) if place else (new, sizes[-1])
-
-        widgets.bound(
-            st.selectbox,
-            label,
-            key=f"lab_end_{place}",
-            value=sizes[place],
-            change=change,
-            options=options,
-            format_func=size_text,
-        )
-
-    with options:
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-            end("Smallest size", 0, [stop for stop in stops if stop < sizes[-1]])
-            end("Largest size", -1, [stop for stop in stops if stop > sizes[0]])
-            widgets.kept(
-                st.segmented_control,
-                "Points",
-                key="lab_points",
-                default=_usual_points(),
-                options=[7, 13, 25, 49],
-                required=True,
-            )
-            widgets.kept(
-                st.selectbox, "Search at each size", key="lab_effort", default="Quick", options=list(parts.EFFORTS)
-            )
-            widgets.kept(
-                st.toggle,
-                "Compute arrow probabilities",
-                key="lab_probabilities",
-                default=parts.wants_probabilities(),
-                help="Without them the sweep follows the best network alone, which is much faster on a wide table.",
-            )
-        if lowest:
-            st.caption(f"The {analysis.prior.scale} scale allows no size much below {size_text(lowest)}.")

@@ -79,7 +79,7 @@ def _choose_sizes() -> tuple[float, ...]:
     analysis = state.current()
     own, lowest = analysis.prior.iss, lowest_size(analysis.data, analysis.prior)
     # Bøttcher contrasts 12 with 2,000. On a larger table so large a size gives dense networks, slowly.
-    large = max(2000.0 if len(analysis.data.variables) <= parts.SMALL else 100.0, rounded(10 * lowest, 1))
+    large = max(2000.0 if len(analysis.data.variables) <= 5 else 100.0, rounded(10 * lowest, 1))
     other = large if own < large / 2 else max(2.0, lowest)
     stops = (stop for stop in parts.ROUND_SIZES if 0.1 <= stop <= 100 * max(large, analysis.data.rows))
     chosen = widgets.kept(
@@ -132,10 +132,10 @@ def _gallery(grid: PriorGrid, *, with_networks: bool) -> None:
     """For each prior, the leading networks at each size."""
     reference = next(iter(grid.points.values())).ranking.networks[0]
     parts.settle_positions(reference.arrows)
-    small = len(grid.data.variables) <= parts.SMALL
+    small = parts.is_small()
     label, size = next(iter(grid.points))
     st.markdown("**The leading networks under each prior, with their odds**")
-    st.caption(f"Differences are marked against the best network for {text.plain(label)} at size {size_text(size)}.")
+    st.caption(f"Differences are from the best network for {text.plain(label)} at size {size_text(size)}.")
     for label, prior in grid.priors.items():
         with st.container(border=True, horizontal=True, gap="medium"):
             with st.container(width=170, gap="xsmall"):

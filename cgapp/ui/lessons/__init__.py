@@ -40,6 +40,7 @@ def show_lessons() -> None:
             options=names,
             format_func=lambda each: f"{names.index(each) + 1} · {LESSONS[each].NAME}",
             required=True,
+            wrap=True,
             label_visibility="collapsed",
         )
         st.button(

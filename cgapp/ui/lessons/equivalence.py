@@ -29,8 +29,8 @@ _SHAPES: dict[str, Arrows] = {
 # The arrow under test, and the rest of the network.
 _TESTS: dict[str, tuple[Arrow, Arrows]] = {
     "The test:  \nv has parent u": (("w", "v"), (("u", "v"),)),
-    "Case 1:  \nso it has here": (("w", "v"), (("u", "v"), ("u", "w"))),
-    "Case 2:  \nw has it instead": (("v", "w"), (("u", "w"),)),
+    "Case 1:  \nv has parent u too": (("w", "v"), (("u", "v"), ("u", "w"))),
+    "Case 2:  \nw has parent u": (("v", "w"), (("u", "w"),)),
     "Neither:  \nv has no parent": (("w", "v"), (("u", "w"),)),
 }
 _PARTS = {"ties": "Ties", "theorem": "Theorem 8.1", "count": "Counting"}

@@ -41,7 +41,6 @@ _PANELS = {
     "rows": ("Rows", (500, 2000, 8000)),
     "variables": ("Variables", (3, 4, 8, 12)),
 }
-_RANGE = [1, 1000]
 
 
 def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
@@ -70,7 +69,7 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
         )
     with side:
         exact = _exact(recipe)
-        if skew == dependence == 0 or exact is None:
+        if exact is None:
             parts.takeaway("The data are just what the prior expects, so **no size is too large**.")
         else:
             parts.takeaway(
@@ -113,14 +112,15 @@ def _panels(recipe: Recipe) -> None:
         for value in sorted({*values, own})
     )
     # Four panels side by side on one x axis of our own, because concatenated charts cannot stretch to the page.
-    shown = frame.assign(x=0.0, tick="", size=frame["size"].clip(*_RANGE))
+    shown = frame.assign(x=0.0, tick="")
     for place, (field, (_, values)) in enumerate(_PANELS.items()):
         rows, scale = shown.varied == field, (np.log if place >= 2 else np.asarray)
         shown.loc[rows, "x"] = place + np.interp(scale(shown.value[rows]), scale([values[0], values[-1]]), [0.13, 0.87])
         shown.loc[rows & shown.value.isin([values[0], values[-1]]), "tick"] = shown.value.map("{:,}".format)
     x = alt.X("x:Q", scale={"domain": [0, 4]}, axis=None)
-    axis = {"values": [1, 3, 10, 30, 100, 300, 1000], "format": ",d"}
-    y = alt.Y("size:Q", title="Optimal size (Steck)", scale={"type": "log", "domain": _RANGE}, axis=axis)
+    domain = [1, max(300, 1.5 * frame["size"].max())]
+    axis = {"values": [size for size in (1, 3, 10, 30, 100, 300, 1000, 10_000) if size <= domain[1]], "format": ",d"}
+    y = alt.Y("size:Q", title="Optimal size (Steck)", scale={"type": "log", "domain": domain, "nice": False}, axis=axis)
     base = alt.Chart(shown).encode(x=x)
     titles = alt.Chart(pd.DataFrame({"x": np.arange(4) + 0.5, "title": [title for title, _ in _PANELS.values()]}))
     words: Options = {"color": TEXT, "fontSize": parts.FONT}

@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import compare_networks
 from cgapp.formats import Analysis
-from cgapp.formats.palette import CATEGORIES, GREY
+from cgapp.formats.palette import CATEGORIES
 from cgapp.graph import Arrows, Constraints, count_allowed
 from cgapp.prior import Prior, Regression, local_master, prior_parameters
 from cgapp.search import Ranking, learn
@@ -96,12 +96,11 @@ def _data(table: int) -> str:
         color=alt.Color("drug:N", scale={"range": CATEGORIES}),
         fill=alt.Fill("drug:N", scale={"range": CATEGORIES}),
         shape=alt.Shape("drug:N"),
-        fillOpacity=alt.FillOpacity(
-            "sex:N", scale={"range": [0, 1]}, legend={"symbolFillColor": GREY, "symbolStrokeColor": GREY}
-        ),
+        fillOpacity=alt.FillOpacity("sex:N", scale={"domain": ["F", "M"], "range": [0, 1]}, legend=None),
         tooltip=["sex:N", "drug:N", "w1:Q", "w2:Q"],
     )
-    parts.chart(chart.properties(height=470), "The rats", frame)
+    parts.chart(chart.properties(height=430), "The rats", frame)
+    st.caption("Filled marks are males, and hollow ones females.")
     return (
         "Four male and four female rats got each of three drugs, and their loss of weight was measured after one week "
         "and after two. **Which of the four variables depend on which?**"

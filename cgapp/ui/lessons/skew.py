@@ -31,7 +31,7 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
     log_factor = float(curve.log_factor[curve.iss == size].iloc[0])
     real, imaginary = _counts(skew), np.full((2, 2), size / 4)
     with stage:
-        chart = factor_chart(curve, {f"size {size:,}": size}, height=350, font=parts.FONT)
+        chart = factor_chart(curve, {f"size {size:,}": size}, height=330, font=parts.FONT)
         parts.chart(chart, "The Bayes factor for the arrow", curve)
         tables = {"Real rows": real, "Imaginary rows": imaginary, "Together": real + imaginary}
         parts.table(
@@ -53,12 +53,12 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
         arrows = [("A", "B")] if log_factor > 0 else []
         with st.container(horizontal_alignment="center"):
             graph.picture(arrows, data=_table(skew), positions={"A": (-70, 0), "B": (70, 0)})
-        winner = "**The arrow wins**" if arrows else "**No arrow wins**, rightly,"
+        winner = "**The arrow wins**" if arrows else "**The empty network wins**, rightly,"
         cause = "real and imaginary rows together are not independent" if arrows else "the arrow does not pay its way"
         parts.takeaway(f"{winner} by {text.odds(abs(log_factor))} to 1: {cause}.")
     with stage:
         st.caption(
-            f"Steck's U measures skew and dependence. Here it is {steck.u:.3g}, so $N U - d_F = {steck.margin:.1f}$. "
+            f"Steck's U measures skew and dependence. Here it is {steck.u:.3g}, so N·U − d_F = {steck.margin:.1f}. "
             + (
                 "Above zero, a large size always gives the arrow."
                 if steck.margin > 0

@@ -32,7 +32,7 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
             "The rats arrive in random order. Each one turns the prior into a **posterior**, which is the prior for "
             "the next."
         )
-        rows = parts.control("Rats seen", "rows", range(25), 0)
+        rows = parts.control("Rats seen", "rows", range(25), 4)
         size = parts.control("Imaginary sample size", "size", [3, 6, 12, 48, 200], 6)
     shares, line = _one_by_one(size, rows)
     steps, batch = _numbers(shares, line), _numbers(*_all_at_once(size, rows))

@@ -1,0 +1,78 @@
+"""The sizes of the sweep and the other options that go with it."""
+
+import streamlit as st
+
+from cgapp.analysis import default_sizes
+from cgapp.analysis.sizes import lowest_size
+from cgapp.analysis.wording import size_text
+from cgapp.ui import state, widgets
+from cgapp.ui.lab import parts
+
+
+def sweep_sizes() -> tuple[float, ...]:
+    """The sizes to sweep. They stay as they are while the visitor's own size is one of them."""
+    analysis, memory, sweep = state.current(), state.memory(), parts.current_sweep()
+    low, high = memory.get("lab_range", (None, None))
+    if low is not None and low < lowest_size(analysis.data, analysis.prior) / 1.05:
+        low = high = None
+    wish = (low, high, memory.get("lab_points", _usual_points()))
+    if sweep and memory.get("lab_planned") == (wish, sweep.planned) and analysis.prior.iss in sweep.planned:
+        return sweep.planned
+    sizes = default_sizes(analysis.data, analysis.prior, wish[2], low=low, high=high)
+    memory["lab_planned"] = (wish, sizes)
+    return sizes
+
+
+def _usual_points() -> int:
+    variables = len(state.current().data.variables)
+    return 25 if variables <= 25 else 13 if variables <= 60 else 7
+
+
+def show_options(sizes: tuple[float, ...]) -> None:
+    """The range, the number of points, and how much work each gets."""
+    options = st.expander("Options of the sweep", key="lab_options", on_change="rerun")
+    if not options.open:  # a widget that starts out hidden misses its value, and later reports a blank one
+        return
+    analysis = state.current()
+    lowest = lowest_size(analysis.data, analysis.prior)
+    top = max(100 * analysis.data.rows, 10 * sizes[-1])
+    stops = sorted({sizes[0], sizes[-1], *(stop for stop in parts.ROUND_SIZES if lowest <= stop <= top)})
+
+    def end(label: str, place: int, options: list[float]) -> None:
+        def change(new: float) -> None:
+            state.memory()["lab_range"] = (sizes[0], new) if place else (new, sizes[-1])
+
+        widgets.bound(
+            st.selectbox,
+            label,
+            key=f"lab_end_{place}",
+            value=sizes[place],
+            change=change,
+            options=options,
+            format_func=size_text,
+        )
+
+    with options:
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            end("Smallest size", 0, [stop for stop in stops if stop < sizes[-1]])
+            end("Largest size", -1, [stop for stop in stops if stop > sizes[0]])
+            widgets.kept(
+                st.segmented_control,
+                "Points",
+                key="lab_points",
+                default=_usual_points(),
+                options=[7, 13, 25, 49],
+                required=True,
+            )
+            widgets.kept(
+                st.selectbox, "Search at each size", key="lab_effort", default="Quick", options=list(parts.EFFORTS)
+            )
+            widgets.kept(
+                st.toggle,
+                "Compute arrow probabilities",
+                key="lab_probabilities",
+                default=parts.wants_probabilities(),
+                help="Without them the sweep follows the best network alone, which is much faster on a wide table.",
+            )
+        if lowest:
+            st.caption(f"The {analysis.prior.scale} scale allows no size much below {size_text(lowest)}.")
