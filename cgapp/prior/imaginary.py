@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from cgapp.prior.settings import Prior
 from cgapp.prior.standard import standardised
 
 _DATABASES = PerTable(keep=4)
+_MOST_SECONDS_TOGETHER = 0.005
 _LEAST_SHARE = 1e-250  # keeps logarithms finite for hundreds of discrete parents
 
 
@@ -30,7 +32,7 @@ class Imaginary:
         tied: The discrete variables that the prior network links to anything. The others are in closed form.
         mixed: Whether the moments differ between configurations.
         marginals: [variable, level] probabilities of the discrete variables that are not tied.
-        steps: How many numbers one new set of tied variables costs, for estimates of work.
+        seconds_for_shares, seconds_for_moments: The counted work for a new set of tied variables.
     """
 
     def __init__(self, data: Dataset, prior: Prior) -> None:
@@ -48,15 +50,35 @@ class Imaginary:
         self.mixed = any(node.factors for node in nodes[len(factors) :])
         self._moments = Moments(nodes, self._levels)
         self._memo = Memo()
-        self._overall = self._given(())
-        self.steps = sum(self._moments.entries((), self.mixed)) + 5000 * len(self.tied) if self.tied else 0
+        self._measures = tuple(range(len(factors), len(nodes)))
+        self._together = not self.mixed or self._moments.seconds(self._measures) < _MOST_SECONDS_TOGETHER
+        self.seconds_for_shares = self._mean_seconds(tuple(self.tied))
+        self.seconds_for_moments = 0.0
+        if self.mixed:
+            self.seconds_for_moments = (
+                self._moments.seconds(self._measures) if self._together else 10 * self._mean_seconds(self._measures)
+            )
 
-    def _given(self, tied: Parents) -> np.ndarray:
-        joint = self._moments.given(tied, measures=True)
+    def _mean_seconds(self, nodes: Parents) -> float:
+        return sum(self._moments.seconds((node,)) for node in nodes) / max(len(nodes), 1)
+
+    def _given(self, tied: Parents, measures: Parents | None) -> np.ndarray:
+        joint = self._moments.given(tied, self._measures if measures is None else measures)
         return joint / np.maximum(joint[0, 0], _LEAST_SHARE)
 
+    def _piecemeal(self, tied: Parents, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The entries column by column, so that only a few measurements' ancestors take part at a time."""
+        leading = {0, *rows[:-1].ravel().tolist()}
+        parts = []
+        for place, column in enumerate(columns.tolist()):
+            own = np.broadcast_to(rows, (len(rows), len(columns)))[:, place]
+            z = sorted({*leading, *own.tolist(), columns[-1] if column in leading else column})
+            matrix = self._memo(self._given, tied, tuple(self._measures[entry - 1] for entry in z[1:]))
+            parts.append(matrix[np.searchsorted(z, own), z.index(column)])
+        return np.stack(parts, axis=1)
+
     def _probabilities(self, tied: Parents) -> np.ndarray:
-        return self._moments.given(tied, measures=False)[0, 0]
+        return self._moments.given(tied)[0, 0]
 
     def _tied_cells(self, factors: Parents, codes: np.ndarray) -> tuple[Parents, np.ndarray]:
         tied, cells = [], np.zeros(codes.shape[1], np.int64)
@@ -82,10 +104,19 @@ class Imaginary:
 
         That axis has length 1 where all configurations have the same moments.
         """
-        if not self.mixed or self.tied.isdisjoint(factors):
+        if not self.mixed:
             return self._overall[rows, columns]
         tied, cells = self._tied_cells(factors, codes)
-        return self._memo(self._given, tied)[rows, columns].take(cells, axis=-1)
+        entries = (
+            self._memo(self._given, tied, None)[rows, columns]
+            if self._together
+            else self._piecemeal(tied, rows, columns)
+        )
+        return entries.take(cells, axis=-1) if tied else entries
+
+    @cached_property
+    def _overall(self) -> np.ndarray:
+        return self._given((), None)
 
 
 def imaginary(data: Dataset, prior: Prior) -> Imaginary:

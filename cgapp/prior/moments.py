@@ -1,8 +1,8 @@
 """The prior network's probabilities and first two moments given some discrete variables, without the joint table.
 
-Nodes join one at a time. The state is E[z zᵀ; cell] for z = (1, the continuous nodes so far), in each cell of the
-discrete nodes that are still needed. A node's mean is linear in z given its discrete parents, so adding it and
-summing out a discrete node that has no children left are both exact.
+Nodes join one at a time. The state is E[z zᵀ; cell] for z = (1, the continuous nodes still needed), in each
+cell of the discrete nodes still needed. A node's mean is linear in z given its discrete parents, so adding it
+and summing out a discrete node that has no children left are both exact.
 """
 
 import math
@@ -23,6 +23,7 @@ class Moments:
 
     def __init__(self, nodes: Sequence[Node], levels: np.ndarray) -> None:
         self._nodes = nodes
+        self._parents = [node.regressors + node.factors for node in nodes]
         self._levels: list[int] = levels.tolist()
         self._measures = range(len(levels), len(nodes))
         self._order = self._narrow_order()
@@ -33,7 +34,7 @@ class Moments:
         while waiting:
             if (node := waiting.pop()) not in found:
                 found.add(node)
-                waiting += self._nodes[node].factors + self._nodes[node].regressors
+                waiting += self._parents[node]
         return found
 
     def _narrow_order(self) -> list[int]:
@@ -52,71 +53,79 @@ class Moments:
             return math.prod(self._levels[factor] for factor in alive), len(done), target
 
         def place(node: int) -> None:
-            for parent in self._nodes[node].regressors + self._nodes[node].factors:
+            for parent in self._parents[node]:
                 if parent not in placed:
                     place(parent)
             placed[node] = None
 
         while waiting := linked.difference(placed):
-            ready = (c for c in waiting if waiting.isdisjoint(self._nodes[c].factors + self._nodes[c].regressors))
+            ready = (c for c in waiting if waiting.isdisjoint(self._parents[c]))
             place(min(ready, key=cells_after))
         return [*placed, *(node for node in range(len(self._nodes)) if node not in placed)]
 
-    def _steps(self, given: Parents, measures: bool) -> list[tuple[int, list[int]]]:
-        """The nodes to add, each with the discrete nodes that can be summed out after it."""
-        needed = self._with_ancestors([*given, *self._measures] if measures else given)
-        uses = Counter([*given, *(factor for node in needed for factor in self._nodes[node].factors)])
+    def _steps(self, wanted: Parents) -> list[tuple[int, list[int]]]:
+        """The nodes to add, each with the parents that are no longer needed after it."""
+        needed = self._with_ancestors(wanted)
+        uses = Counter([*wanted, *(parent for node in needed for parent in self._parents[node])])
         steps = []
         for node in filter(needed.__contains__, self._order):
-            uses.subtract(self._nodes[node].factors)
-            steps.append((node, [factor for factor in self._nodes[node].factors if not uses[factor]]))
+            for parent in self._parents[node]:
+                uses[parent] -= 1
+            steps.append((node, [parent for parent in self._parents[node] if not uses[parent]]))
         return steps
 
-    def entries(self, given: Parents, measures: bool) -> list[int]:
-        """The size of the state at each step of `given`."""
+    def _entries(self, steps: list[tuple[int, list[int]]]) -> list[int]:
+        """The size of the state at each step."""
         cells, side, sizes = 1, 1, [1]
-        for node, finished in self._steps(given, measures):
-            if node in self._measures:
-                side += 1
-            else:
-                cells *= self._levels[node]
+        for node, finished in steps:
+            cells, side = (cells, side + 1) if node in self._measures else (cells * self._levels[node], side)
             sizes.append(cells * side**2)
-            cells //= math.prod(self._levels[factor] for factor in finished)
+            for parent in finished:
+                cells, side = (cells, side - 1) if parent in self._measures else (cells // self._levels[parent], side)
         return sizes
 
-    def given(self, given: Parents, measures: bool) -> np.ndarray:
-        """E[z zᵀ; cell] as [z, z, cell] over the cells of `given` in C order; z is (1,) without `measures`."""
-        if max(self.entries(given, measures)) > MOST_ENTRIES:
+    def seconds(self, wanted: Parents) -> float:
+        """The counted work of `given`."""
+        return sum(1.5e-5 + 4e-9 * min(size, MOST_ENTRIES) for size in self._entries(self._steps(wanted)))
+
+    def given(self, factors: Parents, measures: Parents = ()) -> np.ndarray:
+        """E[z zᵀ; cell] for z = (1, `measures`), as [z, z, cell] over the cells of `factors` in C order."""
+        steps = self._steps(factors + measures)
+        if max(self._entries(steps)) > MOST_ENTRIES:
             raise InputError(
                 "The prior network ties too many discrete variables together for its local masters to be computed "
                 "exactly. Remove arrows that start at discrete variables from it, or set a parent limit."
             )
         state = np.ones((1, 1))
         alive: list[int] = []
-        slots: dict[int, int] = {}
-        for child, finished in self._steps(given, measures):
+        z = [-1]
+        for child, finished in steps:
             node = self._nodes[child]
-            by_position = np.argsort([alive.index(factor) for factor in node.factors])
+            by_position = sorted(range(len(node.factors)), key=lambda axis: alive.index(node.factors[axis]))
             shape = [self._levels[factor] if factor in node.factors else 1 for factor in alive]
             table = node.table.transpose(*by_position, -1).reshape(*shape, -1)
             if child in self._measures:
-                state = _with_measure(state, [0, *(slots[regressor] for regressor in node.regressors)], table)
-                slots[child] = len(slots) + 1
+                kept = [place for place, measure in enumerate(z) if measure not in finished]
+                state = _with_measure(state, [0, *map(z.index, node.regressors)], table, kept)
+                z = [*(z[place] for place in kept), child]
             else:
                 state = state[..., None] * table
                 alive.append(child)
-            if finished:
-                state = state.sum(axis=tuple(2 + alive.index(factor) for factor in finished))
+            if axes := tuple(2 + axis for axis, factor in enumerate(alive) if factor in finished):
+                state = state.sum(axis=axes)
                 alive = [factor for factor in alive if factor not in finished]
-        order = [0, *(slots[node] for node in sorted(slots))]
-        state = state[np.ix_(order, order)].transpose(0, 1, *(2 + alive.index(factor) for factor in given))
+        order = [0, *map(z.index, measures)]
+        state = state[order][:, order].transpose(0, 1, *(2 + alive.index(factor) for factor in factors))
         return state.reshape(len(order), len(order), -1)
 
 
-def _with_measure(state: np.ndarray, terms: list[int], table: np.ndarray) -> np.ndarray:
-    """The state with one more continuous node, a regression on the entries `terms` of z."""
-    grown = np.empty((len(state) + 1, len(state) + 1, *state.shape[2:]))
-    grown[:-1, :-1] = state
-    grown[-1, :-1] = grown[:-1, -1] = sum(table[..., k] * state[term] for k, term in enumerate(terms))
-    grown[-1, -1] = table[..., -1] * state[0, 0] + sum(table[..., k] * grown[-1, term] for k, term in enumerate(terms))
+def _with_measure(state: np.ndarray, terms: list[int], table: np.ndarray, kept: list[int]) -> np.ndarray:
+    """The `kept` entries of z and one more continuous node, which is a regression on the entries `terms`."""
+    cross = table[..., 0] * state[0]
+    for k, term in enumerate(terms[1:], 1):
+        cross += table[..., k] * state[term]
+    grown = np.empty((len(kept) + 1, len(kept) + 1, *state.shape[2:]))
+    grown[:-1, :-1] = state if len(kept) == len(state) else state[kept][:, kept]
+    grown[-1, :-1] = grown[:-1, -1] = cross[kept]
+    grown[-1, -1] = table[..., -1] * state[0, 0] + sum(table[..., k] * cross[term] for k, term in enumerate(terms))
     return grown

@@ -24,7 +24,7 @@ def _cell_probabilities(nodes: Sequence[Node], levels: np.ndarray) -> np.ndarray
         return np.array(math.exp(-math.log(cells)))
     if cells * (len(nodes) - len(levels) + 1) ** 2 > MOST_ENTRIES:
         return None
-    return Moments(nodes, levels).given(tuple(range(len(levels))), measures=False).reshape(levels)
+    return Moments(nodes, levels).given(tuple(range(len(levels)))).reshape(levels)
 
 
 def _least_size(probabilities: np.ndarray | None, scale: str) -> float:

@@ -84,7 +84,7 @@ def _pool_cost(problem: Problem, pool: Pool, limit: int) -> Cost:
     discrete = pool.inner[0] < problem.space.discrete
     levels = scorer.table.levels[list(pool.inner if discrete else pool.outer)]
     typical = float(np.exp(np.log(levels).mean())) if len(levels) else 1.0
-    per_call = 6e-5 + 1e-9 * scorer.imaginary.steps
+    per_call = 6e-5 + 3 * (scorer.imaginary.seconds_for_shares + scorer.imaginary.seconds_for_moments)
     occurring = len(scorer.statistics.counts)
 
     def configurations(size: int) -> float:
@@ -95,7 +95,7 @@ def _pool_cost(problem: Problem, pool: Pool, limit: int) -> Cost:
     if discrete:
         for size in range(min(limit, inner - 1, 60) + 1):
             each = problem.scan_work(pool.inner[0]) / 2 + 3e-8 * scorer.table.discrete * configurations(size + 1)
-            seconds += math.comb(inner - 1, size) * (each + per_call * len(scorer.imaginary.tied))
+            seconds += math.comb(inner - 1, size) * each
         families = sets
     else:
         for size in range(min(limit, len(pool.outer), 60) + 1):

@@ -43,16 +43,13 @@ class Problem:
         self.progress(min(self.work / self._budget, 0.99), self._stage)
 
     def scan_work(self, child: int) -> float:
-        statistics, discrete = self.scorer.statistics, self.space.discrete
-        fixed = (
-            6e-5
-            + 1.5e-6 * self.space.size
-            + 3e-5 * len(self.scorer.imaginary.tied)
-            + 1e-9 * self.scorer.imaginary.steps
-        )
-        if child < discrete:
-            return fixed + 3e-10 * len(statistics.counts) * (discrete + 4)
-        return fixed + 5e-10 * len(statistics.sums) * (self.space.size + 8)
+        statistics, imaginary, space = self.scorer.statistics, self.scorer.imaginary, self.space
+        # Most of the prior network's tables that a scan needs are there from earlier scans.
+        fixed = 6e-5 + 1.5e-6 * space.size + len(imaginary.tied) * (3e-5 + imaginary.seconds_for_shares / 2)
+        if child < space.discrete:
+            return fixed + 2e-10 * len(statistics.counts) * (space.discrete + 4)
+        moments = len(imaginary.tied) * imaginary.seconds_for_moments / 4
+        return fixed + moments + 4e-10 * len(statistics.sums) * (space.size + 8)
 
     def fetch(self, families: Iterable[Family]) -> None:
         """Scan, side by side, those of the families that this search has not."""

@@ -51,7 +51,7 @@ class _Chains:
         half, packed = self._half, pack(lists, self._half)
         within = arrows[half.start : half.stop, half.start : half.stop]
         affinity = within + within.T + 0.05 / len(half)
-        step_work = CHAINS / 1.8 * (1.5e-5 + 2e-7 * len(half) + 3e-8 * len(packed.scores) / len(half))
+        step_work = CHAINS / 1.8 * (1.5e-5 + 1e-7 * len(half) + 7e-8 * len(packed.scores) / len(half))
         steps = int(np.clip(work / step_work, 10 * len(half), 20_000 + 2000 * len(half)))
         choices = [
             packed.starts[:-1] + [_row_of(lists[node], parents) for node, parents in zip(half, state, strict=True)]
