@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cgapp.data import Dataset
+from cgapp.errors import InputError
 from cgapp.graph import Constraints
 from cgapp.graph.space import TOLERANCE, Dag, Parents
 from cgapp.prior import Prior
 from cgapp.progress import Progress
 from cgapp.scoring.scorer import scorer_for
-from cgapp.workers import parallel_map
+from cgapp.workers import THREADS, parallel_map
 
 Family = tuple[int, Parents]
-_BATCH = 64  # scans between two chances to cancel
+_BATCH, _BATCH_SECONDS = 64, 0.1  # between two chances to cancel
+_MOST_PRIOR_SECONDS = 12.0
 
 
 class Problem:
@@ -33,6 +35,12 @@ class Problem:
         self.scans: dict[Family, np.ndarray] = {}
         self.work = 0.0
         self._budget, self._stage = 1.0, ""
+        imaginary = self.scorer.imaginary
+        if len(data.continuous) * len(imaginary.tied) * imaginary.seconds_for_moments > _MOST_PRIOR_SECONDS:
+            raise InputError(
+                f"The prior network ties {len(imaginary.tied)} discrete variables to the measurements so closely "
+                "that a search with it would take too long. Remove arrows that start at discrete variables from it."
+            )
 
     def begin(self, stage: str, budget: float) -> None:
         """Name the stage, and the count of work by which the whole search should end."""
@@ -54,8 +62,9 @@ class Problem:
     def fetch(self, families: Iterable[Family]) -> None:
         """Scan, side by side, those of the families that this search has not."""
         missing = [family for family in dict.fromkeys(families) if family not in self.scans]
-        for first in range(0, len(missing), _BATCH):
-            batch = missing[first : first + _BATCH]
+        while missing:
+            size = max(THREADS, min(_BATCH, int(_BATCH_SECONDS / self.scan_work(missing[0][0]))))
+            batch, missing = missing[:size], missing[size:]
             work = sum(self.scan_work(child) for child, _ in batch)
             scans = parallel_map(self._scan, batch, small=work < 2e-4 * len(batch))
             self.scans.update(zip(batch, scans, strict=True))

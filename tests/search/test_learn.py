@@ -148,3 +148,9 @@ def test_weights_follow_class_mass_or_count_each_class_once(rats):
 def test_bad_options_are_refused(rats, options):
     with pytest.raises(InputError, match=next(iter(options))):
         cgapp.learn(rats, **options)
+
+
+def test_a_prior_network_too_wide_to_search_with_is_refused_before_the_search():
+    table, arrows = simulate(70, 110, 300, 0)
+    with pytest.raises(InputError, match="Remove arrows that start at discrete variables"):
+        cgapp.learn(as_it_is(table), cgapp.Prior(network=arrows), progress=lambda *_: pytest.fail("The search began."))
