@@ -79,6 +79,13 @@ def test_pictures_are_made_offline_and_stay_bounded():
     assert width * height < 17e6
 
 
+def test_a_chart_may_hold_a_dataframe_and_a_bad_one_does_not_spoil_the_next():
+    with pytest.raises(ValueError, match="conversion failed"):
+        chart_svg({"mark": "no such mark"})
+    chart = {"data": pd.DataFrame({"x": ["体重"]}), "mark": "text", "encoding": {"text": {"field": "x"}}}
+    assert "体重" in ElementTree.fromstring(chart_svg(chart)).itertext()
+
+
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, cgapp.formats, cgapp.cli; print(*{'streamlit', 'numpy', 'pandas', 'altair'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
