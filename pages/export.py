@@ -2,13 +2,17 @@
 
 import streamlit as st
 
-from cgapp.ui import shell, widgets
-from cgapp.ui.exchange import exporting, saving
-from cgapp.ui.ranking import ranking
+from cgapp.ui import shell
 
 shell.page("Export", "Keep the whole analysis in one file, write it up, or take a network to another program.")
 
+from cgapp.ui import widgets  # noqa: E402 - the title appears while the engine loads
+from cgapp.ui.exchange import exporting, saving  # noqa: E402
+from cgapp.ui.ranking import ranking  # noqa: E402
+
 save, reopen, report = st.columns(3, border=True)
+with shell.guard():
+    ranking()  # its progress shows under the cards, but they need its result
 with save, shell.guard():
     st.markdown("**Save**")
     st.caption("One file with your table and every choice. It opens to the same result.")
@@ -22,7 +26,6 @@ with report, shell.guard():
     st.caption("One page to read offline, send or print. It holds no rows.")
     exporting.report()
 
-ranking()
 PANELS = {"A network": exporting.network, "Tables": exporting.tables, "Python script": exporting.script}
 chosen, pane = widgets.tabs(list(PANELS), key="export_tab")
 with pane, shell.guard():

@@ -26,11 +26,14 @@ from cgapp.ui.scheduler import Job
 def report() -> None:
     """Build the report in the background, from the ranking and sweep that the visitor has, and offer it."""
     analysis, ranking, sweep = state.current(), latest_ranking(), current_sweep()
+    if ranking is None:
+        st.caption("It can be built once the search below has a result.")
+        return
 
     def build(job: Job) -> str:
         return formats.html_report(analysis, ranking, sweep, progress=job)
 
-    inputs = (analysis.prior, analysis.rules, analysis.settings, analysis.positions, sweep)
+    inputs = (analysis.prior, analysis.rules, analysis.settings, analysis.positions, ranking, sweep)
     outcome = jobs.result("report", inputs, build, button="Build the report", auto=False)
     if outcome and outcome.fresh:
         _download("Download the report", lambda: outcome.value, "-report.html", "text/html", type="primary")
@@ -43,7 +46,9 @@ def network() -> None:
     with picture:
         arrows = widgets.choose_network("Network", key="export_network")[1]
         reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
-        graph.view(arrows, key="export_graph", reversible=reversible, height=280 if len(arrows) <= 6 else 440)
+        graph.view(
+            arrows, key="export_graph", reversible=reversible, height=280 if len(analysis.data.variables) <= 10 else 440
+        )
     placed = replace(analysis, positions=state.positions())
     with files, st.container(gap="xsmall"):
         for suffix, kind in NETWORK_FORMATS.items():
