@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cgapp.data.cells import counted
 from cgapp.formats.differences import Differences
 from cgapp.graph import Arrows, parents_of
+from cgapp.words import counted
 
 if TYPE_CHECKING:
     from cgapp.formats import Analysis

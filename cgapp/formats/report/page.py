@@ -12,7 +12,6 @@ from cgapp import words
 from cgapp.analysis import Sweep, default_sizes, sensitivity, uses_data_twice
 from cgapp.analysis.wording import size_text
 from cgapp.data import gap_labels, thin_families
-from cgapp.data.cells import counted
 from cgapp.errors import InputError
 from cgapp.formats import sweep_charts
 from cgapp.formats.analysis import Analysis
@@ -59,7 +58,7 @@ def html_report(
     )
     templates.filters |= {
         "arrow": words.arrow,
-        "counted": counted,
+        "counted": words.counted,
         "listed": words.listing,
         "size": size_text,
         "odds": words.odds,
