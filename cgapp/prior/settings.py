@@ -87,7 +87,7 @@ class Prior:
             )
 
     def _checked_beliefs(self) -> dict[Arrow, float]:
-        beliefs = {}
+        beliefs: dict[Arrow, float] = {}
         for key, belief in dict(self.beliefs).items():
             (arrow,) = as_arrows([key])
             if not isinstance(belief, Real) or not 0 < float(belief) < 1:

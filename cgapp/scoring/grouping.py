@@ -59,7 +59,7 @@ def sort_rows(cell: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(nogil=True, cache=True)
-def regroup_without(found: np.ndarray, levels: np.ndarray, factors: np.ndarray, place: int) -> np.ndarray:
+def regroup_without(found: np.ndarray, levels: np.ndarray, factors: np.ndarray, place: np.int64) -> np.ndarray:
     """The configuration that each of `found` falls in when the factor at `place` is dropped."""
     own_levels, others = np.empty(len(factors), np.int64), np.empty(len(factors) - 1, np.int64)
     for i in range(len(factors)):

@@ -4,6 +4,7 @@ The passes over rows add short runs of numbers at scattered places, which numba'
 wraps in checks that cost more than the sums. LLVM maps these two operations to whatever the processor has.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,17 @@ _TYPE = _LanesType()
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """numba's decorator. A kernel calls the result without the definition's first argument."""
+    return intrinsic(definition)
+
+
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.bitcast(builder.gep(start, [arguments[1]]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(typing_context: Any, array: Any, offset: Any) -> Any:
     """The eight numbers from `offset` on in a contiguous array of doubles. Bounds are not checked."""
 
@@ -40,7 +46,7 @@ def load(typing_context: Any, array: Any, offset: Any) -> Any:
     return _TYPE(array, types.int64), generate
 
 
-@intrinsic
+@_intrinsic
 def add_product(typing_context: Any, array: Any, offset: Any, left: Any, right: Any) -> Any:
     """Add `left · right` to the eight numbers from `offset` on. `left` may be one number for all lanes."""
 
@@ -59,7 +65,7 @@ def add_product(typing_context: Any, array: Any, offset: Any, left: Any, right: 
 
 
 @njit(nogil=True, cache=True)
-def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+def aligned_zeros(rows: int, columns: int | np.int64) -> np.ndarray:
     """Zeros whose rows start on a cache line, where `columns` is a multiple of eight."""
     spare = np.zeros(rows * columns + LANES)
     skip = -(np.int64(spare.ctypes.data) // 8) % LANES

@@ -30,7 +30,7 @@ def fill_rows(
 
 
 @njit(inline="always")
-def _add_row(z: np.ndarray, row: int, leading: np.ndarray, sums: np.ndarray, at: int) -> None:
+def _add_row(z: np.ndarray, row: np.int64, leading: np.ndarray, sums: np.ndarray, at: int | np.int64) -> None:
     """Add to the rows of `sums` from `at` on the products of each `leading` column with all, and last the squares."""
     width = z.shape[1]
     for i in range(len(leading)):
@@ -47,7 +47,7 @@ def panel(z: np.ndarray, cell: np.ndarray, cells: int, columns: np.ndarray, dept
     """The panel of `columns`, with `depth` rows before the diagonal."""
     sums, leading = aligned_zeros(cells * (depth + 1), z.shape[1]), columns[:depth]
     for row in range(len(z)):
-        _add_row(z, row, leading, sums, np.int64(cell[row]) * (depth + 1))
+        _add_row(z, np.int64(row), leading, sums, np.int64(cell[row]) * (depth + 1))
     result = np.empty((depth + 1, len(columns), cells))
     for i in range(depth + 1):
         for j in range(len(columns)):
@@ -87,7 +87,7 @@ def collapse(
 
 @njit(nogil=True, cache=True)
 def tally_counts(counts: np.ndarray, cell: np.ndarray, cells: int, packs: np.ndarray, firsts: np.ndarray) -> np.ndarray:
-    """Counts as [(the pack's first code + packed code) · cells + cell, 1]. Several variables share a byte of `packs`."""
+    """Counts as [(the pack's first code + packed code) · cells + cell, 1]. A pack holds several variables."""
     sums = np.zeros(firsts[-1] * cells)
     for pack in range(len(packs)):
         codes, table = packs[pack], sums[firsts[pack] * cells :]
@@ -108,9 +108,9 @@ def tally_products(
         for j in range(len(columns)):
             for i in range(j + 1):
                 left, right = by_column[columns[i], start:], by_column[columns[j], start:]
-                block, lane = products[pair // LANES * _TILE :], np.uint64(pair % LANES)
+                block, place = products[pair // LANES * _TILE :], np.uint64(pair % LANES)
                 for row in range(len(own)):
-                    block[row, lane] = left[row] * right[row]
+                    block[row, place] = left[row] * right[row]
                 pair += 1
         for pack in range(len(packs)):
             codes, first = packs[pack, start:], firsts[pack]

@@ -142,7 +142,7 @@ def _best_per_subset(
     """
     slots = 4 * top + 1
     seen_key, seen_for = np.zeros(slots, np.uint64), np.zeros(slots, np.int64)
-    heap = [(0.0, 0, 0, 0)]
+    heap = [(0.0, 0, np.int64(0), np.int64(0))]
     for mask in range(first, min(first + 65536, len(before))):
         used = np.int64(ends[mask])
         if used + top > len(entries):

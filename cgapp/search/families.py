@@ -58,7 +58,7 @@ def pack(lists: Sequence[Families], nodes: Sequence[int]) -> Packed:
     inner = position[stacked([lists[node].parents for node in nodes])]
     inner.sort(axis=1)
     starts = np.cumsum([0, *(len(lists[node].scores) for node in nodes)])
-    widest = max(1, np.count_nonzero(inner.max(axis=0) >= 0))
+    widest = max(1, int((inner.max(axis=0) >= 0).sum()))
     return Packed(starts, inner[:, : -widest - 1 : -1].copy(), np.concatenate([lists[node].scores for node in nodes]))
 
 

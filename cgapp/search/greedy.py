@@ -41,7 +41,8 @@ class Walk:
     def _likely_next(self, move: Move, gains: np.ndarray) -> list[Family]:
         """Families that the next moves will probably need. Scanning them now gives the other cores something to do."""
         best = gains[0].max(axis=1).round(4)
-        likely, taken = [], {move[1:]}
+        likely: list[Family] = []
+        taken = {move[1:]}
         for child in np.argsort(-best, kind="stable")[: 3 * _LOOK_AHEAD].tolist():
             parent = int(gains[0, child].argmax())
             if best[child] <= 0 or len(likely) == _LOOK_AHEAD:

@@ -51,7 +51,7 @@ def _refresh(starts: np.ndarray, inner: np.ndarray, position: np.ndarray, node: 
 
 
 @njit(nogil=True, cache=True)
-def _price_places(lists: tuple, state: tuple, node: int, own: np.ndarray, gains: np.ndarray) -> None:
+def _price_places(lists: tuple, state: tuple, node: int | np.int64, own: np.ndarray, gains: np.ndarray) -> None:
     """For each place that the node could move to, its own family there and the gain to the whole order."""
     (starts, inner, scores), (order, position, flip) = lists, state
     here, open_below = position[node], len(order)
@@ -80,7 +80,7 @@ def _price_places(lists: tuple, state: tuple, node: int, own: np.ndarray, gains:
 
 
 @njit(nogil=True, cache=True)
-def _move(lists: tuple, state: tuple, node: int, place: int) -> None:
+def _move(lists: tuple, state: tuple, node: int | np.int64, place: int) -> None:
     order, position, flip = state
     here = position[node]
     step = 1 if place > here else -1
@@ -93,7 +93,7 @@ def _move(lists: tuple, state: tuple, node: int, place: int) -> None:
 
 
 @njit(nogil=True, cache=True)
-def _descend(lists: tuple, state: tuple, first: int, own: np.ndarray, gains: np.ndarray) -> float:
+def _descend(lists: tuple, state: tuple, first: np.int64, own: np.ndarray, gains: np.ndarray) -> float:
     """Move nodes, in turn from `first`, until none gains. Returns the total gain."""
     size, total, idle, node = len(own), 0.0, 0, first
     while idle < size:
@@ -118,10 +118,10 @@ def _kick(lists: tuple, state: tuple, draws: np.ndarray, own: np.ndarray, gains:
     total, node = 0.0, np.int64(draws[0] * len(own))
     for step in range(1 + np.int64(draws[1] * (len(draws) - 2) / 2)):
         linked = 0
-        for other in range(len(own)):
+        for candidate in range(len(own)):
             for k in range(inner.shape[1]):
-                if inner[flip[node, node], k] == other or inner[flip[other, other], k] == node:
-                    own[linked], linked = other, linked + 1
+                if inner[flip[node, node], k] == candidate or inner[flip[candidate, candidate], k] == node:
+                    own[linked], linked = candidate, linked + 1
                     break
         draw = draws[2 + 2 * step]
         other = own[np.int64(draw * linked)] if linked else np.int64(draw * len(own))

@@ -41,7 +41,7 @@ def move_gains(has_parent: np.ndarray, options: np.ndarray) -> np.ndarray:
     return gains
 
 
-def as_move(flat_index: int, size: int) -> Move:
+def as_move(flat_index: np.intp, size: int) -> Move:
     rest, parent = divmod(int(flat_index), size)
     return (*divmod(rest, size), parent)
 

@@ -43,7 +43,7 @@ def rank_nearby(problem: Problem, record: Record, top: int, found: dict[int, Fou
         if visits[key] > (_MEMBERS_OF_BEST if score >= max(leaders) - TOLERANCE else _MEMBERS_OF_OTHERS):
             continue
         gains = Walk(problem, dag).gains().ravel()
-        wanted = min(2 * top + np.count_nonzero(gains > -TOLERANCE), len(gains))
+        wanted = min(2 * top + int((gains > -TOLERANCE).sum()), len(gains))
         for index in np.flatnonzero((gains >= np.partition(gains, -wanted)[-wanted] - TOLERANCE) & (gains > -np.inf)):
             offer(moved(dag, as_move(index, len(dag))), score + gains[index])
         problem.spend(2e-4 + 1e-8 * len(dag) ** 2)

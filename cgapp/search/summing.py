@@ -28,7 +28,7 @@ def block_seconds(size: int) -> float:
 
 @njit(nogil=True, cache=True)
 def _terms(tables: np.ndarray, log_b: np.ndarray, mask: int, sets: np.ndarray, terms: np.ndarray) -> tuple[int, float]:
-    """Fill `sets` with each W ∪ T and `terms` with its signed term over the largest. Returns their count and that log."""
+    """Fill in each W ∪ T and its signed term over the largest. Returns their count and the largest's log."""
     sets[0], terms[0], count = mask, 0.0, 1
     for node in range(len(tables)):
         if not mask >> node & 1:
@@ -67,7 +67,10 @@ def _completions(tables: np.ndarray, log_b: np.ndarray, first: int, stop: int) -
 def _derivatives(
     tables: np.ndarray, log_b: np.ndarray, first: int, stop: int, closed: np.ndarray, out: np.ndarray
 ) -> None:
-    """`closed[W]` becomes the probability that W holds all its own ancestors, and `out[v, W]` ∂ log B(∅)/∂A_v(W), in logs."""
+    """The pass back: `out[v, W]` becomes the log of ∂ log B(∅) / ∂A_v(W).
+
+    `closed[W]` becomes the probability that W holds all its own ancestors.
+    """
     sets, terms = np.empty(len(log_b), np.int64), np.empty(len(log_b))
     for mask in range(first, stop):
         if abs(closed[mask]) < 1e-16:
@@ -99,7 +102,7 @@ def _pieces(problem: Problem, size: int, backward: bool) -> Iterator[tuple[int, 
 def sum_over_dags(
     problem: Problem, lists: Sequence[Families], children: range, shares: bool = True
 ) -> tuple[float, dict[int, np.ndarray]]:
-    """For the families of `children`: the log of the total, and, if `shares`, each listed family's posterior probability."""
+    """For the families of `children`: the log of the total and, if `shares`, the probability of each."""
     log_total, masses = 0.0, {}
     for nodes in sorted(blocks(lists, children), key=len, reverse=True):
         if len(nodes) > LARGEST_BLOCK:
