@@ -21,12 +21,12 @@ def has_spike(shape: Shape) -> bool:
 def cuts_for(numbers: Floats, shape: Shape, count: int | None = None) -> list[float]:
     """Upper ends of bins with about equal numbers of rows. A value that fills most rows gets a bin to itself.
 
-    Cuts are values of the column, so the same rows share a bin in any units. Without `count`, a column with such a
-    value gets two or three bins.
+    Cuts are values of the column, so the same rows share a bin in any units. Without `count`, the commonest
+    value is such a value, and there are two or three bins.
     """
     rest = numbers[~np.isnan(numbers)]
     cuts, parts = [], count or 3
-    if has_spike(shape):
+    if count is None or has_spike(shape):
         rest = rest[rest != shape.mode]
         below = rest[rest < shape.mode]
         cuts = [shape.mode] + ([float(np.nextafter(shape.mode, -np.inf))] if len(below) else [])

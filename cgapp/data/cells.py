@@ -53,11 +53,6 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 
 
-def counted(number: int, noun: str) -> str:
-    """For example "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def unique_names(headers: Iterable[object]) -> list[str]:
     """Column names that are tidy, never empty and never repeated."""
     texts = [spelled(header) for header in headers]

@@ -4,24 +4,30 @@ A column of text is factorised once, and everything after that is worked out on 
 """
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cgapp.data.cells import MARKS, NUMBER_MARKS, counted, folded, level_order, listed, spelled
-from cgapp.data.dates import days_of, look_like_dates, parse_dates
+from cgapp.data.cells import MARKS, NUMBER_MARKS, folded, level_order, listed, spelled
+from cgapp.data.dates import look_like_dates, parse_dates
 from cgapp.data.numerals import parse_numerals
+from cgapp.data.series import MANY_TEXTS, factorise, plain_numbers
 from cgapp.data.shape import Shape, shape_of
 from cgapp.data.transforms import Floats
+from cgapp.words import counted
+from cgapp.workers import parallel_map
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 FEW_VALUES = 7
 """A numeric column with no more distinct values than this holds codes."""
 
-# Beyond this many distinct texts a column is numbers, dates or identifiers, and no text is visited in Python.
-_MANY_TEXTS = 5000
 _DIGIT = re.compile(r"\d")
 
 
@@ -54,7 +60,7 @@ class Words:
     @property
     def has_na(self) -> bool:
         """Whether a level is called "NA" that could also be a mark for missing."""
-        return not self.declared and len(self.labels) <= _MANY_TEXTS and "NA" in self.labels
+        return not self.declared and len(self.labels) <= MANY_TEXTS and "NA" in self.labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,53 +80,14 @@ class Numbers:
 Column = Words | Numbers
 
 
+def for_columns(function: Callable[[T], R], columns: Sequence[T], rows: int) -> list[R]:
+    """`function` of each column: on threads, unless they would spend longer passing the lock than they save."""
+    return parallel_map(function, columns) if rows >= 50_000 else list(map(function, columns))
+
+
 def frequent(gaps: int, rows: int) -> bool:
     """Whether so many gaps in a discrete column deserve a level of their own."""
     return gaps >= max(3, 0.05 * rows) or gaps >= max(20, 0.02 * rows)
-
-
-def factorise(series: pd.Series) -> tuple[np.ndarray, pa.Array]:
-    """Each row's index into the column's distinct cells, and those as tidy text. A missing cell is an empty text."""
-    array = series.array
-    if isinstance(array, pd.Categorical):
-        texts = [spelled(cell) for cell in array.categories.tolist()]
-        codes = array.codes.astype(np.intp)
-        codes[codes < 0] = len(texts)
-        return codes, pa.array([*texts, ""], pa.string())
-    if isinstance(array, pd.arrays.ArrowStringArray):
-        encoded = pc.dictionary_encode(pa.array(array), null_encoding="encode")
-        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
-        codes, distinct = encoded.indices.to_numpy().astype(np.intp), encoded.dictionary
-        if len(distinct) > _MANY_TEXTS:
-            return codes, pc.utf8_trim_whitespace(distinct.fill_null(""))
-        cells = distinct.to_pylist()
-    elif series.dtype == object:
-        # Equal cells are nearly always the same object, and addresses hash much faster than strings. A text that
-        # turns up twice among the distinct cells is joined later, like any other two spellings of one level.
-        objects = series.to_numpy()
-        codes, addresses = pd.factorize(np.frombuffer(objects.tobytes(), np.intp), size_hint=64)
-        places = np.empty(len(addresses), np.intp)
-        places[codes] = np.arange(len(codes))
-        cells = objects[places].tolist()
-        if len(cells) > 64:
-            joined, kept = pd.factorize(np.array([c if type(c) is str else spelled(c) for c in cells], object))
-            codes, cells = joined[codes], kept.tolist()
-    else:
-        codes, uniques = pd.factorize(series, use_na_sentinel=False)
-        cells = uniques.tolist()
-    return codes, pa.array([spelled(cell) for cell in cells], pa.string())
-
-
-def plain_numbers(series: pd.Series) -> Floats | None:
-    """The column as floats if its type is numeric, a duration (in days) or a date (in days since 1970)."""
-    dtype = series.dtype
-    if dtype == np.float64:
-        return series.to_numpy()
-    if dtype.kind in "iuf":
-        return series.to_numpy(np.float64, na_value=np.nan)
-    if dtype.kind == "m":
-        return (series / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)
-    return days_of(pd.to_datetime(series)) if dtype.kind == "M" else None
 
 
 def understand(series: pd.Series, spelling: Spelling) -> Column:
@@ -146,7 +113,7 @@ def _understand(series: pd.Series, spelling: Spelling) -> Column:
     codes, texts = factorise(series)
     counts = np.bincount(codes, minlength=len(texts))
     declared = isinstance(series.dtype, pd.CategoricalDtype)
-    labels = texts.to_pylist() if len(texts) <= _MANY_TEXTS else None
+    labels = texts.to_pylist() if len(texts) <= MANY_TEXTS else None
     if spelling.numeric or (not declared and (labels is None or _DIGIT.search("".join(labels)))):
         column = _from_text(codes, texts, counts, spelling)
         if column is not None:

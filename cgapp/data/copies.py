@@ -1,30 +1,45 @@
 """Columns that repeat another: the same grouping under other labels, or the same measurement in other units."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from cgapp.data.choices import Choices
-from cgapp.data.columns import Words
-from cgapp.data.kinds import Decision
-from cgapp.data.shape import Shape
+from cgapp.data.columns import Numbers
+from cgapp.data.kinds import Decision, binned
+from cgapp.data.lines import FINELY_GRADED, rows_on_lines
+from cgapp.data.ties import forcing_column
 
 # In a table this short, columns agree by chance.
 _FEWEST_ROWS = 8
+_BINS = 5
 
 
 def without_copies(decisions: dict[str, Decision], choices: Choices) -> dict[str, Decision]:
-    """Of each set of copies one is kept: the one the user named, else one in words, else the shortest name."""
-    used = [d for d in decisions.values() if d.rule and len(d.cells) >= _FEWEST_ROWS]
-    used.sort(key=lambda d: (not choices.insists_on(d.name), not isinstance(d.column, Words), len(d.name), d.name))
-    discrete = [d for d in used if d.kind == "discrete" and len(d.counts) > 1]
-    pairs = [*_same_groups(discrete), *_same_measurements([d for d in used if d.kind == "continuous"])]
-    return decisions | {
-        copy.name: copy.left_out(f"A copy of “{original.name}”.")
-        for original, copy in pairs
-        if not choices.insists_on(copy.name)
-    }
+    """Leave out exact copies. Bin a measurement that repeats another in many rows: their difference is tied at zero."""
+
+    def precedence(decision: Decision) -> tuple[bool, int, int, int, str]:
+        column, name = decision.column, decision.name
+        distinct = column.shape.distinct if isinstance(column, Numbers) else len(decision.cells)  # words come first
+        return not choices.insists_on(name), decision.gaps, -distinct, len(name), name
+
+    used = sorted((d for d in decisions.values() if d.rule and len(d.cells) >= _FEWEST_ROWS), key=precedence)
+    factors = [d for d in used if d.kind == "discrete" and len(d.counts) > 1]
+    changed = {copy.name: copy.left_out(f"A copy of “{original.name}”.") for original, copy in _same_groups(factors)}
+    for original, copy, rows in rows_on_lines([d for d in used if d.kind == "continuous"]):
+        if original.name in changed or copy.name in changed:
+            continue
+        share = len(rows) / copy.shape.count
+        if share == 1:
+            changed[copy.name] = copy.left_out(f"A copy of “{original.name}”.")
+        elif min(original.shape.distinct, copy.shape.distinct) > FINELY_GRADED and (
+            share > 0.5 or (share > 0.25 and forcing_column(factors, rows))
+        ):
+            reason = f"Binned, because it repeats “{original.name}” in {int(100 * share)}% of its rows."
+            changed[copy.name] = replace(binned(copy, _BINS, choices), reason=reason)
+    return decisions | {name: decision for name, decision in changed.items() if not choices.insists_on(name)}
 
 
 def _same_groups(decisions: list[Decision]) -> Iterator[tuple[Decision, Decision]]:
@@ -38,26 +53,3 @@ def _same_groups(decisions: list[Decision]) -> Iterator[tuple[Decision, Decision
             grouping = pd.factorize(decision.cells)[0].astype(np.int16).tobytes()
             if originals.setdefault(grouping, decision) is not decision:
                 yield originals[grouping], decision
-
-
-def _same_measurements(decisions: list[Decision]) -> Iterator[tuple[Decision, Decision]]:
-    shapes = [decision.shape for decision in decisions]
-    moments = np.array([complex(abs(shape.skewness), shape.kurtosis) for shape in shapes])
-    alike = np.triu(np.abs(moments[:, None] - moments) < 1e-4 * (1 + np.abs(moments)), 1)
-    copies: set[int] = set()
-    for first, second in np.argwhere(alike).tolist():
-        if copies.isdisjoint((first, second)) and _on_a_line(
-            decisions[first].cells, shapes[first], decisions[second].cells, shapes[second]
-        ):
-            copies.add(second)
-            yield decisions[first], decisions[second]
-
-
-def _on_a_line(x: np.ndarray, x_shape: Shape, y: np.ndarray, y_shape: Shape) -> bool:
-    tolerance = 1e-9 + 1e-14 * (abs(x_shape.mean) / x_shape.sd + abs(y_shape.mean) / y_shape.sd)
-    for rows in (slice(16), slice(None)):
-        a, b = (x[rows] - x_shape.mean) / x_shape.sd, (y[rows] - y_shape.mean) / y_shape.sd
-        gaps = np.isnan(a) & np.isnan(b)
-        if not any((gaps | (np.abs(a - sign * b) <= tolerance)).all() for sign in (1, -1)):
-            return False
-    return True

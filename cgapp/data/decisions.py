@@ -1,4 +1,4 @@
-"""All decisions about a table, in the order they are made: kinds, copies, gaps, transforms."""
+"""All decisions about a table, in the order they are made: kinds, ties, copies, gaps, transforms."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,24 +8,21 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data.choices import MAP_OPTIONS, Choices, checked_choices
-from cgapp.data.columns import Spelling, understand
+from cgapp.data.columns import Spelling, for_columns, understand
 from cgapp.data.copies import without_copies
 from cgapp.data.encoding import Encoding, Factor
 from cgapp.data.gaps import settle_gaps
 from cgapp.data.kinds import Decision, decide_kind
 from cgapp.data.provenance import Provenance
 from cgapp.data.skew import with_transforms
-from cgapp.workers import parallel_map
-
-# Below this, threads spend longer passing the interpreter's lock than they save.
-_ROWS_FOR_THREADS = 50_000
+from cgapp.data.ties import with_ties_binned
 
 
 def decide(table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> tuple[dict[str, Decision], np.ndarray]:
     """What becomes of each column, and the places of the rows to use."""
-    decisions = without_copies(_kinds(table, choices, memo), choices)
+    decisions = without_copies(with_ties_binned(_kinds(table, choices, memo), choices), choices)
     decisions, used = settle_gaps(decisions, choices, len(table))
-    return with_transforms(decisions, used, choices, memo), used
+    return with_transforms(decisions, used, choices), used
 
 
 def decisions_under(
@@ -64,9 +61,7 @@ def _kinds(table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> dict[
             memo[name] = spelling, own, decision
         return decision
 
-    items = list(table.items())
-    decisions = parallel_map(one, items) if len(table) >= _ROWS_FOR_THREADS else map(one, items)
-    return {decision.name: decision for decision in decisions}
+    return {decision.name: decision for decision in for_columns(one, list(table.items()), len(table))}
 
 
 def _own(name: str, choices: Choices) -> tuple[Any, ...]:

@@ -9,14 +9,17 @@ from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from cgapp.data.grids import long_row_error, table_from_grid
-from cgapp.data.limits import check_size
+from cgapp.data.grids import HEAD, PLAIN_MARKS, Bulk, long_row_error, table_from_grid
+from cgapp.data.limits import MAX_CELLS, MAX_ROWS, check_size
 from cgapp.errors import InputError
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # in order of preference: a comma may be a decimal mark, a space part of a word
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 400_000, 120
+_END_BYTES = 100_000
+LARGE_BYTES = 10 * _END_BYTES
 _HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
@@ -93,13 +96,60 @@ def _regular(text: str, separator: str, width: int) -> pa.Table | None:
     content = text.encode()
     if b'"' in content and content.count(b'"') % 2:
         return None
-    names = [str(place) for place in range(width)]
     try:
-        return arrow_csv.read_csv(
-            pa.BufferReader(content),
-            arrow_csv.ReadOptions(column_names=names, block_size=1 << 22),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in content, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        return _parse(content, separator, [pa.string()] * width, b'"' in content)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _parse(
+    content: bytes | pa.Buffer, separator: str, types: list[pa.DataType], quoted: bool, decimal: str = "."
+) -> pa.Table:
+    columns = {str(place): kind for place, kind in enumerate(types)}
+    return arrow_csv.read_csv(
+        pa.BufferReader(content),
+        arrow_csv.ReadOptions(column_names=list(columns), block_size=max(1 << 20, len(types) << 14)),
+        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
+        arrow_csv.ConvertOptions(column_types=columns, null_values=PLAIN_MARKS, decimal_point=decimal),
+    )
+
+
+def read_large(
+    content: pa.Buffer, header: int | None, separator: str | None, decimal: str | None
+) -> pd.DataFrame | None:
+    """The table in a large, regular CSV file in UTF-8, without a copy of its text; None for any other file.
+
+    The two ends are read like a small file, and say how to read the bulk between them.
+    """
+    span = max(_END_BYTES, content.size // 200)
+    start, end = content[:span].to_pybytes(), content[-span // 4 :].to_pybytes()
+    start, end = start[: start.rfind(b"\n") + 1], end[end.find(b"\n") + 1 :]
+    lines = decode(start[:_SAMPLE_CHARACTERS]).splitlines(keepends=True)[:_SAMPLE_LINES]
+    separator = separator or _find_separator(lines)
+    if separator not in SEPARATORS[:-1] or start.count(b"\n") < 2 * HEAD or b"\0" in start:
+        return None
+    if start.count(b'"') % 2 or end.count(b'"') % 2 or f'{separator} "'.encode() in start:
+        return None
+    strings = [pa.string()] * len(_records(lines, separator)[0])
+    rows = start.count(b"\n") * content.size // len(start)
+    if len(strings) < 2 or rows > MAX_ROWS or rows * len(strings) > MAX_CELLS:
+        return None
+    middle, quoted = content[len(start) : content.size - len(end)], b'"' in start or b'"' in end
+
+    def read_bulk(types: list[pa.DataType], mark: str) -> pa.Table:
+        try:
+            bulk = _parse(middle, separator, types, quoted, mark)
+        except pa.ArrowInvalid:  # a stray word among the numbers
+            bulk = _parse(middle, separator, strings, quoted)
+        # A quotation mark that is never closed would swallow the lines after it into a last cell.
+        if any(pc.max(pc.binary_length(c)).as_py() > 1000 for c in bulk.columns[-1:] if c.type == pa.string()):
+            raise pa.ArrowInvalid
+        return bulk
+
+    try:
+        ends = [_parse(piece, separator, strings, quoted) for piece in (start, end)]
+        return table_from_grid(
+            pa.concat_tables(ends), "text", header, decimal, separator, Bulk(len(ends[0]), read_bulk)
         )
     except pa.ArrowInvalid:
         return None

@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from cgapp.data.cells import MARKS, NUMBER_MARKS, OTHER_LEVEL, folded, listed, spelled, unique_names
-from cgapp.data.columns import factorise, plain_numbers, without
+from cgapp.data.columns import without
 from cgapp.data.dates import as_periods, as_years, parse_dates, period_label
 from cgapp.data.numerals import parse_numerals
+from cgapp.data.series import factorise, plain_numbers
 from cgapp.data.transforms import IDENTITY, Floats, Transform
 from cgapp.errors import InputError
 
@@ -187,14 +188,14 @@ class Encoding:
             )
         return codes, values
 
-    def decode(self, codes: np.ndarray, values: Floats) -> pd.DataFrame:
+    def decode(self, codes: np.ndarray, values: Floats, *, copy: bool = True) -> pd.DataFrame:
         """The reverse of `encode`: levels as categories, values in the columns' own units."""
         columns: dict[str, Any] = {}
         for row, (name, levels) in zip(codes, self.levels.items(), strict=True):
             columns[name] = pd.Categorical.from_codes(row.astype(np.int16), pd.Index(levels), validate=False)
         for row, (name, transform) in zip(values, self.transforms.items(), strict=True):
             columns[name] = transform.inverse(row)
-        return pd.DataFrame({name: columns[name] for name in self.variables})
+        return pd.DataFrame({name: columns[name] for name in self.variables}, copy=copy)
 
     def to_json(self) -> list[dict[str, Any]]:
         """Plain values that `json.dumps` accepts."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cgapp.data.cells import counted, listed
+from cgapp.data.cells import listed
 from cgapp.data.columns import Numbers, Words
 from cgapp.data.dataset import Dataset
 from cgapp.data.encoding import Factor
 from cgapp.data.gaps import gaps_per_row, open_gaps
+from cgapp.words import counted
 
 Arrow = tuple[str, str]
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgapp.data.cells import GAP_LEVEL, counted, listed
+from cgapp.data.cells import GAP_LEVEL, listed
 from cgapp.data.choices import Choices
 from cgapp.data.columns import frequent
 from cgapp.data.encoding import MAX_LEVELS, Factor
 from cgapp.data.kinds import Decision, binned
 from cgapp.errors import InputError
+from cgapp.words import counted
 
 
 def settle_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> tuple[dict[str, Decision], np.ndarray]:
@@ -36,7 +37,8 @@ def settle_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> 
         }
         decisions |= constant
         if not constant.keys() & holes.keys():
-            return {name: _trimmed(decision, rows_used) for name, decision in decisions.items()}, used
+            dropped = np.flatnonzero(missing) if holes else used[:0]
+            return {name: _trimmed(decision, dropped) for name, decision in decisions.items()}, used
 
 
 def open_gaps(decisions: Iterable[Decision]) -> dict[str, np.ndarray]:
@@ -111,12 +113,12 @@ def _is_constant(decision: Decision, used: np.ndarray | None) -> bool:
     return bool((decision.cells[used[:64]] == first).all() and (decision.cells[used] == first).all())
 
 
-def _trimmed(decision: Decision, used: np.ndarray | None) -> Decision:
+def _trimmed(decision: Decision, dropped: np.ndarray) -> Decision:
     """Without the levels that only dropped rows have. Bins stay, because their cuts number them."""
     factor = decision.rule
-    if used is None or not isinstance(factor, Factor) or factor.cuts:
+    if not len(dropped) or not isinstance(factor, Factor) or factor.cuts:
         return decision
-    seen = np.bincount(decision.cells[used], minlength=len(factor.levels)) > 0
+    seen = decision.counts > np.bincount(decision.cells[dropped] + 1, minlength=len(factor.levels) + 1)[1:]
     if seen.all():
         return decision
     levels = tuple(level for level, flag in zip(factor.levels, seen, strict=True) if flag)

@@ -1,21 +1,23 @@
 """From a grid of texts, as a text file or a sheet gives it, to a table with names and numeric columns."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cgapp.data.cells import ROW_NAMES, counted, listed, spelled, unique_names
-from cgapp.data.layout import Row, find_layout
+from cgapp.data.cells import ROW_NAMES, listed, spelled, unique_names
+from cgapp.data.layout import Layout, Row, find_layout
 from cgapp.data.provenance import Provenance
 from cgapp.errors import InputError
+from cgapp.words import counted
 from cgapp.workers import parallel_map
 
-_HEAD, _TAIL = 80, 40
-_PLAIN_MARKS = pa.array(["", "NA", "?", "."])
+HEAD, _TAIL = 80, 40
+PLAIN_MARKS = ["", "NA", "?", "."]
 # Numbers that only one decimal mark can explain, and those that either can.
 _EVIDENCE = {
     mark: re.compile(
@@ -26,12 +28,28 @@ _EVIDENCE = {
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 
+@dataclass(frozen=True)
+class Bulk:
+    """The middle of a large file, which belongs before row `place` of a grid that holds only its two ends.
+
+    `read` gets a type for each column and the decimal mark, so that numbers need never be kept as text.
+    """
+
+    place: int
+    read: Callable[[list[pa.DataType], str], pa.Table]
+
+
 def table_from_grid(
-    grid: pa.Table, form: str, header: int | None, decimal: str | None, separator: str | None = None
+    grid: pa.Table,
+    form: str,
+    header: int | None,
+    decimal: str | None,
+    separator: str | None = None,
+    bulk: Bulk | None = None,
 ) -> pd.DataFrame:
     """The table inside a grid of strings. A column of plain numbers becomes floats; any other stays text."""
-    short = grid.num_rows <= _HEAD + _TAIL
-    head = _rows(grid if short else grid.slice(0, _HEAD))
+    short = grid.num_rows <= HEAD + _TAIL
+    head = _rows(grid if short else grid.slice(0, HEAD))
     tail = head if short else _rows(grid.slice(grid.num_rows - _TAIL))
     if not any(map(any, head + tail)):
         raise InputError("The file holds no table. Check that you chose the right file.")
@@ -39,16 +57,31 @@ def table_from_grid(
         raise InputError(f"The header cannot be in row {header}. Give a row from 1 to {len(head)}, or 0 for none.")
     layout = find_layout(head, tail, header)
     headers = [""] * grid.num_columns if layout.header is None else list(head[layout.header])
+    provenance = _provenance(form, layout, head, tail, None if decimal else separator)
+    mark = decimal or provenance.decimal
     body = grid.slice(layout.first, max(0, grid.num_rows - layout.first - layout.notes))
+    pieces = [body]
+    if bulk:
+        types = [pa.string() if _floats(column, mark) is None else pa.float64() for column in body.columns]
+        split = bulk.place - layout.first
+        pieces = [body.slice(0, split), bulk.read(types, mark or "."), body.slice(split)]
     if form == "text" and layout.header is not None:
-        _refuse_long_rows(body, headers, layout.first)
-    body = _without_rows(_without_rows(body, [""] * len(headers)), headers)
-    kept = [place for place, name in enumerate(headers) if name or _filled(body.column(place)).any()]
-    if not body.num_rows or not kept:
+        _refuse_long_rows(pieces, headers, layout.first)
+    pieces = [_without_rows(_without_rows(piece, [""] * len(headers)), headers) for piece in pieces]
+    columns = [[piece.column(place) for piece in pieces] for place in range(len(headers))]
+    kept = [
+        place for place, name in enumerate(headers) if name or not all(_equals(c, "").all() for c in columns[place])
+    ]
+    if not sum(map(len, pieces)) or not kept:
         raise InputError("The table has a header but no rows of data. Check that the whole file was saved.")
     if layout.header is not None:
         headers[kept[0]] = headers[kept[0]] or ROW_NAMES
+    names = unique_names(headers[place] for place in kept)
+    typed = parallel_map(lambda place: _typed(columns[place], mark), kept)
+    return provenance.attach(pd.DataFrame(dict(zip(names, typed, strict=True)), copy=False))
 
+
+def _provenance(form: str, layout: Layout, head: list[Row], tail: list[Row], separator: str | None) -> Provenance:
     remarks, doubts = [], {}
     above = [row for index, row in enumerate(head[: layout.first]) if index != layout.header]
     for rows, where in ((above, "above"), (tail[len(tail) - layout.notes :], "below")):
@@ -60,44 +93,42 @@ def table_from_grid(
     elif not layout.sure:
         doubts["header"] = "The first row was read as the header, although it holds numbers; it could be data."
     cells = {cell for row in head + tail for cell in row}
-    likely = evident_decimal(cells)
-    if likely is None and (either := min(filter(_EITHER.fullmatch, cells), default=None)):
-        likely = "."
-        if separator == ";" and not decimal:
+    decimal = evident_decimal(cells)
+    if decimal is None and (either := min(filter(_EITHER.fullmatch, cells), default=None)):
+        decimal = "."
+        if separator == ";":
             doubts["decimal"] = f"“{either}” was read with a decimal point; the point could separate thousands."
-    columns = parallel_map(lambda place: _typed(body.column(place), decimal or likely), kept)
-    table = pd.DataFrame(dict(zip(unique_names(headers[place] for place in kept), columns, strict=True)), copy=False)
-    return Provenance(form, remarks, doubts, decimal=likely).attach(table)
+    return Provenance(form, remarks, doubts, decimal=decimal)
 
 
 def _rows(grid: pa.Table) -> list[Row]:
     return [list(map(spelled, row)) for row in zip(*(column.to_pylist() for column in grid.columns), strict=True)]
 
 
-def _filled(column: pa.ChunkedArray) -> np.ndarray:
-    return pc.not_equal(pc.utf8_trim_whitespace(column), "").to_numpy()
+def _equals(column: pa.ChunkedArray, text: str) -> np.ndarray:
+    if column.type == pa.float64():
+        return np.zeros(len(column), bool) if text or not column.null_count else column.is_null().to_numpy()
+    return pc.equal(pc.ascii_trim_whitespace(column), text).to_numpy()
 
 
 def _without_rows(body: pa.Table, cells: Row) -> pa.Table:
     """Without the rows that equal `cells`: empty ones, or the header again where files were joined."""
-    suspects = np.arange(body.num_rows)
-    for place, cell in enumerate(cells):
-        column = body.column(place) if len(suspects) == body.num_rows else body.column(place).take(suspects)
-        suspects = suspects[pc.equal(pc.utf8_trim_whitespace(column), cell).to_numpy()]
-        if not len(suspects):
-            return body
-    keep = np.ones(body.num_rows, bool)
-    keep[suspects] = False
-    return body.filter(keep)
+    # Numbers first: they rule out nearly every row at no cost.
+    first, *others = sorted(range(len(cells)), key=lambda place: body.column(place).type != pa.float64())
+    suspects = _equals(body.column(first), cells[first])
+    for place in others:
+        if suspects.any():
+            suspects[np.flatnonzero(suspects)] = _equals(body.column(place).filter(suspects), cells[place])
+    return body.filter(~suspects) if suspects.any() else body
 
 
-def _refuse_long_rows(body: pa.Table, headers: Row, first: int) -> None:
+def _refuse_long_rows(pieces: list[pa.Table], headers: Row, first: int) -> None:
     """A few rows that run past the header have a separator inside a cell, and their values are out of place."""
     width = max((place + 1 for place, name in enumerate(headers) if name), default=len(headers))
     if width < len(headers):
-        rows = np.flatnonzero(_filled(body.column(width)))
-        if 0 < len(rows) < body.num_rows / 2:
-            raise long_row_error(first + int(rows[0]) + 1)
+        filled = ~np.concatenate([_equals(piece.column(width), "") for piece in pieces])
+        if 0 < filled.sum() < len(filled) / 2:
+            raise long_row_error(first + int(filled.argmax()) + 1)
 
 
 def long_row_error(row: int) -> InputError:
@@ -114,19 +145,26 @@ def evident_decimal(cells: Iterable[str]) -> str | None:
     return None if points == commas else "." if points > commas else ","
 
 
-def _typed(column: pa.ChunkedArray, decimal: str | None) -> pd.Series:
-    try:
-        _floats(column.slice(0, 64), decimal)  # fails at once on a column of words
-        return pd.Series(_floats(column, decimal).to_numpy(), copy=False)
-    except pa.ArrowInvalid:
-        return pd.Series(column, dtype="str")
+def _typed(pieces: list[pa.ChunkedArray], decimal: str | None) -> pd.Series:
+    numbers = []
+    for piece in pieces:
+        # The first few cells settle it for a column of words.
+        floats = None if _floats(piece.slice(0, 64), decimal) is None else _floats(piece, decimal)
+        if floats is None:
+            return pd.Series(pa.chunked_array([chunk for p in pieces for chunk in p.chunks], piece.type), dtype="str")
+        numbers += floats.chunks
+    return pd.Series(pa.chunked_array(numbers, pa.float64()).to_numpy(), copy=False)
 
 
-def _floats(texts: pa.ChunkedArray, decimal: str | None) -> pa.ChunkedArray:
+def _floats(texts: pa.ChunkedArray, decimal: str | None) -> pa.ChunkedArray | None:
+    """The column as floats, or None unless every cell is a plain number or a plain mark for missing."""
+    if texts.type == pa.float64():
+        return texts
+    texts = pc.ascii_trim_whitespace(texts)
+    texts = pc.if_else(pc.is_in(texts, pa.array(PLAIN_MARKS)), None, texts)
     if decimal == ",":
         texts = pc.replace_substring(pc.replace_substring(texts, ".", "_"), ",", ".")
     try:
         return pc.cast(texts, pa.float64())
     except pa.ArrowInvalid:
-        texts = pc.ascii_trim_whitespace(texts)
-        return pc.cast(pc.if_else(pc.is_in(texts, _PLAIN_MARKS), None, texts), pa.float64())
+        return None

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from cgapp.data.bins import bin_labels, cuts_for, has_spike
-from cgapp.data.cells import OTHER_LEVEL, ROW_NAMES, counted, listed, spelled
+from cgapp.data.bins import bin_labels, cuts_for
+from cgapp.data.cells import OTHER_LEVEL, ROW_NAMES, listed, spelled
 from cgapp.data.choices import Choices
 from cgapp.data.columns import FEW_VALUES, Column, Numbers, Words
 from cgapp.data.dates import PERIODS, as_periods, as_years, period_label
 from cgapp.data.encoding import MAX_LEVELS, Factor, Measure
 from cgapp.data.shape import Shape, shape_of
 from cgapp.errors import InputError
+from cgapp.words import counted
 
 _ID_WORDS = {"id", "identifier", "uuid", "guid", "rowname", "rownames", "caseid", "zip", "zipcode", "postcode"}
 _NUMBERED = {"case", "record", "row", "sample", "serial", "subject", "patient", "participant", "respondent", "phone"}
@@ -111,9 +112,6 @@ def _numbers(blank: Decision, column: Numbers, choices: Choices) -> Decision:
             return blank.left_out("A row number: its values all differ and are evenly spaced.")
         if _named_as_identifier(name) or (name in (ROW_NAMES, "Unnamed: 0") and shape.distinct == shape.count):
             return blank.left_out("An identifier, to judge by its name and its many values.")
-    if has_spike(shape) and name not in choices.transform:
-        reason = f"Binned, because {shape.mode:.10g} fills {shape.mode_count / shape.count:.0%} of the rows."
-        return replace(binned(blank, None, choices), reason=reason)
     return _continuous(blank, column, f"Numbers: {shape.distinct:,} different values.", choices)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data.choices import checked_choices
+from cgapp.data.columns import for_columns
 from cgapp.data.dataset import Dataset
 from cgapp.data.decisions import decide
 from cgapp.data.encoding import Encoding
@@ -80,13 +81,16 @@ def _build(table: pd.DataFrame, keywords: Mapping[str, Any], name: str, memo: di
     if not encoding.rules:
         reasons = " ".join(f"“{decision.name}”: {decision.reason}" for decision in list(decisions.values())[:4])
         raise InputError(f"No column can be used. {reasons} Use a table with more rows, or give the columns' types.")
-    rows = slice(None) if len(used) == len(table) else used
     codes = np.empty((len(encoding.discrete), len(used)), np.uint8)
-    for row, variable in zip(codes, encoding.discrete, strict=True):
-        row[:] = decisions[variable].cells[rows]
     values = np.empty((len(encoding.continuous), len(used)))
-    for row, (variable, transform) in zip(values, encoding.transforms.items(), strict=True):
-        row[:] = transform.forward(decisions[variable].cells[rows])
+
+    def fill(item: tuple[str, np.ndarray]) -> None:
+        variable, row = item
+        cells = decisions[variable].cells
+        cells = cells if len(used) == len(cells) else cells.take(used)
+        row[:] = encoding.transforms[variable].forward(cells) if variable in encoding.transforms else cells
+
+    for_columns(fill, list(zip(encoding.discrete + encoding.continuous, [*codes, *values], strict=True)), len(used))
     data = Dataset(encoding, codes, values, used, table, choices.as_keywords(), name, memo=memo)
     vars(data)["decisions"] = decisions  # fills the cached property, which would decide everything again
     return data

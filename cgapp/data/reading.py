@@ -1,16 +1,18 @@
 """From a path or a file object to a table, whatever the format."""
 
 import io
+import mmap
 import os
 import zipfile
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
 
 from cgapp.data import packages
 from cgapp.data.cells import listed, spelled, unique_names
-from cgapp.data.delimited import decode, read_delimited
+from cgapp.data.delimited import LARGE_BYTES, decode, read_delimited, read_large
 from cgapp.data.limits import MAX_BYTES, check_archive, check_bytes, check_size, unpacked
 from cgapp.errors import InputError
 
@@ -44,10 +46,13 @@ def read_table(
     else:
         content = _content(source)
         try:
-            if isinstance(content, str):
-                table = read_delimited(content.removeprefix("\ufeff"), header, separator, decimal)
+            large = (
+                read_large(content, header, separator, decimal) if content.size > LARGE_BYTES and not charset else None
+            )
+            if large is None:
+                table = _read(unpacked(content.to_pybytes()), sheet, header, separator, charset, decimal)
             else:
-                table = _read(unpacked(content), sheet, header, separator, charset, decimal)
+                table = large
         except (InputError, KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # each library has its own errors, and a panic in Rust is no Exception
@@ -79,12 +84,15 @@ def storable(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _content(source: Any) -> bytes | str:
+def _content(source: Any) -> pa.Buffer:
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         try:
-            check_bytes(path.stat().st_size)
             with path.open("rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                check_bytes(size)
+                if size > LARGE_BYTES:
+                    return pa.py_buffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
                 return _content(file)
         except OSError as error:
             raise InputError(f"“{source}” cannot be opened: {error.strerror}. Check the path.") from None
@@ -92,7 +100,7 @@ def _content(source: Any) -> bytes | str:
         raise InputError(f"A table comes from a path, a file object or a DataFrame, not a {type(source).__name__}.")
     content = source.getvalue() if hasattr(source, "getvalue") else source.read(MAX_BYTES + 1)
     check_bytes(len(content))
-    return content
+    return pa.py_buffer(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def _read(

@@ -39,7 +39,7 @@ def shape_of(numbers: Floats) -> Shape:
     changes = ordered[1:] != ordered[:-1]
     distinct = int(np.count_nonzero(changes)) + 1
     mode, mode_count = np.nan, 0
-    if distinct <= 0.8 * count + 1:  # otherwise no value fills a fifth of the rows, and the mode is of no interest
+    if distinct <= 0.97 * count + 1:  # otherwise no value fills enough rows to be of interest
         starts = np.flatnonzero(np.concatenate([[True], changes, [True]]))
         runs = np.diff(starts)
         mode, mode_count = float(ordered[starts[runs.argmax()]]), int(runs.max())

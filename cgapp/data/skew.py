@@ -7,13 +7,14 @@ discrete columns that explain it best.
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from cgapp.data.choices import Choices
+from cgapp.data.columns import for_columns
 from cgapp.data.encoding import Measure
 from cgapp.data.kinds import Decision
+from cgapp.data.limits import MAX_ROWS
 from cgapp.data.transforms import IDENTITY, Floats, Transform, logarithm, normalising
 
 _SKEWNESS, _KURTOSIS = 1.0, 2.0
@@ -21,76 +22,74 @@ _FEWEST_ROWS = 20
 _SAMPLE = 1500
 _MOST_FACTORS = 4
 _TIE = 1e-3
+_HASH_BITS, _ROW_BITS = 12, MAX_ROWS.bit_length()
 
 
-def with_transforms(
-    decisions: dict[str, Decision], used: np.ndarray, choices: Choices, memo: dict[Any, Any]
-) -> dict[str, Decision]:
+def with_transforms(decisions: dict[str, Decision], used: np.ndarray, choices: Choices) -> dict[str, Decision]:
     """The decisions with the transforms that the user chose, or that the columns' shapes call for."""
     factors = [decisions[name] for name in sorted(decisions) if decisions[name].kind == "discrete"]
-    result = dict(decisions)
-    for name, decision in decisions.items():
-        if not isinstance(decision.rule, Measure):
-            continue
-        chosen, shape = choices.transform.get(name), decision.shape
-        skewed, heavy = abs(shape.skewness) > _SKEWNESS, shape.kurtosis > _KURTOSIS
-        if chosen == "log":
-            transform, remark = logarithm(decision.cells), "You put it on a log scale."
-        elif chosen == "normalise":
-            transform, remark = normalising(shape.quantiles), "You chose to normalise it."
-        elif chosen or name in choices.continuous or shape.count < _FEWEST_ROWS or not (skewed or heavy):
-            continue
+    wanted = [d for d in decisions.values() if isinstance(d.rule, Measure) and _wants_transform(d, choices)]
+    tie_breaks = _tie_breaks(factors, used) if wanted and factors and len(used) > _SAMPLE else None
+
+    def transformed(decision: Decision) -> Decision:
+        assert isinstance(decision.rule, Measure)
+        chosen, shape = choices.transform.get(decision.name), decision.shape
+        transform = logarithm(decision.cells) if chosen == "log" else normalising(shape.quantiles)
+        if chosen:
+            remark = "You put it on a log scale." if chosen == "log" else "You chose to normalise it."
+        elif factors and _is_mixture(decision, transform, factors, _sample(decision, used, tie_breaks)):
+            transform, remark = IDENTITY, "Not transformed: the discrete columns explain its shape."
         else:
-            transform = normalising(shape.quantiles)
-            remark = f"Normalised, because it {'is skewed' if skewed else 'has heavy tails'}."
-            if factors and _is_mixture(decision, transform, factors, _sample(decision, factors, used, memo)):
-                transform, remark = IDENTITY, "Not transformed: the discrete columns explain its shape."
-        rule = replace(decision.rule, transform=transform)
-        result[name] = replace(decision, rule=rule, reason=f"{decision.reason} {remark}")
-    return result
+            remark = f"Normalised, because it {'is skewed' if abs(shape.skewness) > _SKEWNESS else 'has heavy tails'}."
+        return replace(decision, rule=replace(decision.rule, transform=transform), reason=f"{decision.reason} {remark}")
+
+    return decisions | {decision.name: decision for decision in for_columns(transformed, wanted, len(used))}
 
 
-def _sample(decision: Decision, factors: list[Decision], used: np.ndarray, memo: dict[Any, Any]) -> np.ndarray:
-    """Rows at evenly spaced ranks of the column, so that the sample does not depend on the order of rows."""
-    if len(used) <= _SAMPLE:
+def _wants_transform(decision: Decision, choices: Choices) -> bool:
+    if decision.name in choices.transform or decision.name in choices.continuous:
+        return choices.transform.get(decision.name, "none") != "none"
+    shape = decision.shape
+    return shape.count >= _FEWEST_ROWS and (abs(shape.skewness) > _SKEWNESS or shape.kurtosis > _KURTOSIS)
+
+
+def _tie_breaks(factors: list[Decision], used: np.ndarray) -> np.ndarray:
+    """For each used row, a hash of its levels above its place in the table."""
+    mixed = np.zeros(len(factors[0].cells), np.uint16)
+    for factor in factors:
+        mixed += factor.cells.astype(np.uint16)
+        mixed *= 40503
+    return (mixed[used] >> (16 - _HASH_BITS)).astype(np.int64) << _ROW_BITS | used
+
+
+def _sample(decision: Decision, used: np.ndarray, tie_breaks: np.ndarray | None) -> np.ndarray:
+    """Rows at evenly spaced ranks of the column, so that the sample does not depend on the order of rows.
+
+    Value, levels and row are packed into one integer, because sorting those is several times faster than argsort.
+    """
+    if tie_breaks is None:
         return used
-    cells, order = memo.get((decision.name, "order"), (None, None))
-    if cells is not decision.cells:
-        cells, order = memo[decision.name, "order"] = decision.cells, np.argsort(decision.cells).astype(np.int32)
-    if len(used) < len(cells):
-        complete = np.zeros(len(cells), bool)
-        complete[used] = True
-        order = order[complete[order]]
-    ranks = (2 * np.arange(_SAMPLE) + 1) * len(used) // (2 * _SAMPLE)
-    if decision.shape.distinct < decision.shape.count:
-        # Tied values stand in the order of their levels. Only runs that the sample falls into need sorting.
-        ordered = cells[order]
-        firsts = np.searchsorted(ordered, ordered[ranks])
-        lengths = np.searchsorted(ordered, ordered[ranks], side="right") - firsts
-        starts, run = np.unique(firsts, return_index=True)
-        lengths = lengths[run]
-        places = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-        rows, order = order[places], order.copy()
-        key = np.zeros(len(rows), np.uint32)
-        for factor in factors:
-            key = (key + factor.cells[rows].astype(np.uint32)) * np.uint32(2654435761)
-        order[places] = rows[np.argsort(np.repeat(starts, lengths) << 32 | key)]
-    return order[ranks]
+    low, high = decision.shape.quantiles[[0, -1]]
+    keys = ((decision.cells[used] - low) * (2.0 ** (62 - _HASH_BITS - _ROW_BITS) / (high - low))).astype(np.int64)
+    keys <<= _HASH_BITS + _ROW_BITS
+    keys |= tie_breaks
+    keys.sort()
+    return keys[(2 * np.arange(_SAMPLE) + 1) * len(used) // (2 * _SAMPLE)] & (2**_ROW_BITS - 1)
 
 
 def _is_mixture(decision: Decision, transform: Transform, factors: list[Decision], rows: np.ndarray) -> bool:
     x, sd = decision.cells[rows], decision.shape.sd
     codes = np.array([factor.cells[rows] for factor in factors], np.intp)
     sizes = np.array([len(factor.counts) for factor in factors])
-    plain, is_split = _best_cost((x - transform.anchor) / sd, codes, sizes)
-    if not is_split:
-        return False
-    bent = _best_cost((transform.forward(x) - transform.anchor) / sd, codes, sizes)[0]
-    return plain < bent - 2 * transform.log_derivative(x).sum() + 2 * np.log(len(x))
+    plain, bent = ((y - transform.anchor) / sd for y in (x, transform.forward(x)))
+    # Both scales are judged on both groupings, so that neither loses by a greedy choice.
+    cells = np.array([_best_cells(y, codes, sizes) for y in (plain, bent)])
+    plain_cost, bent_cost = (_costs(y, cells, cells.max(axis=1) + 1).min() for y in (plain, bent))
+    return bool(cells.any() and plain_cost < bent_cost - 2 * transform.log_derivative(x).sum() + 2 * np.log(len(x)))
 
 
-def _best_cost(y: Floats, codes: np.ndarray, sizes: np.ndarray) -> tuple[float, bool]:
-    """The BIC of `y` given a few discrete columns, chosen greedily, and whether any was chosen."""
+def _best_cells(y: Floats, codes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each row's configuration of the few discrete columns that explain `y` best, chosen greedily by BIC."""
     cell = np.zeros(len(y), np.intp)
     cost = _costs(y, cell[None], np.array([1]))[0]
     for _ in range(_MOST_FACTORS):
@@ -100,7 +99,7 @@ def _best_cost(y: Floats, codes: np.ndarray, sizes: np.ndarray) -> tuple[float, 
         if costs[best] >= cost - _TIE:
             break
         cell, cost = np.unique(cells[best], return_inverse=True)[1], costs[best]
-    return float(cost), bool(cell.any())
+    return cell
 
 
 def _costs(y: Floats, cells: np.ndarray, sizes: np.ndarray) -> Floats:

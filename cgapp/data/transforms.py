@@ -7,8 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-# sinh(200) is 4e86: far beyond any measurement, and its square is still finite.
-_LARGEST_ARGUMENT = 200.0
 # Candidates for the bend, as quantiles of the column and as multiples of its spread.
 _CENTRES = np.array([0.0, 0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98, 1.0])
 _MARGINS = 2.0 ** np.arange(-7, 2)
@@ -21,12 +19,15 @@ class Transform:
 
     With its centre below the data it is a logarithm; with its centre inside them it pulls in both tails. It is
     shifted and stretched to pass through (`anchor`, `anchor`) with slope 1, so that near the column's median the
-    model scale reads as the column's own units.
+    model scale reads as the column's own units. Below `low` and above `high`, the ends of the data, it continues as
+    a straight line: the inverse would otherwise grow exponentially, and predictions with it.
     """
 
     centre: float = 0.0
     width: float | None = None
     anchor: float = 0.0
+    low: float | None = None
+    high: float | None = None
 
     @property
     def is_identity(self) -> bool:
@@ -37,28 +38,35 @@ class Transform:
         values = np.asarray(x, dtype=np.float64)
         if self.width is None:
             return values
-        level, stretch = self._at_anchor(self.width)
-        return self.anchor + stretch * (np.arcsinh((values - self.centre) / self.width) - level)
+        inside = np.clip(values, self.low, self.high)
+        level = np.arcsinh((self.anchor - self.centre) / self.width)
+        curve = self.anchor + self._radius(self.anchor) * (np.arcsinh((inside - self.centre) / self.width) - level)
+        beyond = values - inside
+        return curve + beyond * self._slope(inside) if beyond.any() else curve
 
     def inverse(self, y: ArrayLike) -> Floats:
         """From the model scale back to the column's units."""
         values = np.asarray(y, dtype=np.float64)
         if self.width is None:
             return values
-        level, stretch = self._at_anchor(self.width)
-        argument = np.clip((values - self.anchor) / stretch + level, -_LARGEST_ARGUMENT, _LARGEST_ARGUMENT)
-        return self.centre + self.width * np.sinh(argument)
+        low, high = (None if end is None else self.forward(end) for end in (self.low, self.high))
+        inside = np.clip(values, low, high)
+        level = np.arcsinh((self.anchor - self.centre) / self.width)
+        curve = self.centre + self.width * np.sinh((inside - self.anchor) / self._radius(self.anchor) + level)
+        return curve + (values - inside) / self._slope(curve)
 
     def log_derivative(self, x: ArrayLike) -> Floats:
         """log |d forward / dx|, which turns a density on the model scale into one in the column's units."""
         values = np.asarray(x, dtype=np.float64)
-        if self.width is None:
-            return np.zeros_like(values)
-        return np.log(self._at_anchor(self.width)[1] / np.hypot(values - self.centre, self.width))
+        return (
+            np.zeros_like(values) if self.width is None else np.log(self._slope(np.clip(values, self.low, self.high)))
+        )
 
-    def _at_anchor(self, width: float) -> tuple[float, float]:
-        offset = self.anchor - self.centre
-        return float(np.arcsinh(offset / width)), float(np.hypot(offset, width))
+    def _slope(self, x: Floats) -> Floats:
+        return self._radius(self.anchor) / self._radius(x)
+
+    def _radius(self, x: Floats | float) -> Floats:
+        return np.sqrt(np.square(x - self.centre) + np.square(self.width or 0.0))
 
 
 IDENTITY = Transform()
@@ -84,11 +92,13 @@ def normalising(quantiles: Floats) -> Transform:
     slopes = np.sqrt(offsets * offsets + widths * widths)
     cost = np.log(np.arcsinh(offsets / widths).std(axis=1)) + np.log(slopes).mean(axis=1)
     best = int(np.argmax(cost < cost.min() + 1e-4))
-    return Transform(float(median + spread * centres[row[best]]), float(spread * widths[best, 0]), median)
+    centre, width = float(median + spread * centres[row[best]]), float(spread * widths[best, 0])
+    return Transform(centre, width, median, float(quantiles[0]), float(quantiles[-1]))
 
 
 def logarithm(numbers: Floats) -> Transform:
     """The logarithm for a positive column; where there are zeros, one that turns linear below the smallest size."""
     present = numbers[~np.isnan(numbers)]
-    smallest = float(np.abs(present[present != 0]).min())
-    return Transform(0.0, smallest * (1e-6 if present.min() > 0 else 1.0), float(np.median(present)))
+    low, high = float(present.min()), float(present.max())
+    smallest = max(float(np.abs(present[present != 0]).min()), 1e-60 * (high - low))
+    return Transform(0.0, smallest * (1e-6 if low > 0 else 1.0), float(np.median(present)), low, high)

@@ -51,6 +51,13 @@ def test_the_dtype_of_text_does_not_matter(dtype):
     assert_same(load(table.astype({"town": dtype})), load(table))
 
 
+def test_single_letters_read_like_any_other_text():
+    letters = pd.Series(draws().choice(list("AZm?7"), 300), dtype="str")
+    for cells in (letters, letters[100:], pd.concat([letters, letters]), pd.Series(["", "ab"] * 9 + ["c"] * 9)):
+        table = beside_a_measurement(x=cells.array)
+        assert_same(load(table), load(table.astype({"x": object})))
+
+
 def test_levels_are_in_natural_order():
     assert decision(["D10", "d3", "D2"] * 9).rule.levels == ("D2", "d3", "D10")
     assert decision([10, -1, 2.5] * 9).rule.levels == ("-1", "2.5", "10")
@@ -96,6 +103,23 @@ def test_copies_are_left_out_whatever_their_labels_or_units():
     assert "weight_lb" in load(table, continuous=["weight", "weight_lb"]).continuous
 
 
+@pytest.mark.parametrize("rows", [100, 5000])
+def test_a_measurement_that_mostly_repeats_another_is_binned(rows):
+    built, later = draws().integers(1900, 2000, rows), np.arange(rows) % 10
+    mostly = beside_a_measurement(built=built, garage=1e6 * (built + 7 * np.maximum(later - 7, 0)))
+    data = load(mostly)
+    assert len(data.discrete) == 1
+    assert "in 80% of its rows" in data.decisions[data.discrete[0]].reason
+    assert not load(beside_a_measurement(built=built, garage=built + np.maximum(later - 3, 0))).discrete
+
+
+def test_a_part_that_a_level_makes_equal_to_its_total_is_binned():
+    total, finished = draws().integers(400, 700, 900), np.arange(900) % 3 > 0
+    table = beside_a_measurement(finished=finished, total=total, part=total - finished * draws().permutation(900) // 3)
+    assert len(load(table).continuous) == 2
+    assert len(load(table, ignore=["finished"]).continuous) == 3
+
+
 def test_columns_of_a_balanced_design_are_no_copies():
     assert load(beside_a_measurement(a=[0, 0, 1, 1] * 5, b=[0, 1] * 10)).discrete == ("a", "b")
 
@@ -109,6 +133,13 @@ def test_a_value_that_fills_most_rows_becomes_its_own_level(spike, levels):
     assert found.rule.levels == levels
     np.testing.assert_array_equal(found.cells == levels.index(str(spike)), cells == spike)
     assert decision(cells, continuous=["x"]).rule.transform.is_identity
+
+
+def test_a_value_that_a_level_forces_is_binned_even_if_less_common():
+    has_cellar = draws().random(400) < 0.8
+    table = beside_a_measurement(cellar=has_cellar, area=has_cellar * draws().normal(60, 15, 400))
+    assert load(table).levels["area"][0] == "0"
+    assert "area" in load(table, ignore=["cellar"]).continuous
 
 
 def test_bins_by_count_and_by_cuts():

@@ -3,6 +3,7 @@
 import contextlib
 import decimal
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 import cgapp
 from cgapp import InputError
 from cgapp.data import encoded, gap_labels, load, read_table, storable, thin_families
+from cgapp.ui.data.plots import distribution
 from tests.data.tables import HOSTILE, assert_same, clean
 
 CELLS = [
@@ -98,6 +100,7 @@ def check_odd_table(seed):
         assert error.__cause__ is None, "a text file never needs the last resort"
         return False
     assert np.isfinite(data.values).all() and np.isfinite(data.log_jacobian).all()
+    json.dumps([distribution(decision) for decision in data.decisions.values()], allow_nan=False)
     assert data.notes and len(data.frame) == data.rows
     assert_same(encoded(pd.read_parquet(io.BytesIO(storable(data.table).to_parquet())), data.encoding), data)
     with contextlib.suppress(InputError):

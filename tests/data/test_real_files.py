@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -16,7 +18,7 @@ EXPECTED = {
     "bank.csv": (4521, "job month pdays previous y", 5),
     "birthwt.csv": (189, "low race smoke ht ui ptl ftv", 3),
     "ksl.txt": (1083, "Hyp Smok Alc Work Sex Year", 3),
-    "ames_kaggle_train.csv": (1120, "MSSubClass Alley Neighborhood PoolArea", 15),
+    "ames_kaggle_train.csv": (1194, "MSSubClass Alley Neighborhood PoolArea", 9),
     "sachs.2005.continuous.txt": (7466, "", 11),
     "datasets.xlsx": (32, "cyl vs am gear carb", 6),
     "deaths.xlsx": (10, "Profession", 1),
@@ -44,6 +46,12 @@ def test_pure_noise_stays_out(shared):
         best = cgapp.learn(load(table.assign(**noise)), top=1, effort=0.2).networks[0]
         arrows += sum(not noise.keys().isdisjoint(arrow) for arrow in best.arrows)
     assert arrows <= 0.5 * 2 * len(EXPECTED)
+
+
+def test_no_tied_measurement_gathers_parents_without_end(shared):
+    data = load(shared / "data/real/ames_kaggle_train.csv")
+    arrows = cgapp.learn(data, method="greedy", restarts=0, top=1).networks[0].arrows
+    assert max(Counter(child for parent, child in arrows if parent in data.discrete).values()) <= 6
 
 
 def test_binning_lets_blood_pressure_precede_survival(shared):

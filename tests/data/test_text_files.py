@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cgapp import InputError
-from cgapp.data import load, read_table
+from cgapp.data import delimited, load, read_table, reading
 from tests.data.tables import HOSTILE, assert_same, clean, from_text
 
 
@@ -64,6 +64,33 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_as_people_save_it_reads_like_the_clean_table(form, rows):
     assert_same(from_text(FORMS[form](clean(rows))), load(clean(rows)))
+
+
+@pytest.fixture
+def small_is_large(monkeypatch):
+    """Files of a few thousand rows take the path for large ones."""
+    monkeypatch.setattr(delimited, "_END_BYTES", 10_000)
+    monkeypatch.setattr(reading, "LARGE_BYTES", 30_000)
+
+
+LARGE_FORMS = FORMS | {
+    "empty row in the middle": lambda t: with_row(t, 1000, ",,,\n"),
+    "header in the middle": lambda t: with_row(t, 1000, ",".join(t.columns)),
+}
+
+
+@pytest.mark.parametrize("form", LARGE_FORMS)
+def test_a_large_file_reads_like_a_small_one(form, small_is_large, tmp_path):
+    (tmp_path / "t.csv").write_bytes(LARGE_FORMS[form](clean(2000)).encode())
+    assert_same(load(tmp_path / "t.csv"), load(clean(2000)))
+
+
+def test_faults_in_the_middle_of_a_large_file_are_found(small_is_large):
+    table = clean(2000).replace({"Århus": "Aarhus", "São Paulo": "Rio", "Köln": "Bonn"})
+    assert any("“broken” in row 1000" in note for note in from_text(with_row(table, 1000, "Rio,1,broken,3")).notes)
+    assert "Köln" in from_text(with_row(table, 1000, "Köln,1,70,30000"), "cp1252").levels["town"]
+    with pytest.raises(InputError, match="quotation mark in row 1001"):
+        from_text(with_row(table.iloc[:, ::-1], 1000, '30000,70,1,"Rio'))
 
 
 @pytest.mark.parametrize("charset", ["utf-8-sig", "cp1252", "utf-16", "utf-32"])

@@ -38,7 +38,8 @@ def test_a_transform_is_invertible_on_all_reals_with_the_right_derivative(shape,
     step = 1e-6 * np.abs(x)
     slope = (transform.forward(x + step) - transform.forward(x - step)) / (2 * step)
     np.testing.assert_allclose(np.exp(transform.log_derivative(x)), slope, rtol=1e-5)
-    assert np.isfinite(transform.inverse([-1e300, 1e300])).all()
+    far = transform.inverse([1e100, 2e100])
+    assert far[1] == pytest.approx(2 * far[0]), "beyond the data the curve is a straight line"
 
 
 def test_the_jacobian_gives_a_density_in_the_original_units():

@@ -12,6 +12,7 @@ from cgapp.data.choices import READING_OPTIONS
 from cgapp.data.provenance import Provenance
 from cgapp.errors import InputError
 from cgapp.ui import shell, state, text, widgets
+from cgapp.ui.visitor import take_upload
 
 _EXAMPLES = {
     "Rats": ("rats", "24 rats, with the prior and constraints of Bøttcher's paper."),
@@ -61,6 +62,7 @@ def choose_source() -> None:
         with st.spinner(f"Reading {text.plain(file.name)}", show_time=True):
             shell.action(_open_upload, file.getvalue(), file.name, at="source")()
             st.session_state["table_upload_turn"] = turn + 1
+            take_upload(f"table_upload_{turn}")
         st.rerun()
     shell.messages("source")
 

@@ -1,0 +1,48 @@
+"""Measurements with a heap of rows on one value, which are binned by default.
+
+A configuration that holds only that value has no variance, so the score rewards splitting such a column without end.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cgapp.data.bins import has_spike
+from cgapp.data.choices import Choices
+from cgapp.data.kinds import Decision, binned
+
+_LEAST_SHARE, _LEAST_ROWS = 0.03, 20
+
+
+def with_ties_binned(decisions: dict[str, Decision], choices: Choices) -> dict[str, Decision]:
+    """Bin where one value fills most rows, or fills many and some level of a discrete column holds no other."""
+    factors = [decision for decision in decisions.values() if decision.kind == "discrete"]
+    result = dict(decisions)
+    for name, decision in decisions.items():
+        if decision.kind != "continuous" or any(
+            name in c for c in (choices.continuous, choices.transform, choices.dates)
+        ):
+            continue
+        shape = decision.shape
+        share = shape.mode_count / shape.count
+        forcing = None
+        if not has_spike(shape):
+            if share < _LEAST_SHARE or shape.mode_count < _LEAST_ROWS:
+                continue
+            forcing = forcing_column(factors, np.flatnonzero(decision.cells == shape.mode))
+            if forcing is None:
+                continue
+        reason = f"Binned, because {shape.mode:.10g} fills {share:.0%} of the rows"
+        ending = f", and whole levels of “{forcing}”." if forcing else "."
+        result[name] = replace(binned(decision, None, choices), reason=reason + ending)
+    return result
+
+
+def forcing_column(factors: list[Decision], tied: np.ndarray) -> str | None:
+    """A discrete column with levels, or gaps, that hold most of the `tied` rows and hardly any other."""
+    return min((factor.name for factor in factors if _forces(factor, tied)), default=None)
+
+
+def _forces(factor: Decision, tied: np.ndarray) -> bool:
+    within = np.bincount(factor.cells[tied] + 1, minlength=len(factor.counts) + 1)
+    return bool(within[within >= 0.95 * np.append(factor.gaps, factor.counts)].sum() > len(tied) / 2)
