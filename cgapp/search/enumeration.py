@@ -1,4 +1,4 @@
-"""Every allowed family's score, for exact search; and beforehand, what that will cost.
+"""Every allowed family's score, for exact search.
 
 Scores are differences of one set function, F(S, A) for continuous children and G(A) for discrete ones, so each
 set is scored once and serves all of its members.
@@ -6,21 +6,16 @@ set is scored once and serves all of its members.
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgapp.graph.space import Parents, Space
-from cgapp.search.families import Families, best_first, stacked
+from cgapp.graph.space import Parents
+from cgapp.search.families import Families, stacked
+from cgapp.search.pools import Pool, count_subsets, cover, pool_cost
 from cgapp.search.problem import Problem
 from cgapp.workers import THREADS, parallel_map
-
-
-class Cost(NamedTuple):
-    seconds: float
-    memory: float
 
 
 class Subsets(NamedTuple):
@@ -50,82 +45,6 @@ def _subsets(items: int, largest: int) -> Subsets:
 _small_subsets = lru_cache(maxsize=32)(_subsets)
 
 
-@dataclass(frozen=True)
-class Pool:
-    """Children whose families all come from the same variables: `inner` of their own half, and discrete `outer`."""
-
-    children: Parents
-    inner: Parents
-    outer: Parents
-
-
-def _pools(space: Space, half: range) -> list[Pool]:
-    """One pool for each set of candidates that no other contains."""
-    groups: dict[frozenset[int], list[int]] = {}
-    candidates = {child: frozenset([child, *np.flatnonzero(space.allowed[:, child]).tolist()]) for child in half}
-    for child in sorted(half, key=lambda child: -len(candidates[child])):
-        home = next((group for group in groups if candidates[child] <= group), candidates[child])
-        groups.setdefault(home, []).append(child)
-    return [_pool(half, children, group) for group, children in groups.items()]
-
-
-def _pool(half: range, children: list[int], candidates: frozenset[int]) -> Pool:
-    return Pool(
-        tuple(children), tuple(sorted(candidates.intersection(half))), tuple(sorted(candidates.difference(half)))
-    )
-
-
-def _count(items: int, largest: int) -> float:
-    return float(min(sum(math.comb(items, size) for size in range(min(largest, items, 60) + 1)), 10**30))
-
-
-def _pool_cost(problem: Problem, pool: Pool, limit: int) -> Cost:
-    scorer, inner = problem.scorer, len(pool.inner)
-    discrete = pool.inner[0] < problem.space.discrete
-    levels = scorer.table.levels[list(pool.inner if discrete else pool.outer)]
-    typical = float(np.exp(np.log(levels).mean())) if len(levels) else 1.0
-    per_call = 6e-5 + 3 * (scorer.imaginary.seconds_for_shares + scorer.imaginary.seconds_for_moments)
-    occurring = len(scorer.statistics.counts)
-
-    def configurations(size: int) -> float:
-        return occurring / (1 + occurring / typical**size)
-
-    sets = _count(inner, limit + 1)
-    seconds = families = 0.0
-    if discrete:
-        for size in range(min(limit, inner - 1, 60) + 1):
-            each = problem.scan_work(pool.inner[0]) / 2 + 3e-8 * scorer.table.discrete * configurations(size + 1)
-            seconds += math.comb(inner - 1, size) * each
-        families = sets
-    else:
-        for size in range(min(limit, len(pool.outer), 60) + 1):
-            below, depth = _count(inner, limit + 1 - size), min(limit + 1 - size, inner / 2)
-            passing = 3e-10 * len(scorer.statistics.sums) * (inner + 8) * (inner if size < limit else 2)
-            each = below * (configurations(size) + 12) * (6e-9 + 2e-10 * depth**2)
-            seconds += math.comb(len(pool.outer), size) * (per_call + (passing + each) / 1.8)
-            families += math.comb(len(pool.outer), size) * below
-    width = min(limit + 1, inner)
-    seconds += (2e-8 * families + 6e-9 * sets * width) * len(pool.children) * min(
-        1, width / inner
-    ) + 2e-8 * sets * width
-    return Cost(seconds, 30 * families + 16 * sets * width)
-
-
-def plan(problem: Problem, limit: int) -> tuple[list[Pool], Cost]:
-    """The cheaper way to score all families of up to `limit` parents: pool by pool, or each half in one."""
-    chosen: list[tuple[list[Pool], Cost]] = []
-    for half in problem.space.halves:
-        apart = _pools(problem.space, half)
-        together = [_pool(half, list(half), frozenset().union(*(pool.inner + pool.outer for pool in apart)))]
-        costed = [(pools, _total([_pool_cost(problem, pool, limit) for pool in pools])) for pools in (together, apart)]
-        chosen.append(min(costed, key=lambda option: option[1].seconds))
-    return [pool for pools, _ in chosen for pool in pools], _total([cost for _, cost in chosen])
-
-
-def _total(costs: list[Cost]) -> Cost:
-    return Cost(sum(cost.seconds for cost in costs), sum(cost.memory for cost in costs))
-
-
 class _ScoredPool:
     """The set function on one pool: for each size of the outer set, a table [outer set, inner set]."""
 
@@ -133,10 +52,10 @@ class _ScoredPool:
         self._problem, self.pool = problem, pool
         limit = problem.space.limit
         self._inner, self._outer = (
-            (_small_subsets if _count(len(items), size) < 10_000 else _subsets)(len(items), size)
+            (_small_subsets if count_subsets(len(items), size) < 10_000 else _subsets)(len(items), size)
             for items, size in ((pool.inner, limit + 1), (pool.outer, limit))
         )
-        self._work = _pool_cost(problem, pool, limit).seconds
+        self._work = pool_cost(problem, pool, limit).seconds
         if pool.inner[0] < problem.space.discrete:
             self._tables = [self._discrete()[None]]
         else:
@@ -151,14 +70,23 @@ class _ScoredPool:
     def _discrete(self) -> np.ndarray:
         members, without, starts = self._inner
         scorer, nodes = self._problem.scorer, np.array(self.pool.inner)
-        last = np.arange(1, starts[-1]), (members[1:] >= 0).sum(axis=1) - 1
-        shorter, which = np.unique(without[last], return_inverse=True)
+        if len(starts) - 2 == len(nodes):
+            # All subsets are wanted. Each is one step from a word of a Hamming code, so only those words are scanned.
+            labels = np.append(np.arange(len(nodes)) % cover(len(nodes)), 0)
+            step = np.bitwise_xor.reduce(labels[members], axis=1)
+            masks = np.append(1 << np.arange(len(nodes)), 0)[members].sum(axis=1)
+            source = np.argsort(masks)[masks ^ 1 << step]
+        else:
+            rows, last = np.arange(starts[-1]), np.maximum((members >= 0).sum(axis=1) - 1, 0)
+            source, step = without[rows, last], members[rows, last]
+            source[0], step[0] = 1, 0  # the empty set is the first variable's, less that variable
+        scanned, which = np.unique(source, return_inverse=True)
 
-        def grown(row: int) -> np.ndarray:
+        def around(row: int) -> np.ndarray:
             return scorer.discrete_sets(_named(self.pool.inner, members[row]))
 
-        sets = np.array([values for batch in self._batches(shorter, 1) for values in self._map(grown, batch)])
-        return np.append(scorer.discrete_set(()), sets[which, nodes[members[last]]])
+        sets = np.array([values for batch in self._batches(scanned, 1) for values in self._map(around, batch)])
+        return sets[which, nodes[step]]
 
     def _map(self, function: Callable[[int], Any], rows: list[int]) -> list[Any]:
         return parallel_map(function, rows, small=self._work < 0.02)
@@ -188,8 +116,8 @@ class _ScoredPool:
             table[:, rows] += table[:, self._inner.without[rows, size - 1]]
         return table
 
-    def families(self, child: int, margin: float) -> Families:
-        """The child's families, but for those that lose more than `margin` to one with no other inner parents."""
+    def families(self, child: int, margin: float) -> tuple[Families, np.ndarray]:
+        """The child's families that lose at most `margin` to the best with no other inner parents, and those losses."""
         members, without, starts = self._inner
         with_child, place = np.nonzero(members == self.pool.inner.index(child))
         own = without[with_child, place]
@@ -214,13 +142,15 @@ class _ScoredPool:
         for size in range(1, members.shape[1]):
             rows = own[edges[size] : edges[size + 1]]
             best[rows] = np.maximum(best[rows], best[without[rows, :size]].max(axis=1))
-        parents, values = [], []
+        parents, values, rivals = [], [], []
         for size, scores in enumerate(candidates):
             outer, inner = np.nonzero((scores >= best[own[: scores.shape[1]]] - margin) & (scores > -np.inf))
             parents.append(np.hstack([outer_parents[self._outer.starts[size] + outer, :size], inner_parents[inner]]))
             values.append(scores[outer, inner])
-        listed = stacked(parents)
-        return best_first(listed[:, : 1 + max(0, *np.flatnonzero(listed.max(axis=0) >= 0), 0)], np.concatenate(values))
+            rivals.append(best[own[inner]])
+        listed, kept = stacked(parents), np.concatenate(values)
+        order, width = np.argsort(-kept, kind="stable"), 1 + np.flatnonzero(listed.max(axis=0) >= 0).max(initial=0)
+        return Families(listed[order, :width], kept[order]), (np.concatenate(rivals) - kept)[order]
 
     def _log_prior(self, child: int, parents: np.ndarray, among: Parents) -> np.ndarray:
         required = np.append(self._problem.space.required[:, child], False)
@@ -241,11 +171,15 @@ class AllFamilies:
         scored = [_ScoredPool(problem, pool) for pool in pools]
         self._homes = sorted((child, home) for home in scored for child in home.pool.children)
         self._problem = problem
+        self._margin = -1.0
+        self._widest: list[tuple[Families, np.ndarray]] = []
 
     def lists(self, margin: float) -> list[Families]:
         """Safely pruned lists: a DAG with a family that is left out loses over `margin` to one without."""
-        lists = []
-        for child, home in self._homes:
-            lists.append(home.families(child, margin))
-            self._problem.spend(0)
-        return lists
+        if margin > self._margin:
+            self._widest, self._margin = [], -1.0
+            for child, home in self._homes:
+                self._widest.append(home.families(child, margin))
+                self._problem.spend(0)
+            self._margin = margin
+        return [Families(*(part[losses <= margin] for part in families)) for families, losses in self._widest]

@@ -9,9 +9,9 @@ import numpy as np
 from numba import njit
 
 from cgapp.errors import InputError
-from cgapp.graph.space import TOLERANCE, Dag
+from cgapp.graph.space import TOLERANCE, Dag, adjacency, reachable
 from cgapp.search.families import Families, Packed, blocks, family_hashes, pack
-from cgapp.search.lattice import chains, fill_table, squeeze
+from cgapp.search.lattice import chains, fill_table
 from cgapp.search.problem import Problem
 from cgapp.workers import parallel_map
 
@@ -64,24 +64,8 @@ class _Block:
         )
         problem.spend(block_seconds(len(nodes)) / 2)
 
-    def _losses(self, top: int) -> np.ndarray:
-        """What the best DAGs in one optimal order lose to the optimum. No two DAGs in one order are equivalent."""
-        losses, mask = np.zeros(1), len(self._before) - 1
-        while mask:
-            inside = [node for node in range(len(self.nodes)) if mask >> node & 1]
-            last = max(
-                inside, key=lambda node: self._before[mask ^ 1 << node] + self._tables[node, squeeze(mask, node)]
-            )
-            mask ^= 1 << last
-            own = slice(self._packed.starts[last], self._packed.starts[last + 1])
-            scores = self._packed.scores[own][self._masks[own] & ~mask == 0][:top]
-            losses = _smallest_sums(losses, scores[0] - scores, top)[0]
-        return losses
-
     def classes(self, top: int, reach: float) -> tuple[np.ndarray, Callable[[int], dict[int, tuple[int, ...]]]]:
-        """The scores of the best classes, at least those within `reach`; and how to read off one's families."""
-        losses = self._losses(top)
-        reach = min(reach, losses[-1]) if len(losses) == top else reach
+        """The scores of the best classes within `reach` of the best, and how to read off one's families."""
         keys = np.concatenate([family_hashes(len(self._lists), node, self._lists[node].parents) for node in self.nodes])
         ends = np.ones(len(self._before) + 1, np.int32)
         ends[0] = 0
@@ -210,11 +194,32 @@ def best_classes(problem: Problem, lists: Sequence[Families], top: int, reach: f
     return found
 
 
+def _last_loss(lists: Sequence[Families], best: Dag, top: int) -> float:
+    """A bound on what the last of the `top` classes loses to `best`, from the DAGs that share an order with it.
+
+    No two DAGs in one order are equivalent.
+    """
+    position = np.append(np.argsort(np.argsort(reachable(adjacency(best)).sum(axis=0), kind="stable")), -1)
+    losses = np.zeros(1)
+    for node, families in enumerate(lists):
+        scores = families.scores[position[families.parents].max(axis=1) < position[node]][:top]
+        losses = _smallest_sums(losses, scores[0] - scores, top)[0]
+    return losses[-1] if len(losses) == top else np.inf
+
+
 def proven_best(problem: Problem, lists_within: Callable[[float], list[Families]], top: int) -> list[Found]:
-    """The `top` best classes of all. Lists pruned by a margin hold every network that loses no more than it."""
+    """The `top` best classes of all.
+
+    Lists pruned by a margin hold every network that loses no more than it, and the smaller it is, the smaller the
+    blocks. So the optimum comes first, and from it the margin.
+    """
     margin = _FIRST_MARGIN if top > 1 else TOLERANCE
-    while True:
-        found = best_classes(problem, lists_within(margin), top, margin)
-        if len(found) == top or margin == np.inf:
-            return found
-        margin = 4 * margin if margin < 200 else np.inf
+    lists = lists_within(margin)  # first, since narrower lists are cut from it
+    optimum = best_classes(problem, lists_within(TOLERANCE), 1, 0.0)
+    if top == 1:
+        return optimum
+    reach = _last_loss(lists, optimum[0].dag, top)
+    while reach > margin:
+        margin = min(reach, 4 * margin if margin < 200 else np.inf)
+        reach = _last_loss(lists_within(margin), optimum[0].dag, top)
+    return best_classes(problem, lists_within(reach + TOLERANCE), top, reach)

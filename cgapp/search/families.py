@@ -47,11 +47,6 @@ def stacked(parts: Sequence[np.ndarray]) -> np.ndarray:
     return result
 
 
-def best_first(parents: np.ndarray, scores: np.ndarray) -> Families:
-    order = np.argsort(-scores, kind="stable")
-    return Families(parents[order], scores[order])
-
-
 def pack(lists: Sequence[Families], nodes: Sequence[int]) -> Packed:
     position = np.full(len(lists) + 1, -1, np.int16)
     position[list(nodes)] = np.arange(len(nodes))
@@ -151,4 +146,5 @@ class Explored:
         known = self._lists[child]
         parents, values = stacked([known.parents, parents]), np.append(known.scores, scores[base, other])
         first = np.unique(_tokens(space.size)[parents].sum(axis=1), return_index=True)[1]
-        return best_first(parents[first], values[first])
+        order = first[np.argsort(-values[first], kind="stable")]
+        return Families(parents[order], values[order])

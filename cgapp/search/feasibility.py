@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from cgapp.graph.space import blocks_of
 from cgapp.search import exact, summing
-from cgapp.search.enumeration import Pool, plan
 from cgapp.search.exact import TooLarge
+from cgapp.search.pools import plan
 from cgapp.search.problem import Problem
 
 MOST_SECONDS = 300.0
@@ -32,7 +32,6 @@ class Estimate:
 
     def __init__(self, problem: Problem, task: Task) -> None:
         self._problem, self._task = problem, task
-        self.pools: list[Pool]
         self.pools, self.scoring = plan(problem, problem.space.limit)
         self._blocks = [len(block) for block in blocks_of(problem.space.allowed)]
         self.seconds = self.scoring.seconds + sum(map(task.block_seconds, self._blocks))
