@@ -13,7 +13,7 @@ from cgapp.analysis.factors import log_posterior_odds
 from cgapp.analysis.points import LinkPaths, Point, link_paths, search_caveats, solve
 from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.tasks import run_tasks
-from cgapp.analysis.verdicts import change_sentences, link_verdicts, summary_sentences
+from cgapp.analysis.verdicts import change_sentences, link_verdicts, steadiness_sentence, summary_sentences
 from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
 from cgapp.graph import Arrows, Constraints, class_key
@@ -120,7 +120,7 @@ class Sweep:
     @cached_property
     def verdicts(self) -> pd.DataFrame:
         """One row a pair: its `verdict`, its `lowest` and `highest` probability, and the sizes at which it `flips`."""
-        return link_verdicts(np.array(self.sizes), self.paths)
+        return link_verdicts(np.array(self.sizes), self.paths, self.prior.iss)
 
     @cached_property
     def leading(self) -> list[str]:
@@ -164,10 +164,8 @@ class Sweep:
         headline, *details = summary_sentences(np.array(self.sizes), self.verdicts)
         low, high = self.steady_range(iss)
         if low <= iss <= high and (low, high) != (self.sizes[0], self.sizes[-1]):
-            around, ends = f"Around size {size_text(iss)}", (size_text(low, 2), size_text(high, 2))
-            steady = f"{around} the answer is steady: no link flips from {ends[0]} to {ends[1]}."
-            shaky = f"{around} the answer is not steady: it stays the same only from {ends[0]} to {ends[1]}."
-            details.insert(0, steady if high > 3 * low else shaky)
+            agreeing = [size for size in self.sizes if low <= size <= high]
+            details.insert(0, steadiness_sentence(iss, low, high, len(agreeing)))
         return [headline, *details, *change_sentences(self.changes)]
 
     @property

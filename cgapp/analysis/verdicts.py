@@ -24,8 +24,11 @@ _FIXED = {
 }
 
 
-def link_verdicts(sizes: np.ndarray, paths: LinkPaths) -> pd.DataFrame:
-    """One row a pair, those that hold first. The index is the pair's position in `paths`."""
+def link_verdicts(sizes: np.ndarray, paths: LinkPaths, own: float) -> pd.DataFrame:
+    """One row a pair: those that hold, then those that flip nearest to the size `own`, then the rest.
+
+    The index is the pair's position in `paths`.
+    """
     support = paths.support
     lowest, highest = support.min(axis=0), support.max(axis=0)
     verdict = np.select(
@@ -34,11 +37,13 @@ def link_verdicts(sizes: np.ndarray, paths: LinkPaths) -> pd.DataFrame:
         DEPENDS,
     )
     flips: list[tuple[float, ...]] = [()] * len(verdict)
+    remoteness = np.zeros(len(verdict))
     explanations = [_FIXED.get(word, "") for word in verdict]
     for pair in np.flatnonzero(verdict == DEPENDS):
         # Log odds run nearly straight between two sizes, where probabilities bend.
         path = support[:, pair].clip(1e-9, 1 - 1e-9)
         flips[pair] = tuple(crossings(sizes, np.log(path / (1 - path))))
+        remoteness[pair] = np.abs(np.log(np.divide(flips[pair], own))).min()
         faint = f"; its probability never passes {highest[pair]:.2f}" if highest[pair] < 0.7 else ""
         explanations[pair] = f"{_flip_words(flips[pair], present=path[0] >= 0.5)}{faint}."
     for pair in np.flatnonzero(verdict == HOLDS):
@@ -56,7 +61,7 @@ def link_verdicts(sizes: np.ndarray, paths: LinkPaths) -> pd.DataFrame:
         explanation=explanations,
     )
     group = pd.Categorical(verdict, _ORDER).codes
-    return table.iloc[np.lexsort((-support.mean(axis=0).round(9), group))]
+    return table.iloc[np.lexsort((-support.mean(axis=0).round(9), remoteness.round(9), group))]
 
 
 def _flip_words(flips: tuple[float, ...], *, present: bool) -> str:
@@ -92,6 +97,16 @@ def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
     if hidden:
         sentences.append(f"Cannot be examined under these constraints, so possibly related: {listing(hidden)}.")
     return sentences
+
+
+def steadiness_sentence(iss: float, low: float, high: float, points: int) -> str:
+    """How far the size may move from `iss`, given that no link flips at the `points` from `low` to `high`."""
+    around, stretch = f"Around size {size_text(iss)} the answer is", f"from {size_text(low, 2)} to {size_text(high, 2)}"
+    if points < 2:
+        return f"{around} not steady: links flip before the next size tried."
+    if high > 3 * low:
+        return f"{around} steady: no link flips {stretch}."
+    return f"{around} not steady: it stays the same only {stretch}."
 
 
 def change_sentences(changes: pd.DataFrame) -> list[str]:

@@ -114,20 +114,9 @@ def flags(sizes: Mapping[str, float], span: Span, font: int = 12) -> list[alt.Ch
     return layers
 
 
-def probability_colour(title: str) -> alt.Color:
+def probability_colour(*, legend: bool) -> alt.Color:
     """From clear to solid blue for the column `support`, on any background."""
-    return alt.Color(
-        "support:Q",
-        scale={"domain": [0, 1], "range": [f"{BLUE}12", BLUE], "interpolate": "rgb"},
-        legend={
-            "title": title,
-            "orient": "bottom",
-            "titleOrient": "left",
-            "titleLimit": 300,
-            "gradientLength": 130,
-            "gradientThickness": 10,
-            "values": [0, 0.5, 1],
-            "format": "~r",
-            "offset": 8,
-        },
-    )
+    key: Options = {"title": "Probability of a link", "orient": "bottom", "titleOrient": "left", "offset": 8}
+    key |= {"gradientLength": 130, "gradientThickness": 10, "values": [0, 0.5, 1], "format": "~r"}
+    scale = {"domain": [0, 1], "range": [f"{BLUE}12", BLUE], "interpolate": "rgb"}
+    return alt.Color("support:Q", scale=scale, legend=key if legend else None)

@@ -33,20 +33,22 @@ _STRIP = "Best network"
 _HEIGHT = 300
 
 
-def shown_links(sweep: Sweep, variable: str | None = None) -> pd.DataFrame:
+def shown_links(sweep: Sweep, variable: str = "") -> pd.DataFrame:
     """The rows of `sweep.verdicts` that the heat map shows: if not all fit, those that depend on the prior first."""
     verdicts = sweep.verdicts
-    if variable is not None:
+    if variable:
         verdicts = verdicts[(verdicts.parent == variable) | (verdicts.child == variable)]
     plausible = (verdicts.verdict != ABSENT) | (verdicts.highest >= 0.2) | (np.arange(len(verdicts)) < 8)
     verdicts = verdicts[plausible & (verdicts.verdict != "forbidden")]
     # Taking turns among the verdicts, with most turns to the one that matters, keeps each kind in the picture.
     pace = verdicts.verdict.map({DEPENDS: 1.0, HOLDS: 2.0}).fillna(6.0)
     turns = (verdicts.groupby("verdict").cumcount() + 1) * pace
-    return verdicts[turns.rank(method="first") <= MOST_LINKS]
+    shown = verdicts[turns.rank(method="first") <= MOST_LINKS]
+    strength = sweep.paths.support[:, shown.index].mean(axis=0).round(9)
+    return shown.iloc[np.lexsort((-strength, pd.factorize(shown.verdict)[0]))]
 
 
-def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | None = None) -> Layers:
+def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str = "") -> Layers:
     """Each link's probability at each size, under a strip that names the best network, with the verdicts at the side.
 
     With `chosen`, that size is framed and the chart has a selection called "size". With `variable`, only its
@@ -64,9 +66,10 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str | N
         alt.Tooltip("probability:Q", title="Probability", format=".3f"),
         alt.Tooltip("in_best:N", title="In the best network"),
     ]
-    legend = "Probability of a link" if sweep.points[0].probabilities else "In the best network"
     data = alt.Chart(frame[["iss", "left", "middle", "right", "link", "probability", "support", "in_best"]])
-    heat = data.mark_rect(cursor="pointer").encode(**x, y=y, color=probability_colour(legend), tooltip=tips)
+    heat = data.mark_rect(cursor="pointer").encode(
+        **x, y=y, color=probability_colour(legend=bool(sweep.points[0].probabilities)), tooltip=tips
+    )
     dots = data.transform_filter("datum.in_best").mark_circle(color=TEXT, size=22, opacity=0.9, aria=False)
     running = len(sweep.points) < len(sweep.planned) and not sweep.cancelled
     words = "…" if running else map(_short, links.verdict, links.flips)

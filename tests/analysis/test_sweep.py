@@ -57,6 +57,9 @@ def test_flips_and_changes_fall_where_the_engine_says(rats, paper):
         around = [cgapp.arrow_probabilities(rats, replace(prior, iss=flip * f), rules) for f in (0.97, 1.03)]
         assert around[0].links.loc[pair] < 0.5 < around[1].links.loc[pair]
     assert "2 links hold throughout and 2 depend on the prior" in sweep.verdict
+    assert sweep.steady_range(12) == (6.3, verdicts.flips["sex", "w2"][0])
+    assert "steady: no link flips from 6.3 to 71" in sweep.verdict
+    assert "not steady" in sweep.sentences_at(90)[1]
     assert len(sweep.changes) == 2
     for change in sweep.changes.itertuples():
         around = [cgapp.learn(rats, replace(prior, iss=change.iss * f), rules).networks[0] for f in (0.97, 1.03)]

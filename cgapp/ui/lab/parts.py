@@ -97,7 +97,7 @@ def caveats(notes: list[str], *, settled: bool) -> None:
             st.caption(text.plain(" ".join(notes)))
         return
     harder = [name for name, value in EFFORTS.items() if value > EFFORTS[state.memory().get("lab_effort", "Quick")]]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(text.plain(" ".join(notes)), icon=":material/casino:")
         if harder:
             st.button("Search harder", on_click=shell.action(lambda: state.memory().update(lab_effort=harder[0])))
@@ -124,14 +124,12 @@ def draw(arrows: Arrows, *, key: str, changes: Differences | None = None) -> Non
 
 def adopt_button(size: float, *, key: str) -> None:
     """A button that makes `size` the visitor's imaginary sample size."""
-
-    def adopt() -> None:
-        widgets.change_prior(iss=size)
-        state.notify(f"The imaginary sample size is now {size_text(size)}.")
-
     ours = state.current().prior.iss == size
     label = f"{size_text(size)} is your size" if ours else f"Use size {size_text(size)}"
-    st.button(label, key=key, type="primary", icon=":material/check:", disabled=ours, on_click=shell.action(adopt))
+    if st.button(label, key=key, type="primary", icon=":material/check:", disabled=ours):
+        widgets.change_prior(iss=size)
+        state.notify(f"The imaginary sample size is now {size_text(size)}.")
+        st.rerun()
 
 
 def spelled_out(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from cgapp.analysis.verdicts import ABSENT
 from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats import sweep_charts
 from cgapp.formats.differences import Differences
-from cgapp.ui import charts, jobs, state, text, widgets
+from cgapp.ui import charts, jobs, shell, state, text, widgets
 from cgapp.ui.lab import parts
 from cgapp.ui.lab.options import show_options, sweep_sizes
 from cgapp.ui.scheduler import Job
@@ -56,11 +56,21 @@ def _preview(sweep: Sweep) -> None:
 def _results(sweep: Sweep) -> None:
     own = sweep.at(state.current().prior.iss)
     parts.settle_positions(own.best)
-    chosen = sweep.at(state.memory().get("lab_size", own.iss)).iss
     headline, *details = sweep.sentences_at(state.current().prior.iss)
     st.markdown(f"##### {text.plain(headline)}", anchors=False)
     missed = bool((sweep.odds.log_odds > 1e-6).any())
     parts.caveats(sweep.caveats, settled=sweep.summary.converged.all() and not missed)
+    _path(sweep, details)
+    _curves(sweep)
+    _leaders(sweep)
+    _verdicts(sweep)
+
+
+@shell.fragment
+def _path(sweep: Sweep, details: list[str]) -> None:
+    """All that depends on the chosen point, so that choosing another redraws nothing else."""
+    own = sweep.at(state.current().prior.iss)
+    chosen = sweep.at(state.memory().get("lab_size", own.iss)).iss
     changes = parts.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
     small = parts.is_small()
     left, right = st.columns([5, 2], gap="medium")
@@ -72,9 +82,6 @@ def _results(sweep: Sweep) -> None:
     if not small:
         st.markdown(f"**The best network at size {size_text(chosen)}**")
         parts.draw(sweep.best(chosen), key="lab_graph", changes=changes)
-    _curves(sweep)
-    _leaders(sweep)
-    _verdicts(sweep)
 
 
 def _heatmap(sweep: Sweep, chosen: float) -> None:
@@ -82,15 +89,15 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
         for cell in st.session_state["lab_heatmap"].selection.get("size", ()):
             state.memory()["lab_size"] = cell["iss"]
 
-    variable = None
+    variable = ""
     if len(sweep.data.variables) > 8:
         variable = widgets.kept(
             st.selectbox,
             "Links to show",
             key="lab_variable",
-            default=None,
-            options=[None, *sweep.data.variables],
-            format_func=lambda name: "Links of all variables" if name is None else f"Links of {name}",
+            default="",
+            options=["", *sweep.data.variables],
+            format_func=lambda name: f"Links of {name}" if name else "Links of all variables",
             label_visibility="collapsed",
             width=280,
         )

@@ -115,9 +115,7 @@ def _heatmap(grid: PriorGrid) -> Layers:
     numbers = base.encode(text=alt.Text("support:Q", format=".2f"))
     sampled = next(iter(grid.points.values())).probabilities
     return alt.layer(
-        base.mark_rect().encode(
-            color=probability_colour("Probability of a link" if sampled else "In the best network")
-        ),
+        base.mark_rect().encode(color=probability_colour(legend=bool(sampled))),
         numbers.transform_filter("datum.in_best").mark_text(color=TEXT, fontSize=13, fontWeight="bold"),
         numbers.transform_filter("!datum.in_best").mark_text(color=TEXT, fontSize=12),
         height={"step": 32 if len(shown) <= 8 else 22},
