@@ -93,6 +93,8 @@ def main(seed):
     for words, frame in (("complete", rows), ("20% gaps", with_gaps(rows, 0.2))):
         times = [best_of(lambda name=name, frame=frame: model.predict(frame, name), 1) for name in table]
         show(f"predict, 100,000 rows, {words}, slowest target", max(times), 2, f"median {np.median(times):.3f} s")
+    for words, frame in (("50% gaps", with_gaps(rows, 0.5)), ("two measurements only", rows[["c1", "c2"]])):
+        show(f"predict, 100,000 rows, {words}", best_of(lambda frame=frame: model.predict(frame, "c8"), 1))
     data = cgapp.load(table, discrete=model.data.discrete, continuous=model.data.continuous)
     show("fit, 1,000,000 rows", best_of(lambda: cgapp.fit(data, model.arrows).packed))
     show("cross-validate, 20,000 rows, 10 folds", best_of(lambda: cgapp.cross_validate(model.data, [model.arrows]), 1))

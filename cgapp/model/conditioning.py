@@ -173,7 +173,7 @@ def _is_used(network: Packed, role: np.ndarray, variable: int) -> bool:
     return used
 
 
-@kernel
+@step
 def _propagate(
     network: Packed,
     question: Question,

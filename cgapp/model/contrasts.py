@@ -30,7 +30,8 @@ class Contrast(NamedTuple):
 
     @property
     def clarity(self) -> float:
-        return abs(self.size) / max(self.reach, 1e-300)
+        """How large the difference is, at the least."""
+        return abs(self.size) - 2 * self.reach
 
 
 def pooled(estimates: np.ndarray, reaches: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
@@ -60,7 +61,7 @@ class Strata:
         return np.array([self.mean(column, self.rows) for column in means.T]).T.reshape(means.shape)
 
     def clearest(self, quantity: np.ndarray, reach: np.ndarray) -> Contrast:
-        """The pair of levels whose difference is largest against its uncertainty, over the strata that have both."""
+        """The two levels that differ most once uncertainty is taken off, over the strata that have both."""
         seen = self.rows > 0
         totals = np.bincount(self.stratum, self.rows)[self.stratum[seen]]
 
@@ -76,7 +77,7 @@ class Strata:
         heights = by_pair(weight * quantity[seen], weight) / total
         variances = by_pair((weight * reach[seen]) ** 2, weight**2) / total / total
         sizes, reaches = heights.T - heights, np.sqrt(variances + variances.T)
-        clarity = np.where(np.triu(total > 1e-300, 1), np.abs(sizes) / np.maximum(reaches, 1e-300), -1)
+        clarity = np.where(np.triu(total > 1e-300, 1), np.abs(sizes) - 2 * reaches, -np.inf)
         first, second = pair = np.unravel_index(np.argmax(clarity), clarity.shape)
         middle = (heights[first, second] + heights[second, first]) / 2
         mixed = self._has_both_signs(quantity, reach, int(first), int(second))

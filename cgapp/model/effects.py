@@ -25,7 +25,7 @@ class ArrowEffect:
         text: The same in plain sentences. It holds names and levels as they are, unescaped.
         size, lower, upper: The estimate and its credible interval, in the child's own units. From a continuous parent
             it is the change per unit (near the middle of the data, if a column is transformed). From a discrete one it
-            is the difference between the two levels that differ most clearly, in probability if the child is discrete.
+            is the difference between the two levels that clearly differ most, in probability if the child is discrete.
             NaN where no rows can be compared.
         sign: 1 or −1 where the interval excludes zero, else 0. With two levels, the second is compared with the first.
         only_spread: The parent changes how much the child varies, but neither its average nor its slopes.
@@ -156,6 +156,7 @@ def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) 
         text += f" {parent} also changes how {child} depends on {', '.join(slopes)}."
     if spread:
         ratio = f"{child} varies {rounded(np.exp(spread.size))} times as widely {_between(family, parent, spread)}"
+        ratio += "" if transform.is_identity else ", on its transformed scale"
         gap = f"The averages hardly differ ({level * 100:g}% interval {rounded(ends[1])} to {rounded(ends[2])})."
         text = f"Only the spread differs: {ratio}. {gap}" if only_spread else f"{text} The spread differs too: {ratio}."
     size, lower, upper = ends.tolist()
@@ -173,5 +174,5 @@ def _between(family: DiscreteFamily | ContinuousFamily, parent: str, contrast: C
 
 
 def _notes(strata: Strata, contrast: Contrast, many_outcomes: bool = False) -> str:
-    chosen = " This is the clearest of the differences between levels." * (strata.levels > 2 or many_outcomes)
+    chosen = " Other levels differ less, or less clearly." * (strata.levels > 2 or many_outcomes)
     return chosen + " This is an average: the sign itself depends on the other parents." * contrast.mixed

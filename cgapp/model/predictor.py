@@ -149,12 +149,14 @@ class Predictor:
             raise InputError(f"Ask for a whole number of rows from 0 to {most:,}. For more, repeat with other seeds.")
         seeds = _seeds(seed)
         if len(self.members) == 1:
-            return self.data.encoding.decode(*draw_rows(self.members[0][0].packed, rows, seeds))
+            return self.data.encoding.decode(*draw_rows(self.members[0][0].packed, rows, seeds), copy=False)
         chosen = np.random.default_rng(seeds).choice(len(self.members), rows, p=self._weights)
         counts, own = np.bincount(chosen, minlength=len(self.members)), seeds.spawn(len(self.members))
         drawn = [draw_rows(model.packed, counts[at], own[at]) for at, (model, _) in enumerate(self.members)]
         order = np.argsort(np.argsort(chosen, kind="stable"))
-        return self.data.encoding.decode(*(np.hstack(parts)[:, order] for parts in zip(*drawn, strict=True)))
+        return self.data.encoding.decode(
+            *(np.hstack(parts)[:, order] for parts in zip(*drawn, strict=True)), copy=False
+        )
 
     def log_density(self, frame: pd.DataFrame) -> np.ndarray:
         """The log posterior predictive density of each row, in original units. A row's gaps are summed over."""

@@ -95,7 +95,7 @@ def test_predicting_filling_and_simulating(page, rats, tmp_path):
     tab(page, "Simulate")
     fill(page, "Rows", 250)
     np.testing.assert_allclose(download(page, "Download 250 rows").w2, model.sample(250).w2)
-    pick(page, "Average over the best networks")
+    pick(page, "Average networks")
     shows(page, "Weights, best first: 51%, 35%, 6%")  # the first six odds of Bøttcher’s Table 3, normalised
 
 
@@ -128,7 +128,9 @@ def test_odd_names_an_unseen_group_and_a_reversible_arrow(app, tmp_path):
     tab(app, "What if")
     for name, level in (("<b>x</b>", "*y*"), ("a.b[0]", "体重")):
         choose(app, "Variables to set", name)
-        choose(app, name, level)
+        app.get_by_test_id("stSelectbox").filter(has_text=name).locator("input").click()  # not its tag in the list
+        app.get_by_role("option", name=level).click()
+        settle(app)
     shows(app, "<b>x</b> is *y* and a.b[0] is 体重")
     shows(app, "Rests on the prior alone")
     pick(app, "Intervene")

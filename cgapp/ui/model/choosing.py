@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Fitted = TypeVar("Fitted", Model, Average)
 _ADDED = "model_added"
-_WEIGHTS = {False: "Posterior mass of the class", True: "Equal prior weight per class"}
+_WEIGHTS = {False: "By posterior mass", True: "Equal prior per class"}
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def predictor(choice: Choice) -> Predictor | None:
     found, data = choice.ranking, state.current().data
     if found is None or len(found.networks) < 2:
         return choice.model
-    about = "Several networks explain the data almost equally well. Their weighted average often predicts better."
-    if not widgets.kept(st.toggle, "Average over the best networks", key="model_average", default=False, help=about):
+    about = "Answer with the weighted average of the best few networks, which often predicts better than any one."
+    if not widgets.kept(st.toggle, "Average networks", key="model_average", default=False, help=about):
         return choice.model
     most = len(found.networks)
     count = widgets.kept(

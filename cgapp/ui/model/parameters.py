@@ -131,7 +131,7 @@ def _draw(family: Family, term: int) -> None:
         return
     if family.parents:
         shown = table.iloc[term :: len(names)].reset_index(drop=True).assign(group=groups)
-        chart = plots.estimates(shown, title, (0, 1) if discrete else _span(shown))
+        chart = plots.estimates(shown, title, (0, 1) if discrete else _span(shown), ", ".join(family.parents))
         charts.show(chart, name="parameters", frame=table, alt=title)
         _thin_note(family, len(positions))
         if not widgets.kept(
@@ -148,7 +148,7 @@ def _draw(family: Family, term: int) -> None:
             format_func=labels.get,
         )
     frame = curves(family, position, term)
-    chart = plots.two_curves(frame, title, ["Posterior: after the data", "Prior: before the data"], height=250)
+    chart = plots.two_curves(frame, title, ["Posterior", "Prior"], height=250)
     charts.show(chart, name="posterior", frame=frame, alt=f"Prior and posterior. {title}")
 
 
@@ -179,6 +179,7 @@ def _meaning(family: Family, term: int) -> str:
             words += f" It is on the transformed scale of {curved}, which reads as the original near the median."
     lines = family.parents or isinstance(family, DiscreteFamily)
     interval = "A line is a 90% credible interval: it holds the true value with 90% probability."
+    words += " The prior is the belief before the data, the posterior after."
     return f"{words} {interval if lines else 'The higher the curve, the more probable the value.'}"
 
 
@@ -218,7 +219,7 @@ def _table(family: Family) -> None:
         hide_index=True,
         column_config=columns
         | {
-            "group": text.plain(", ".join(family.parents)) or "Rows",
+            "group": ", ".join(family.parents) or "Rows",
             "term": "Level" if isinstance(family, DiscreteFamily) else "Parameter",
         },
     )

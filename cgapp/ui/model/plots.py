@@ -19,17 +19,19 @@ def _series(names: list[str], legend: bool = True) -> alt.Color:
     return alt.Color("series:N", scale={"domain": names, "range": [BLUE, GREY]}, legend=_LEGEND if legend else None)
 
 
-def _rows_axis(field: str) -> alt.Y:
-    return alt.Y(f"{field}:N", title=None, sort=None, axis={"labelLimit": 260, "labelOverlap": False})
+def _rows_axis(field: str, title: str | None = None, limit: int = 260) -> alt.Y:
+    above = {"titleAngle": 0, "titleAlign": "right", "titleX": -12, "titleY": -4, "titleLimit": limit}
+    axis = {"labelLimit": limit, "labelOverlap": False, "labelFlush": False, "titleFontSize": 12} | above
+    return alt.Y(f"{field}:N", title=title, sort=None, axis=axis)
 
 
 def _dots(count: int) -> dict:
     return {"color": BLUE, "size": 55 if count < 100 else 16, "opacity": 0.75 if count < 100 else 0.4}
 
 
-def estimates(table: pd.DataFrame, title: str, span: tuple[float, float]) -> Chart:
+def estimates(table: pd.DataFrame, title: str, span: tuple[float, float], groups: str | None = None) -> Chart:
     """Posterior and prior intervals for each `group` of a summary. Those that leave `span` run off the edge."""
-    names = ["Posterior: after the data", "Prior: before the data"]
+    names = ["Posterior", "Prior"]
     own = [
         table[["group", *columns]]
         for columns in (["estimate", "lower", "upper"], ["prior", "prior_lower", "prior_upper"])
@@ -41,7 +43,7 @@ def estimates(table: pd.DataFrame, title: str, span: tuple[float, float]) -> Cha
     frame = frame.assign(start=frame.lower.clip(*span), end=frame.upper.clip(*span))
     scale, numbers = {"domain": span, "nice": False, "zero": False}, ("estimate", "lower", "upper")
     base = alt.Chart().encode(
-        y=_rows_axis("group"),
+        y=_rows_axis("group", groups),
         yOffset=alt.YOffset("series:N", scale={"domain": names, "paddingOuter": 0.5}),
         color=_series(names),
         tooltip=["group:N", "series:N", *(alt.Tooltip(f"{name}:Q", format=_DIGITS) for name in numbers)],
@@ -77,9 +79,7 @@ def two_shares(frame: pd.DataFrame, *, height: int) -> Chart:
     frame = frame.set_axis(["level", "share", "other"][: frame.shape[1]], axis=1)
     frame = frame.assign(end=frame.iloc[:, 1:].max(axis=None))
     x = alt.X("share:Q", title=None, axis=None, scale={"domain": [0, 1.3 * frame.end.max()], "nice": False})
-    base = alt.Chart().encode(
-        y=alt.Y("level:N", title=None, sort=None, axis={"labelLimit": 130, "labelOverlap": False})
-    )
+    base = alt.Chart().encode(y=_rows_axis("level", limit=110))
     labels = base.mark_text(align="left", dx=6, color=TEXT).encode(x="end:Q", text=alt.Text("share:Q", format=".1%"))
     ticks = [base.mark_tick(color=TEXT, thickness=2, opacity=0.8).encode(x="other:Q")] if "other" in frame else []
     return alt.layer(base.mark_bar(color=BLUE, opacity=0.75).encode(x=x), *ticks, labels, data=frame, height=height)

@@ -89,7 +89,7 @@ def _forecast(
             words += (
                 f" Where it is known, the most probable level is right in **{np.mean((best == truth)[known]):.0%}**."
             )
-        chart, about = _levels_chart(answers, best)
+        chart, about = _levels_chart(answers, truth)
     else:
         if known.any():
             error = np.sqrt(np.mean((answers["mean"] - truth)[known] ** 2))
@@ -138,11 +138,13 @@ def _values_chart(answers: pd.DataFrame, truth: np.ndarray, target: str) -> tupl
     return plots.against_diagonal(frame, f"Actual {target}", f"Predicted {target}"), about
 
 
-def _levels_chart(answers: pd.DataFrame, best: np.ndarray) -> tuple[object, str]:
-    chosen = np.bincount(best, minlength=answers.shape[1]) / len(best)
-    frame = pd.DataFrame({"level": answers.columns, "chosen": chosen, "expected": answers.mean().to_numpy()})
+def _levels_chart(answers: pd.DataFrame, truth: np.ndarray) -> tuple[object, str]:
+    frame = pd.DataFrame({"level": answers.columns, "expected": answers.mean().to_numpy()})
+    about = "Bars show each level’s probability, averaged over the rows."
+    if not np.isnan(truth).any():
+        frame["actual"] = np.bincount(truth.astype(int), minlength=len(frame)) / len(truth)
+        about += " Ticks show its actual share."
     frame = frame.loc[frame.expected.nlargest(12).index].sort_index()
-    about = "Bars: the share of rows in which each level is the most probable. Ticks: its average probability."
     return plots.two_shares(frame, height=30 + 30 * len(frame)), about
 
 

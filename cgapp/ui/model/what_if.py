@@ -128,7 +128,7 @@ def _number(data: Dataset, name: str, key: str) -> float:
         if not low - step / 20 <= value <= high + step / 20
         else "The data run"
     )
-    st.caption(f"{outside} from {low:.7g} to {high:.7g}.")
+    st.caption(f"{outside} from {round(low, 4 - power) + 0:.10g} to {round(high, 4 - power):.10g}.")
     return value
 
 
@@ -232,7 +232,7 @@ def _cautions(data: Dataset, result: WhatIf, observe: dict[str, Any], intervene:
 
 def _card(card: _Card, compare: bool) -> None:
     now, usual = card.now, card.usual
-    with st.container(border=True, width=282, gap="xxsmall"):
+    with st.container(border=True, width=260, gap="xxsmall"):
         noise = 4 * (now.error + usual.error) / (now.sd if isinstance(now, ContinuousAnswer) else 1)
         same = " :gray[· no clear change]" if noise else " :gray[· unchanged]"
         st.markdown(f"**{text.plain(card.name)}**{same * (compare and card.change < max(noise / 2, 1e-4))}")
