@@ -24,7 +24,8 @@ def draw(chart: Any, **options: Any) -> Any:
         chart = chart.to_dict(validate=False)
         if chart.get("config") == {"view": {"continuousWidth": 300, "continuousHeight": 300}}:
             del chart["config"]  # Altair's default size, where the page's should hold
-    return st.vega_lite_chart(spec=chart, **{"width": "stretch"} | options)
+    options.setdefault("width", "stretch")
+    return st.vega_lite_chart(spec=chart, **options)
 
 
 def show(

@@ -51,7 +51,9 @@ def result(
         job = None
     if job is None and last is not None and last.inputs == inputs:
         job = space.jobs[name] = last
-    if job is None and auto and (auto == "always" or last is None or last.seconds < _QUICK or _is_small()):
+    unasked = auto and (auto == "always" or last is None or last.seconds < _QUICK or _is_small())
+    # The button has no callback, because Streamlit would keep it, and the table with it, long after the click.
+    if (job is None and unasked) or st.session_state.get(f"start_{name}"):
         job = _start(name, inputs, work)
     if job is not None:
         job.done.wait(job.created + _PATIENCE - time.monotonic())
@@ -59,12 +61,11 @@ def result(
     outcome = finished(name, inputs)
 
     with st.empty():  # one slot whatever it holds, so that the rest of the page keeps its place
-        start = shell.action(_start, name, inputs, work)
         if running:
             with st.container(key=f"status_{name}"):
                 _watch(name, outcome is not None and not outcome.fresh, preview)
         elif job is None or job.error or job.cut_short:
-            _offer(name, job, outcome, button, start)
+            _offer(name, job, outcome, button)
     return None if running and preview else outcome
 
 
@@ -81,7 +82,7 @@ def value(name: str, inputs: tuple, work: Callable[[Job], T]) -> T | None:
 def finished(name: str, inputs: tuple | None = None) -> Outcome | None:
     """The latest result called `name`, without starting or drawing anything. It is fresh if made from `inputs`."""
     job = _last(name)
-    return job and Outcome(job.value, inputs is None or job.inputs == inputs, job.inputs, job.seconds)
+    return Outcome(job.value, inputs is None or job.inputs == inputs, job.inputs, job.seconds) if job else None
 
 
 def _last(name: str) -> Job | None:
@@ -99,13 +100,14 @@ def _is_small() -> bool:
 
 def _start(name: str, inputs: tuple, work: Callable[[Job], Any]) -> Job:
     space = workspace()
-    if name in space.jobs and not space.jobs[name].done.is_set():
-        space.jobs[name].cancel()
-    job = space.jobs[name] = _SCHEDULER.start(space.token, inputs, work, heavy=not _is_small())
+    jobs = space.jobs  # a new table replaces this dictionary, so a job on the old one can never be taken for its own
+    if name in jobs:
+        jobs[name].cancel()
+    job = jobs[name] = _SCHEDULER.start(space.token, inputs, work, heavy=not _is_small())
     return job
 
 
-def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str, start: Callable[[], None]) -> None:
+def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str) -> None:
     """Say why there is no complete, matching result, beside the button that gets one."""
     with st.container(horizontal=True, vertical_alignment="center", key=f"status_{name}"):
         stale = "What is shown below no longer matches your choices." if outcome and not outcome.fresh else ""
@@ -115,7 +117,7 @@ def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str, sta
             st.warning(stale, icon=":material/history:")
         elif job is not None:
             st.info("Stopped early. This is what was found by then." if outcome else "Stopped.", icon=":material/stop:")
-        st.button(button, key=f"start_{name}", type="primary", icon=":material/play_arrow:", on_click=start)
+        st.button(button, key=f"start_{name}", type="primary", icon=":material/play_arrow:")
 
 
 @st.fragment(run_every=0.4)

@@ -127,7 +127,7 @@ def known_networks(ranking: "Ranking | None" = None) -> dict[str, Arrows]:
     """The networks of `ranking` (by default the visitor's, if up to date), the prior network and the named ones."""
     analysis, found = state.current(), ranking or latest_ranking()
     networks = {rank_label(rank): network.arrows for rank, network in enumerate(found.networks if found else (), 1)}
-    networks["Prior network"] = analysis.prior.network
+    networks["Prior network"] = tuple(analysis.prior.network)
     return networks | {
         f"{label} (named)" if label in networks else label: arrows for label, arrows in analysis.named.items()
     }

@@ -59,7 +59,9 @@ def test_from_an_upload_of_the_rats_to_tables_3_and_5(app, tmp_path):
 def test_explaining_naming_and_adopting_a_network(visit):
     page = visit("networks")
     click_arrow(page, GRAPH, "w1", "w2")
-    expect(page.locator(".st-key-explanation")).to_contain_text("0.43")  # least squares gives a slope of 0.43
+    rats = examples.rats()
+    slope = np.polyfit(rats["w1"], rats["w2"], 1)[0] * 24 / (24 + 11)  # shrunk by ν − 1 rows with no slope
+    expect(page.locator(".st-key-explanation")).to_contain_text(f"w2 is {slope:.3f} higher")
 
     page.locator(".st-key-card_2").get_by_role("button", name="Enlarge").click()
     expect(page.get_by_text("odds of 0.68 against the best. Adds sex → w2.")).to_be_visible()

@@ -3,7 +3,10 @@ from playwright.sync_api import expect
 from tests.browser.driving import drag_arrow, drawn_arrows, fill, go, listed_odds, open_tab, press, settle
 
 TABLE_5 = ["1", "0.59", "0.38", "0.34"]
-KEEP_SOCKET = "window.WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.socket = this; } }"
+# The third protocol names the session to resume. Without it the server opens a new one, as after a long outage.
+KEEP_SOCKET = """window.WebSocket = class extends WebSocket {
+    constructor(url, protocols) { super(url, protocols.slice(0, 2)); window.socket = this; }
+}"""
 
 
 def test_a_refresh_and_a_lost_connection_lose_nothing_and_the_address_opens_nothing(visit):
@@ -16,6 +19,7 @@ def test_a_refresh_and_a_lost_connection_lose_nothing_and_the_address_opens_noth
 
     with page.expect_websocket():
         page.evaluate("socket.close()")
+    page.wait_for_function("socket.readyState === WebSocket.OPEN")
     settle(page)
     drag_arrow(page, "prior_graph", "w1", "w2")
     go(page, "Networks")

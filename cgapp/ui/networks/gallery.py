@@ -1,6 +1,6 @@
 """The ranked networks as pictures, like the paper's tables, and as numbers."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
@@ -100,9 +100,10 @@ def _differences(best: "Network", network: "Network") -> Differences:
 
 def _card(rank: int, network: "Network", best: "Network", wide: bool) -> None:
     data, differences = state.current().data, _differences(best, network)
-    equivalents = f" · {text.big(network.equivalent)} equivalent" if (network.equivalent or 1) > 1 else ""
-    st.markdown(f":gray[No. {rank}] &nbsp; odds **{text.odds(network.log_odds)}**:gray[{equivalents}]")
-    marks = {"reversible": network.reversible, **differences.marks}
+    size = network.equivalent or 1
+    equivalents = f" :gray[· {text.big(size)} equivalent]" if size > 1 else ""
+    st.markdown(f":gray[No. {rank}] &nbsp; odds **{text.odds(network.log_odds)}**{equivalents}")
+    marks: dict[str, Any] = {"reversible": network.reversible, **differences.marks}
     if wide and (near := differences.variables):
         nodes = Nodes([name for name in data.variables if name in near], data.discrete)
         among = [arrow for arrow in network.arrows if near.issuperset(arrow)]

@@ -1,6 +1,6 @@
 """The large drawing at the top of the Networks page, and what is said beside it."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -60,9 +60,8 @@ def panel(ranking: "Ranking") -> None:
         gaps = _cautions(arrows)
         with drawing:
             labels = dict.fromkeys(gaps, "gaps")
-            selected = graph.view(
-                arrows, key=_GRAPH, reversible=reversible, labels=labels, legends=_LEGENDS, **differences.marks
-            )
+            marks: dict[str, Any] = differences.marks
+            selected = graph.view(arrows, key=_GRAPH, reversible=reversible, labels=labels, legends=_LEGENDS, **marks)
         with explanation, shell.guard():
             _explain(ranking, arrows, selected, gaps)
 
