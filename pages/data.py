@@ -22,7 +22,7 @@ views = {
     "File": sources.reading_options,
 }
 if state.TRUE_NETWORK in analysis.named:
-    views[state.TRUE_NETWORK] = lambda _: overview.true_network()
+    views[state.TRUE_NETWORK] = lambda data: overview.true_network()
 chosen, pane = widgets.tabs(list(views), key=review.TAB_KEY)
 with pane:
     views[chosen](analysis.data)

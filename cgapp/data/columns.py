@@ -141,8 +141,13 @@ def _among(texts: pa.Array, marks: frozenset[str]) -> np.ndarray:
 
 def _from_text(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, spelling: Spelling) -> Numbers | None:
     """The column as numbers or dates, if that is what its cells are, a few stray ones apart."""
-    filled = ~_among(texts, NUMBER_MARKS) & (counts > 0)
-    is_date = counts[look_like_dates(texts)].sum() > 0.8 * counts[filled].sum()
+    # A glance tells dates from numbers, and turns away a million identifiers at little cost.
+    glance = texts.take(np.arange(0, len(texts), max(1, len(texts) // MANY_TEXTS)))
+    glance = glance.filter(~_among(glance, NUMBER_MARKS))
+    is_date = 2 * look_like_dates(glance).sum() > len(glance)
+    may_be_words = len(texts) > MANY_TEXTS and not is_date and not spelling.numeric
+    if may_be_words and np.isnan(parse_numerals(glance).numbers).mean() > 0.5:
+        return None
     decimal, day_first, doubts = ".", True, {}
     if is_date:
         dates = parse_dates(texts, spelling.day_first)
@@ -155,11 +160,13 @@ def _from_text(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, spelling:
         if numerals.doubtful:
             doubts["decimal"] = f"“{numerals.doubtful}” was read with a decimal point; it could have a decimal comma."
     read = ~np.isnan(values)
-    stray = filled & ~read
+    stray = ~read & (counts > 0)
+    answers = stray.copy()
+    answers[stray] = ~_among(texts.filter(stray), MARKS)
+    stray[stray.copy()] = ~_among(texts.filter(stray), NUMBER_MARKS)
     if not spelling.numeric:
         kinds = len(np.unique(values[read]))
         # Among a few codes, "3+" or "None" is one more code.
-        answers = ~read & ~_among(texts, MARKS) & (counts > 0)
         if kinds == 0 or (answers.any() and (spelling.numeric is False or (kinds <= FEW_VALUES and not is_date))):
             return None
         if counts[stray].sum() > counts[read].sum() or stray.sum() > max(3, 0.25 * kinds):

@@ -1,6 +1,7 @@
 """Dates: reading them from text, and turning them into a number or a period. Inside, a date is days since 1970."""
 
 import calendar
+import contextlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,9 @@ def look_like_dates(texts: pa.Array) -> np.ndarray:
 
 def parse_dates(texts: pa.Array, day_first: bool | None = None) -> Dates:
     """Read tidy texts as dates. Unless `day_first` says, day and month stand in the order that reads more of them."""
+    with contextlib.suppress(pa.ArrowInvalid):  # plain ISO dates, as programs write them, need none of the rest
+        plain = pc.cast(pc.if_else(pc.greater(pc.binary_length(texts), 5), texts, None), pa.timestamp("ms"))
+        return Dates(days_of(plain.to_pandas()), day_first is not False, None)
     texts = pc.if_else(look_like_dates(texts), texts, None)
     parts = pc.extract_regex(texts, r"^(?P<a>\d{1,2})[-/.](?P<b>\d{1,2})[-/.]").drop_null()
     first, second = (pc.cast(parts.field(name), pa.int64()).to_numpy() for name in "ab")

@@ -22,7 +22,7 @@ def decide(table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> tuple
     """What becomes of each column, and the places of the rows to use."""
     decisions = without_copies(with_ties_binned(_kinds(table, choices, memo), choices), choices)
     decisions, used = settle_gaps(decisions, choices, len(table))
-    return with_transforms(decisions, used, choices), used
+    return with_transforms(decisions, choices, memo), used
 
 
 def decisions_under(

@@ -76,7 +76,7 @@ class Factor:
     def _place(self, label: str, gap: int) -> int:
         if label in self._places:
             return self._places[label]
-        return gap if label.lower() in MARKS else self._places.get(folded(label), _UNKNOWN)
+        return gap if label.lower() in MARKS or label in ("inf", "-inf") else self._places.get(folded(label), _UNKNOWN)
 
     def _derive(self, texts: pa.Array, gap: int) -> np.ndarray:
         """Levels for texts that are no level's name, but numbers or dates."""
@@ -182,8 +182,8 @@ class Encoding:
         values = np.empty((len(self.measures), len(frame)))
         for row, (name, factor) in zip(codes, self.factors.items(), strict=True):
             row[:] = factor.encode(frame.iloc[:, places[name]], gaps_as_levels) if name in places else -1
-        for row, (name, measure) in zip(values, self.measures.items(), strict=True):
-            row[:] = (
+        for line, (name, measure) in zip(values, self.measures.items(), strict=True):
+            line[:] = (
                 measure.transform.forward(measure.numbers(frame.iloc[:, places[name]])) if name in places else np.nan
             )
         return codes, values

@@ -15,7 +15,7 @@ from cgapp.words import counted
 Arrow = tuple[str, str]
 
 _SCREEN_ROWS = 512
-_SAMPLE_ROWS = 20_000
+_SAMPLE_ROWS = 5_000
 _FEW_ROWS = 5
 _SENTINELS = (-9999, -999, -99, -9, 99, 999, 9999, 99999)
 
@@ -90,11 +90,15 @@ def collinear_sets(data: Dataset) -> list[tuple[str, ...]]:
     z = np.array([data.decisions[name].cells[rows] for name in names])
     z -= z.mean(axis=1, keepdims=True)
     z /= np.maximum(np.linalg.norm(z, axis=1, keepdims=True), 1e-300)
-    residual = z @ z.T
-    correlation, basis, sets = residual.copy(), [], []
+    correlation = z @ z.T
+    # Cholesky's factor, a row at a time, passing over each column that those before it explain.
+    factor = np.zeros_like(correlation)
+    basis: list[int] = []
+    sets = []
     for place, name in enumerate(names):
-        if residual[place, place] > 1e-10:
-            residual -= np.outer(residual[place], residual[place] / residual[place, place])
+        residual = correlation[place, place:] - factor[:place, place] @ factor[:place, place:]
+        if residual[0] > 1e-10:
+            factor[place, place:] = residual / np.sqrt(residual[0])
             basis.append(place)
         elif basis:
             weights = np.linalg.solve(correlation[np.ix_(basis, basis)], correlation[basis, place])
@@ -127,7 +131,7 @@ def gap_labels(data: Dataset, arrows: Iterable[Arrow]) -> dict[Arrow, str]:
             continue
         gaps = {name: data.codes[data.discrete.index(name)] == level for name, level in levels.items()}
         first, *second = gaps.values()
-        if second and np.count_nonzero(first & second[0]) >= 0.8 * max(1, np.count_nonzero(first | second[0])):
+        if second and np.count_nonzero(first & second[0]) >= 0.8 * np.count_nonzero(first | second[0]) > 0:
             labels[parent, child] = f"“{parent}” and “{child}” are missing together."
             continue
         for name, gap in gaps.items():

@@ -108,7 +108,7 @@ def _relief(
 
 def _is_constant(decision: Decision, used: np.ndarray | None) -> bool:
     if used is None:
-        return decision.kind == "discrete" and np.count_nonzero(decision.counts) < 2
+        return decision.kind == "discrete" and bool(np.count_nonzero(decision.counts) < 2)
     first = decision.cells[used[0]]
     return bool((decision.cells[used[:64]] == first).all() and (decision.cells[used] == first).all())
 

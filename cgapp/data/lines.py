@@ -24,11 +24,15 @@ def rows_on_lines(decisions: list[Decision]) -> Iterator[tuple[Decision, Decisio
     means, sds = np.array([(shape.mean, shape.sd) for shape in shapes]).T
     rounding = 1e-9 + 1e-13 * np.abs(means) / sds
 
-    def standardised(place: int, step: int = 1) -> np.ndarray:
-        return (decisions[place].cells[::step] - means[place]) / sds[place]
+    def standardised(place: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return (decisions[place].cells[rows] - means[place]) / sds[place]
+
+    # Drawn at random, because neighbours in a sorted or periodic table are no fair sample.
+    total = len(decisions[0].cells)
+    sample = np.random.default_rng(0).choice(total, min(total, _CLOSE_ROWS), replace=False)
 
     def steps(places: range | list[int], rows: int) -> np.ndarray:
-        return np.diff([standardised(place, max(1, len(decisions[0].cells) // rows)) for place in places])
+        return np.diff([standardised(place, sample[:rows]) for place in places])
 
     quick = steps(range(len(decisions)), _QUICK_ROWS)
     slopes = dict(_common_slopes(quick, _moving_together(quick), rounding, 1 / 16))
@@ -48,8 +52,8 @@ def rows_on_lines(decisions: list[Decision]) -> Iterator[tuple[Decision, Decisio
 
 def _moving_together(steps: np.ndarray) -> np.ndarray:
     """The pairs that mostly move together, or mostly apart, from row to row. One bit a step makes that cheap."""
-    up, down = (np.packbits(moves, axis=1) for moves in (steps > 0, steps < 0))
-    up, down = (np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64).T for bits in (up, down))
+    padded = np.pad(steps, ((0, 0), (0, -steps.shape[1] % 64)))
+    up, down = (np.packbits(moves, axis=1).view(np.uint64).T for moves in (padded > 0, padded < 0))
     together = apart = np.zeros((len(steps), len(steps)), np.int16)
     for ups, downs in zip(up, down, strict=True):
         together = together + np.bitwise_count(ups[:, None] & ups | downs[:, None] & downs)

@@ -5,7 +5,7 @@ import mmap
 import os
 import zipfile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -16,7 +16,7 @@ from cgapp.data.delimited import LARGE_BYTES, decode, read_delimited, read_large
 from cgapp.data.limits import MAX_BYTES, check_archive, check_bytes, check_size, unpacked
 from cgapp.errors import InputError
 
-Source = str | os.PathLike[str] | IO[Any] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | IO[Any] | pd.DataFrame
 
 FILE_TYPES = (
     *("csv", "tsv", "tab", "txt", "dat", "data", "prn", "xlsx", "xlsm", "xls", "ods", "parquet"),

@@ -86,6 +86,15 @@ def test_stray_words_among_numbers_are_named():
     assert any("“broken” in row 7, “see note” in row 100" in note for note in data.notes)
 
 
+def test_columns_with_very_many_distinct_texts():
+    numbers, days = draws().normal(size=12_000), pd.date_range("1990-01-01", periods=12_000)
+    texts = {"key": [f"k{i}" for i in range(12_000)], "x": ["broken", *map(str, numbers[1:])], "day": days.astype(str)}
+    data = load(pd.DataFrame(texts), dates={"day": "weekday"})
+    assert data.variables == ("x", "day")
+    assert data.values[0].tolist() == numbers[1:].tolist()
+    assert data.frame.day.tolist() == days[1:].strftime("%a").tolist()
+
+
 def test_a_code_for_missing_is_pointed_out_and_can_be_declared():
     table = clean().assign(weight=lambda t: t.weight.mask(t.index < 2, -999))
     assert any("holds -999" in note for note in load(table).notes)

@@ -52,12 +52,12 @@ def choose_source() -> None:
         with st.container(horizontal=True, gap="xsmall"):
             for label, (_, about) in _EXAMPLES.items():
                 st.button(label, help=about, on_click=shell.action(open_example, label, at="source"))
-            if (label := _open_example_label()) is not None:
-                reset = shell.action(open_example, label, at="source")
+            if (current := _open_example_label()) is not None:
+                reset = shell.action(open_example, current, at="source")
                 about = "Back to the example's own columns, prior and constraints."
                 st.button("Reset", type="tertiary", icon=":material/restart_alt:", help=about, on_click=reset)
-        if label is not None:
-            st.caption(text.plain(examples.CREDITS[_EXAMPLES[label][0]]))
+        if current is not None:
+            st.caption(text.plain(examples.CREDITS[_EXAMPLES[current][0]]))
     if file is not None:
         with st.spinner(f"Reading {text.plain(file.name)}", show_time=True):
             shell.action(_open_upload, file.getvalue(), file.name, at="source")()
@@ -112,7 +112,7 @@ def change_reading(option: str, value: Any) -> None:
     if option == "sheet":
         _open_file(content, data.name, {"sheet": value})
         return
-    reading = {key: choices.get(key) for key in (*READING_OPTIONS, "decimal")}
+    reading: dict[str, Any] = {key: choices.get(key) for key in (*READING_OPTIONS, "decimal")}
     fresh = load(io.BytesIO(content), name=data.name, **reading)
     state.change_data(revise(fresh, choices) if fresh.table.columns.equals(data.table.columns) else fresh)
 
