@@ -36,23 +36,18 @@ def best_of(call, runs=3):
 
 
 def pybnesian(task, table, model):
-    """Its best time on the same network and rows, or None; and a note.
-
-    Its `sample` sometimes crashes the process, so it gets a few processes in which to finish three runs.
-    """
+    """Its best time on the same network and rows, or None; and a note."""
     python = os.environ.get("PYBNESIAN_PYTHON", sys.executable)
     if subprocess.run([python, "-c", "import pybnesian"], capture_output=True).returncode:
         return None, "PyBNesian not found"
-    times, crashes = [], 0
+    # Its `sample` usually crashes on a million rows, unless the allocator never hands memory back.
+    keep_memory = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "4000000000"} if task == "sample" else {}
     with tempfile.TemporaryDirectory() as folder:
         table.to_parquet(path := Path(folder, "table.parquet"))
         command = [python, "-c", _PYBNESIAN, path, json.dumps(model.arrows), str(model.rows), task]
-        while len(times) < 3 and crashes < 10:
-            done = subprocess.run(command, stdout=subprocess.PIPE)
-            times += map(float, done.stdout.split())
-            crashes += done.returncode != 0
-    note = f"PyBNesian {min(times):.3f} s" if times else "PyBNesian never finished"
-    return min(times, default=None), note + f" (crashed {crashes}×)" * bool(crashes)
+        done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | keep_memory)
+    best = min(map(float, done.stdout.split()), default=None)
+    return best, f"PyBNesian {best:.3f} s" if best else "PyBNesian crashed"
 
 
 def workload(discrete, continuous, rows, fitted_rows, seed):
