@@ -1,7 +1,9 @@
 """Runs the app's server in this process."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from streamlit import net_util
 
@@ -23,8 +25,8 @@ def stay_offline() -> None:
     vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
 
 
-def run_server(address: str, port: int, allowed_hosts: Sequence[str]) -> None:
-    """Serve until interrupted. All other options come from the .streamlit/config.toml beside app.py."""
+def run_server(address: str, port: int, allowed_hosts: Sequence[str]) -> NoReturn:
+    """Serve until interrupted, then end the process. Other options come from the .streamlit/config.toml beside app.py."""
     from streamlit.web.cli import main
 
     stay_offline()
@@ -32,4 +34,5 @@ def run_server(address: str, port: int, allowed_hosts: Sequence[str]) -> None:
     options += [f"--server.allowedHosts={host}" for host in allowed_hosts]
     # The command prints the addresses and opens the browser itself.
     options += ["--server.headless=true", "--logger.hideWelcomeMessage=true"]
-    main(["run", str(app_script()), *options], prog_name="cgapp")
+    main(["run", str(app_script()), *options], prog_name="cgapp", standalone_mode=False)
+    os._exit(0)  # a normal exit would wait for the thread pool, and so for a visitor's sweep

@@ -1,6 +1,7 @@
 """Every connection here goes to 127.0.0.1; other names appear only in the Host header."""
 
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -50,6 +51,8 @@ def test_by_default_it_listens_on_loopback_and_answers_to_its_own_names_only(tmp
         assert "Others" not in printed
         answers = [handshake(port, host) for host in ("localhost", "127.0.0.1", "rebound.example")]
         assert answers == [ACCEPTED, ACCEPTED, REFUSED]
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
 
 
 def test_with_host_it_prints_addresses_that_the_allow_list_accepts(tmp_path):
