@@ -52,14 +52,14 @@ def library(seed):
 
 
 def control_times(tab):
-    """Seconds for each click along each control of the open lesson. Every setting is new to the server."""
+    """Seconds for each click along each control of the open lesson."""
     lesson = tab.locator(".st-key-lesson")
     for slider in lesson.get_by_test_id("stSlider").all():
         for share in (0.95, 0.05, 0.6):
             box = slider.bounding_box()
             tab.mouse.click(box["x"] + share * box["width"], slider.get_by_role("slider").bounding_box()["y"] + 1)
             yield since_gesture(tab)
-    for group in range(lesson.get_by_test_id("stButtonGroup").count()):
+    for group in reversed(range(lesson.get_by_test_id("stButtonGroup").count())):  # the first can hide the second
         buttons = lesson.get_by_test_id("stButtonGroup").nth(group).locator("button")
         for place in range(1, buttons.count()):
             buttons.nth(place).click()
@@ -72,7 +72,7 @@ def lessons():
         tab = new_tab()
         tab.goto(f"{url}/sensitivity")  # as in use, the kernels are loaded before a control is touched
         tab.get_by_text("Verdict on each link").wait_for()
-        for name in LESSONS:
+        for name in sorted([*LESSONS, "rats&step=6", "equivalence&part=count"]):
             tab.goto(f"{url}/lessons?lesson={name}")
             tab.locator(".st-key-lesson_takeaway").wait_for()
             settle(tab)

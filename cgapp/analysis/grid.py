@@ -84,7 +84,7 @@ class PriorGrid:
 
     @property
     def verdict(self) -> str:
-        """How far the priors agree, in plain words."""
+        """How far the priors agree, in plain words. A prior supports a link that is more probable than not."""
         order = np.argsort(-self.paths.support.mean(axis=0).round(9), kind="stable")
         support, pairs = self.paths.support[:, order], self.paths.pairs.iloc[order]
         free = (pairs.rule == "").to_numpy()
@@ -95,8 +95,8 @@ class PriorGrid:
             f"{counted(len(self.points), 'setting')} {'give' if len(self.points) > 1 else 'gives'} {agreement}."
         ]
         groups = {
-            "More probable than not in all of them": always,
-            "In only some": ever & ~always,
+            "Supported by all of them": always,
+            "Supported by only some": ever & ~always,
             "Cannot be examined": (pairs.rule == "cannot be examined").to_numpy(),
         }
         sentences += [

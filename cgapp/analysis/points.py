@@ -138,8 +138,9 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
     sure = weight[parent, child] > 9 * weight[child, parent] if points[0].probabilities else False
     directed = allowed[parent, child] & (sure | ~allowed[child, parent])
     labels = pd.Series(names, dtype="str").array
-    pairs = pd.DataFrame({"parent": labels[parent], "child": labels[child], "rule": rule})
-    pairs.insert(0, "link", pairs.parent + pd.Series(np.where(directed, " → ", " – "), dtype="str") + pairs.child)
+    left, right = np.where(directed, parent, first), np.where(directed, child, second)
+    link = labels[left] + pd.Series(np.where(directed, " → ", " – "), dtype="str") + labels[right]
+    pairs = pd.DataFrame({"link": link, "parent": labels[parent], "child": labels[child], "rule": rule})
     return LinkPaths(pairs, probability, direction, best[:, parent, child] | best[:, child, parent])
 
 

@@ -23,7 +23,7 @@ def test_the_usual_prior_networks_give_tables_3_to_8(rats, paper):
     assert best.log_score.to_dict() == pytest.approx(TABLES_3_TO_8, abs=1e-6)
     links = grid.links.set_index(["prior", "iss", "link"]).probability
     assert links["Sex", 2000, "sex → w1"] == pytest.approx(0.728640388, abs=1e-6)
-    assert "in all of them: drug → w1 and w1 → w2." in grid.verdict
+    assert "by all of them: drug → w1 and w1 → w2." in grid.verdict
 
 
 def test_drawn_and_named_networks_join_without_replacing_any(rats):

@@ -11,6 +11,7 @@ from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats import sweep_charts
 from cgapp.formats.differences import Differences
 from cgapp.ui import charts, jobs, shell, state, text, widgets
+from cgapp.ui.constraints.allowed import unexaminable
 from cgapp.ui.lab import parts
 from cgapp.ui.lab.options import show_options, sweep_sizes
 from cgapp.ui.scheduler import Job
@@ -61,6 +62,7 @@ def _results(sweep: Sweep) -> None:
     missed = bool((sweep.odds.log_odds > 1e-6).any())
     parts.caveats(sweep.caveats, settled=sweep.summary.converged.all() and not missed)
     _path(sweep, details)
+    unexaminable(sweep.unexaminable, key="lab")
     _curves(sweep)
     _leaders(sweep)
     _verdicts(sweep)

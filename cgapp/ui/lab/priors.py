@@ -71,7 +71,9 @@ def show_priors() -> None:
         parts.caveats(grid.caveats, settled=all(point.settled for point in grid.points.values()))
         chart = _heatmap(grid)
         charts.show(chart, name="priors side by side", frame=lambda: grid.links, alt="Each link under each prior")
-        st.caption(f"{_KINDS[kind]} Bold numbers are links of the best network.")
+        st.caption(
+            f"{_KINDS[kind]} A link is supported if it is more probable than not, and bold if the best network has it."
+        )
         _gallery(grid, with_networks=kind == "Prior network")
 
 
