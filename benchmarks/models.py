@@ -40,14 +40,18 @@ def pybnesian(task, table, model):
     python = os.environ.get("PYBNESIAN_PYTHON", sys.executable)
     if subprocess.run([python, "-c", "import pybnesian"], capture_output=True).returncode:
         return None, "PyBNesian not found"
-    # Its `sample` usually crashes on a million rows, unless the allocator never hands memory back.
-    keep_memory = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "4000000000"} if task == "sample" else {}
+    # Its `sample` often crashes. On some networks it helps to try again, on others to keep freed memory mapped.
+    settings = [{}, {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "4000000000"}]
+    times, crashes = [], 0
     with tempfile.TemporaryDirectory() as folder:
         table.to_parquet(path := Path(folder, "table.parquet"))
         command = [python, "-c", _PYBNESIAN, path, json.dumps(model.arrows), str(model.rows), task]
-        done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | keep_memory)
-    best = min(map(float, done.stdout.split()), default=None)
-    return best, f"PyBNesian {best:.3f} s" if best else "PyBNesian crashed"
+        while len(times) < 3 and crashes < 12:
+            done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | settings[crashes % 2])
+            times += map(float, done.stdout.split())
+            crashes += done.returncode != 0
+    note = f"PyBNesian {min(times):.3f} s" if times else "PyBNesian never finished"
+    return min(times, default=None), note + f" (crashed {crashes}×)" * bool(crashes)
 
 
 def workload(discrete, continuous, rows, fitted_rows, seed):
