@@ -96,6 +96,12 @@ def change_data(data: Dataset) -> None:
     """Use the same table with other column choices, keeping every other choice that still fits."""
     analysis, lost = carried_over(current(), data)
     _replace_table(analysis)
+    try:
+        prior = _with_valid_size(analysis.prior)  # more levels need more imaginary rows
+    except InputError:
+        prior = replace(analysis.prior, scale="proportional")
+        lost.append("the chosen scale")
+    workspace().analysis = replace(analysis, prior=prior)
     if lost:
         notify(f"With these columns, {text.plain(text.listing(lost))} had to go.")
 

@@ -185,6 +185,9 @@ def _in_memory(spaces: list[Workspace]) -> int:
 
 
 def _return_memory() -> None:
+    import pyarrow  # text columns live in its pool; by now pandas has loaded it
+
     gc.collect()
+    pyarrow.default_memory_pool().release_unused()
     with contextlib.suppress(AttributeError, OSError, TypeError):  # only glibc has it, and only glibc needs it
         ctypes.CDLL(None).malloc_trim(0)

@@ -35,3 +35,8 @@ def test_a_pair_that_cannot_be_examined_is_named_before_and_beside_the_result(vi
     expect(named).to_be_visible()
     open_tab(page, "Arrow probabilities")
     expect(page.get_by_test_id("stVegaLiteChart").get_by_text("?", exact=True)).to_have_count(2)
+
+    press(page, "Bin w1")
+    expect(named).to_have_count(0)
+    expect(page.get_by_text("This scale needs an imaginary sample size above")).to_be_visible()  # there are more cells
+    assert {"drug", "w1"} in map(set, drawn_arrows(page, "network_graph"))

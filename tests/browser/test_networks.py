@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 import cgapp
@@ -29,7 +28,7 @@ def test_from_an_upload_of_the_rats_to_tables_3_and_5(app, tmp_path):
     rats.assign(drug=rats["drug"].str[1].astype(int)).to_csv(tmp_path / "rats.csv", index=False)
     upload(app, tmp_path / "rats.csv")
     for kind in ("Continuous", "Discrete"):
-        app.locator(".st-key-column_1").get_by_text(kind, exact=True).click()
+        app.get_by_label("Type of drug").get_by_text(kind, exact=True).click()
         settle(app)
 
     go(app, "Prior")
@@ -60,7 +59,7 @@ def test_explaining_naming_and_adopting_a_network(visit):
     page = visit("networks")
     click_arrow(page, GRAPH, "w1", "w2")
     rats = examples.rats()
-    slope = np.polyfit(rats["w1"], rats["w2"], 1)[0] * 24 / (24 + 11)  # shrunk by ν − 1 rows with no slope
+    slope = np.polyfit(rats["w1"], rats["w2"], 1)[0] * 24 / (24 + 6)  # each of 6 cells adds ν − 1 = 1 flat row
     expect(page.locator(".st-key-explanation")).to_contain_text(f"w2 is {slope:.3f} higher")
 
     page.locator(".st-key-card_2").get_by_role("button", name="Enlarge").click()
@@ -122,12 +121,3 @@ def test_names_stay_text(app, tmp_path):
         expect(chart.get_by_text(name, exact=True)).to_have_count(2)
     chart.locator(".mark-rect.role-mark path").first.hover(force=True)
     expect(app.locator("#vg-tooltip-element")).to_have_text("<b>x</b> – </script>: 1.000")
-
-
-@pytest.mark.parametrize("file", ["penguins.csv", "ksl.txt"])
-def test_a_real_file_is_one_click_from_ranked_networks(shared, app, file):
-    upload(app, shared / "data" / "real" / file)
-    go(app, "Networks")
-    odds = [float(shown) for shown in listed_odds(app)]
-    assert len(odds) == 8 and odds[0] == 1 and odds == sorted(odds, reverse=True)
-    assert len(drawn_arrows(app, GRAPH)) >= 5

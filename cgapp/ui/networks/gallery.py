@@ -15,21 +15,22 @@ if TYPE_CHECKING:
     from cgapp.search import Network, Ranking
 
 _PER_PAGE = 8
-_WHOLE = 10  # with more variables, a thumbnail of the whole network cannot be read
+# The widest drawings, in pixels, that can still be read at four and at two to a row.
+_SMALL, _MEDIUM = 450, 1100
 
 
 def gallery(ranking: "Ranking") -> None:
     """A card for each network on the chosen page of the ranking."""
-    networks, wide = ranking.networks, len(state.current().data.variables) > _WHOLE
+    networks, (xs, ys) = ranking.networks, zip(*state.positions().values(), strict=True)
+    span = max(max(xs) - min(xs), 2 * (max(ys) - min(ys)))
+    wide, medium = span > _MEDIUM, _SMALL < span <= _MEDIUM
     st.caption(
         "**Odds** compare a network’s posterior probability with the best one’s. Against the best, an arrow marked + "
         f"is added and one marked − is dropped{'; only the variables concerned are drawn' * wide}. {_coverage(ranking)}"
     )
-    grid, pages = (
-        st.grid(4, min_column_width=220, border=True, key="gallery"),
-        range(1, (len(networks) - 1) // _PER_PAGE + 2),
-    )
-    page = 1
+    columns, width, key = (2, 480, "gallery_large") if medium else (4, 220, "gallery")
+    grid = st.grid(columns, min_column_width=width, border=True, key=key)
+    page, pages = 1, range(1, (len(networks) - 1) // _PER_PAGE + 2)
     if len(pages) > 1:
         page = widgets.kept(
             st.segmented_control,
@@ -42,7 +43,7 @@ def gallery(ranking: "Ranking") -> None:
             label_visibility="collapsed",
         )
     for rank, network in list(enumerate(networks, 1))[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
-        with grid.container(key=f"card_{rank}", gap="xsmall"):
+        with grid.container(key=f"card_{rank}", gap="xsmall", height="stretch"):
             _card(rank, network, networks[0], wide)
 
 
@@ -111,7 +112,9 @@ def _card(rank: int, network: "Network", best: "Network", wide: bool) -> None:
     else:
         graph.picture(network.arrows, **marks)
     st.caption(text.plain(differences.in_words()) or "The best network.")
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom", height="stretch"
+    ):
         st.button(
             "Enlarge",
             key=f"show_{rank}",
