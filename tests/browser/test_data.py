@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from cgapp.data import examples
+from cgapp.data import examples, load
+from cgapp.formats import Analysis, save_analysis
+from cgapp.graph import Constraints
 from tests.browser.driving import choose, drawn_arrows, fill, go, listed_odds, open_tab, press, settle, upload
 from tests.data.tables import HOSTILE, clean
 
@@ -69,6 +71,8 @@ def test_sheets_and_examples(app, tmp_path):
     shows(app, "24 rows")
 
     press(app, "Simulated")
+    shows(app, "This closes book.xlsx")
+    press(app, "Open the example")
     open_tab(app, "True network")
     assert drawn_arrows(app, "true_network") == set(examples.simulated_arrows())
     press(app, "Palmer penguins")
@@ -76,6 +80,18 @@ def test_sheets_and_examples(app, tmp_path):
     click(app, card(app, "year"), "Left out")
     press(app, "Reset")
     shows(app, "4 discrete and 4 continuous")
+
+
+def test_a_saved_analysis_opens_and_a_measurement_is_binned_to_be_examined(app, tmp_path):
+    rules = Constraints(tiers=[["weight"], ["dose"]])
+    save_analysis(Analysis(load(clean(), name="Survey"), rules=rules), tmp_path / "survey.cgapp")
+    upload(app, tmp_path / "survey.cgapp")
+    expect(card(app, "dose")).to_contain_text("Numeric codes")
+    go(app, "Constraints")
+    shows(app, "1 pair cannot be examined")
+    press(app, "Bin weight")
+    shows(app, "3 discrete and 1 continuous")
+    expect(app.get_by_text("1 pair cannot be examined")).to_have_count(0)
 
 
 def test_awkward_names_stay_text_on_every_page(app, tmp_path):

@@ -11,6 +11,8 @@ from cgapp.data import FILE_TYPES, Dataset, examples, load, revise
 from cgapp.data.choices import READING_OPTIONS
 from cgapp.data.provenance import Provenance
 from cgapp.errors import InputError
+from cgapp.graph import Constraints
+from cgapp.prior import Prior
 from cgapp.ui import shell, state, text, widgets
 from cgapp.ui.visitor import take_upload
 
@@ -51,7 +53,7 @@ def choose_source() -> None:
         st.markdown(":small[Or open an example]")
         with st.container(horizontal=True, gap="xsmall"):
             for label, (_, about) in _EXAMPLES.items():
-                st.button(label, help=about, on_click=shell.action(open_example, label, at="source"))
+                _example_button(label, about)
             if (current := _open_example_label()) is not None:
                 reset = shell.action(open_example, current, at="source")
                 about = "Back to the example's own columns, prior and constraints."
@@ -65,6 +67,18 @@ def choose_source() -> None:
             take_upload(f"table_upload_{turn}")
         st.rerun()
     shell.messages("source")
+
+
+def _example_button(label: str, about: str) -> None:
+    """One click, or two where it would discard choices made on the visitor's own table."""
+    analysis, action = state.current(), shell.action(open_example, label, at="source")
+    untouched = not analysis.data.choices and analysis.prior == Prior() and analysis.rules == Constraints()
+    if untouched or _open_example_label():
+        st.button(label, help=about, on_click=action)
+        return
+    with st.popover(label):
+        st.markdown(f"This closes {text.plain(analysis.data.name)} with your choices. The Export page saves them.")
+        st.button("Open the example", key=f"confirm_{label}", on_click=action)
 
 
 def open_example(label: str) -> None:
