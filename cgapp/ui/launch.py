@@ -26,7 +26,7 @@ def stay_offline() -> None:
 
 
 def run_server(address: str, port: int, allowed_hosts: Sequence[str]) -> NoReturn:
-    """Serve until interrupted, then end the process. Other options come from the .streamlit/config.toml beside app.py."""
+    """Serve until interrupted, then end the process. Other options come from .streamlit/config.toml."""
     from streamlit.web.cli import main
 
     stay_offline()

@@ -71,7 +71,7 @@ def tables() -> None:
         if ranking:
             _table_row("Ranking", "Each network with its odds and scores", ranking.table)
     st.caption(
-        "Every other table has a download button on its own page. Text that a spreadsheet would run as a formula "
+        "Other results have a download button on their own page. Text that a spreadsheet would run as a formula "
         "gets an apostrophe in front."
     )
 
