@@ -117,16 +117,11 @@ def scroll_to_top() -> None:
     st.session_state["scroll"] = True
 
 
-def go(name: str) -> None:
-    """Switch to another page."""
-    st.switch_page(f"pages/{name}.py")
-
-
 def link(name: str, label: str, *, primary: bool = False) -> None:
     """A way on to another page."""
     kind: Any = "primary" if primary else "secondary"
     if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):
-        go(name)
+        st.switch_page(f"pages/{name}.py")
 
 
 def _summary() -> str:
