@@ -86,7 +86,7 @@ class Memo:
 
 
 class PerTable:
-    """Objects that live as long as a table does: the few most recently used for each table.
+    """Objects that live as long as a table (or its scorer) does: the few most recently used for each.
 
     They must not refer to the table itself, or it would never be collected.
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ class Families(NamedTuple):
     scores: np.ndarray
 
     def at(self, row: int) -> Parents:
-        return tuple(sorted(parent for parent in self.parents[row].tolist() if parent >= 0))
+        return tuple(sorted([parent for parent in self.parents[row].tolist() if parent >= 0]))
 
 
 class Packed(NamedTuple):
@@ -107,44 +108,51 @@ def class_hash(dag: Dag) -> int:
 
 
 class Explored:
-    """The families that a problem's scans have scored, as lists that grow with it.
+    """The families of one half that a problem's scans have scored, as lists that grow with it.
 
     A scan's families with one more parent are kept if they come within `margin` of the best that needs no further
-    parent from the child's own half.
+    parent from the half. `scanned` says which of each child's have had a scan of their own.
     """
 
-    def __init__(self, problem: Problem, margin: float) -> None:
-        self._problem, self._margin = problem, margin
+    def __init__(self, problem: Problem, half: range, margin: float) -> None:
+        self._problem, self._half, self._margin = problem, half, margin
         self._lists = [Families(np.empty((0, 1), np.int16), np.empty(0))] * problem.space.size
+        self._words = {child: np.empty(0, np.uint64) for child in half}
+        self.scanned = {child: np.empty(0, bool) for child in half}
         self._read = 0
 
     def lists(self) -> list[Families]:
         fresh: dict[int, list[Parents]] = {}
-        for child, parents in list(self._problem.scans)[self._read :]:
-            fresh.setdefault(child, []).append(parents)
+        for child, parents in islice(self._problem.scans, self._read, None):
+            if child in self._half:
+                fresh.setdefault(child, []).append(parents)
         self._read = len(self._problem.scans)
         for child, bases in fresh.items():
-            self._lists[child] = self._extended(child, bases)
+            self._extend(child, bases)
         return list(self._lists)
 
-    def _extended(self, child: int, bases: list[Parents]) -> Families:
-        space = self._problem.space
+    def _extend(self, child: int, bases: list[Parents]) -> None:
         scores = np.array([self._problem.scans[child, parents] for parents in bases])
         width = max(map(len, bases)) + 1
         held = np.array([(*parents, *(-1,) * (width - len(parents))) for parents in bases], np.int16)
-        level = scores[:, child]
-        if child >= space.discrete > 0:
-            level = np.maximum(level, scores[:, : space.discrete].max(axis=1))
+        own = scores[:, child].copy()
+        level = np.maximum(own, scores[:, : self._half.start].max(axis=1, initial=-np.inf))
         keep = scores >= level[:, None] - self._margin
-        base, place = np.nonzero(held >= space.discrete * (child >= space.discrete))
-        keep[base, held[base, place]] = keep[:, child] = True
+        base, place = np.nonzero(held >= self._half.start)
+        keep[base, held[base, place]], keep[:, child] = True, False
         base, other = np.nonzero(keep & (scores > -np.inf))
-        parents = held[base]
-        dropped = parents == other[:, None]
-        parents[dropped] = -1
-        parents[:, -1] = np.where(dropped.any(axis=1) | (other == child), -1, other)
-        known = self._lists[child]
-        parents, values = stacked([known.parents, parents]), np.append(known.scores, scores[base, other])
-        first = np.unique(_tokens(space.size)[parents].sum(axis=1), return_index=True)[1]
+        near = held[base]
+        dropped = near == other[:, None]
+        near[dropped] = -1
+        near[:, -1] = np.where(dropped.any(axis=1), -1, other)
+        # Of several entries for one family the first stays, so the scanned ones lead.
+        known, tokens = self._lists[child], _tokens(len(self._lists))
+        words = np.concatenate([tokens[held].sum(axis=1), self._words[child], tokens[near].sum(axis=1)])
+        values = np.concatenate([own, known.scores, scores[base, other]])
+        first = np.unique(words, return_index=True)[1]
         order = first[np.argsort(-values[first], kind="stable")]
-        return Families(parents[order], values[order])
+        self._lists[child] = Families(stacked([held, known.parents, near])[order], values[order])
+        self._words[child] = words[order]
+        self.scanned[child] = np.concatenate(
+            [np.ones(len(held), bool), self.scanned[child], np.zeros(len(near), bool)]
+        )[order]

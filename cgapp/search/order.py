@@ -5,10 +5,10 @@ those adds their neighbours to the lists, and the two steps alternate until noth
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
+from cgapp.cache import PerTable
 from cgapp.graph.space import Dag, Parents, adjacency, reachable
 from cgapp.scoring.scorer import toggled
 from cgapp.search.families import Explored, Families, Packed, pack
@@ -22,6 +22,7 @@ _RESTARTS, _PATIENCE = 40, 10  # at most, and in a row without a record
 _BEAMS, _BEAM_MARGIN = (3, 30), 20.0
 _TABU_PATIENCE = 20
 _ALSO_RAN = 8
+_SEARCHES = PerTable(keep=1)
 
 
 class _Half:
@@ -29,7 +30,7 @@ class _Half:
 
     def __init__(self, problem: Problem, record: Record, half: range, rng: np.random.Generator) -> None:
         self._problem, self._record, self._half, self._rng = problem, record, half, rng
-        self._useful, self._near = Explored(problem, 0.0), Explored(problem, _BEAM_MARGIN)
+        self._useful, self._near = Explored(problem, half, 0.0), Explored(problem, half, _BEAM_MARGIN)
 
     def search(self, until: float, restarts: int | None) -> None:
         problem, idle = self._problem, 0
@@ -81,10 +82,10 @@ class _Half:
         """The unscanned families of the moves that come closest to a gain."""
         rows = np.flatnonzero(promise > -np.inf)
         rows = rows[np.argsort(-promise[rows].round(4), kind="stable")][: _PROMISING * len(self._half)]
+        rows = rows[~np.concatenate(list(self._useful.scanned.values()))[rows]][: 2 * len(self._half)]
         places = np.searchsorted(starts, rows, side="right") - 1
         listed = zip((places + self._half.start).tolist(), (rows - starts[places]).tolist(), strict=True)
-        families = ((node, lists[node].at(row)) for node, row in listed)
-        return list(islice((family for family in families if family not in self._problem.scans), 2 * len(self._half)))
+        return [(node, lists[node].at(row)) for node, row in listed]
 
     def _runners_up(self, dag: Dag, order: np.ndarray, beam: int) -> list[Family]:
         """The next best families that fit the order: some parents pay only together, or in place of another."""
@@ -93,8 +94,8 @@ class _Half:
         position[order + self._half.start] = np.arange(len(order))
         near = []
         for node in self._half:
-            fitting = np.flatnonzero(position[lists[node].parents].max(axis=1) < position[node])
-            near += [(node, lists[node].at(row)) for row in fitting[:beam].tolist()]
+            fitting = np.flatnonzero(position[lists[node].parents].max(axis=1) < position[node])[:beam]
+            near += [(node, lists[node].at(row)) for row in fitting[~self._near.scanned[node][fitting]].tolist()]
             near += [(node, toggled(dag[node], parent)) for parent in dag[node] if not space.required[parent, node]]
         self._problem.spend(sum(2e-5 + 5e-8 * len(lists[node].scores) for node in self._half))
         return [family for family in near if family not in self._problem.scans][: 4 * len(self._half)]
@@ -112,14 +113,32 @@ def _one_move_away(order: np.ndarray, flip: np.ndarray, own: np.ndarray, gains: 
         yield choice
 
 
-def search_orders(
-    problem: Problem, record: Record, rng: np.random.Generator, budget: float, restarts: int | None
-) -> None:
-    """Improve the record until the work reaches `budget`, or for a given number of `restarts`."""
-    problem.fetch(enumerate(problem.space.sparsest))  # so that every order has a family for every node
-    halves = problem.space.halves
-    needs = [len(half) * problem.scan_work(half.start) for half in halves]
-    for done, half in enumerate(halves):
-        until = problem.work + (0.9 * budget - problem.work) * needs[done] / sum(needs[done:])
-        _Half(problem, record, half, rng).search(until, restarts)
-    climb(problem, record, record.dag, "tabu", _TABU_PATIENCE)
+def heuristic_budget(problem: Problem, effort: float) -> float:
+    """Enough work for some tens of scans of each variable, and never so little that a small table is cut short."""
+    one_each = sum(len(half) * problem.scan_work(half.start) for half in problem.space.halves)
+    return max(effort * 2.0, (4 + 36 * effort) * min(one_each, 0.5), 4 * one_each)
+
+
+def search_orders(problem: Problem, record: Record, start: Dag, seed: int, effort: float, restarts: int | None) -> None:
+    """Fill a new record, with the work that `effort` allows or for a given number of `restarts`.
+
+    A ranking and the probabilities that go with it begin with the same search, so the last few are remembered.
+    """
+
+    def search() -> tuple[Record, dict[Family, np.ndarray], float]:
+        budget, rng = problem.work + heuristic_budget(problem, effort), np.random.default_rng(seed)
+        climb(problem, record, start, "greedy")
+        problem.fetch(enumerate(problem.space.sparsest))  # so that every order has a family for every node
+        halves = problem.space.halves
+        needs = [len(half) * problem.scan_work(half.start) for half in halves]
+        for done, half in enumerate(halves):
+            until = problem.work + (0.9 * budget - problem.work) * needs[done] / sum(needs[done:])
+            _Half(problem, record, half, rng).search(until, restarts)
+        climb(problem, record, record.dag, "tabu", _TABU_PATIENCE)
+        return record, dict(problem.scans), problem.work
+
+    found, scans, problem.work = _SEARCHES(
+        problem.scorer, (problem.choices, start, seed, effort, restarts, problem.work), search
+    )
+    problem.scans = dict(scans)
+    vars(record).update(vars(found))

@@ -16,11 +16,10 @@ from cgapp.search.enumeration import AllFamilies
 from cgapp.search.exact import TooLarge
 from cgapp.search.families import arrow_masses
 from cgapp.search.feasibility import PROBABILITIES, Estimate
-from cgapp.search.greedy import climb
 from cgapp.search.lattice import NEGLIGIBLE
-from cgapp.search.order import search_orders
+from cgapp.search.order import heuristic_budget, search_orders
 from cgapp.search.problem import Problem
-from cgapp.search.ranking import check_options, heuristic_budget, new_record
+from cgapp.search.ranking import check_options, new_record
 from cgapp.search.sampling import CHAINS, weigh
 from cgapp.search.summing import sum_over_dags
 
@@ -70,8 +69,7 @@ def _estimated(problem: Problem, seed: int, effort: float, always_sample: bool) 
     space, rng, record = problem.space, np.random.default_rng(seed), new_record(problem)
     searching = heuristic_budget(problem, effort)
     problem.begin("Finding the likely networks", 4 * searching)
-    climb(problem, record, space.sparsest, "greedy")
-    search_orders(problem, record, rng, searching, None)
+    search_orders(problem, record, space.sparsest, seed, effort, None)
     problem.begin("Weighing the likely networks", problem.work + 3 * searching)
     halves = [
         weigh(problem, half, record.dag, rng, 3 * searching * len(half) / space.size, always_sample)

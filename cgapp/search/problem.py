@@ -27,6 +27,7 @@ class Problem:
     """
 
     def __init__(self, data: Dataset, prior: Prior, rules: Constraints, progress: Progress) -> None:
+        self.choices = prior, rules
         self.space = rules.space(data)
         self.log_weights = prior.log_arrow_weights(data, self.space)
         self.log_sizes = prior.log_size_weights(self.space.size)

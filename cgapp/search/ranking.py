@@ -21,7 +21,7 @@ from cgapp.search.feasibility import RANKING, Estimate
 from cgapp.search.greedy import climb, repaired, restart
 from cgapp.search.lattice import NEGLIGIBLE
 from cgapp.search.nearby import rank_nearby
-from cgapp.search.order import search_orders
+from cgapp.search.order import heuristic_budget, search_orders
 from cgapp.search.problem import Problem, Record
 from cgapp.search.results import Ranking, ranked_networks
 
@@ -43,12 +43,6 @@ def check_options(method: str, methods: Sequence[str], effort: float, **whole: t
             raise InputError(f"{name} is {value!r}. Give a whole number, {least} or more.")
 
 
-def heuristic_budget(problem: Problem, effort: float) -> float:
-    """Enough work for some tens of scans of each variable, and never so little that a small table is cut short."""
-    one_each = sum(len(half) * problem.scan_work(half.start) for half in problem.space.halves)
-    return max(effort * 2.0, (4 + 36 * effort) * min(one_each, 0.5), 4 * one_each)
-
-
 def new_record(problem: Problem) -> Record:
     space = problem.space
     return Record(space.halves, list(space.sparsest), np.full(space.size, -np.inf))
@@ -59,7 +53,7 @@ class _Search:
 
     def __init__(self, problem: Problem, top: int, seed: int, effort: float, start: Dag) -> None:
         self.problem, self.top, self.effort, self.start = problem, top, effort, start
-        self.rng = np.random.default_rng(seed)
+        self.seed = seed
         self.record = new_record(problem)
         self.found: dict[int, Found] = {}
         self.optimal = False
@@ -69,15 +63,15 @@ class _Search:
         budget = heuristic_budget(self.problem, 0) * (1 + restarts / 3)
         self.problem.begin("Greedy search", budget)
         climb(self.problem, self.record, self.start, "greedy")
+        rng = np.random.default_rng(self.seed)
         for _ in range(restarts):
-            restart(self.problem, self.record, self.rng)
+            restart(self.problem, self.record, rng)
         self._rank()
 
     def order(self, restarts: int | None) -> None:
         budget = self.problem.work + heuristic_budget(self.problem, self.effort)
         self.problem.begin("Searching over orders of the variables", budget)
-        climb(self.problem, self.record, self.start, "greedy")
-        search_orders(self.problem, self.record, self.rng, budget, restarts)
+        search_orders(self.problem, self.record, self.start, self.seed, self.effort, restarts)
         self._rank()
 
     def _rank(self) -> None:

@@ -101,7 +101,7 @@ def weigh(
     problem: Problem, half: range, best: Dag, rng: np.random.Generator, work: float, always_sample: bool
 ) -> Weighed:
     """Estimate one half's probabilities, in about `work`, in a problem that has been searched."""
-    explored, chains = Explored(problem, _MARGIN), _Chains(problem, half, best, rng)
+    explored, chains = Explored(problem, half, _MARGIN), _Chains(problem, half, best, rng)
     arrows, late, last = adjacency(best).astype(float), problem.work + work / 2, False
     for done in range(_ROUNDS + 1):
         lists = explored.lists()

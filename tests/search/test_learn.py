@@ -98,6 +98,8 @@ def test_the_same_seed_gives_the_same_result_also_beside_another_search():
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(search, [first, second, first])) == [*alone, alone[0]]
     assert search(first) == alone[0]
+    after_search = cgapp.arrow_probabilities(first, seed=3, effort=0.05).table
+    assert after_search.equals(cgapp.arrow_probabilities(as_it_is(tables[0]), seed=3, effort=0.05).table)
 
 
 @pytest.mark.parametrize("method", ["greedy", "order", "exact"])
