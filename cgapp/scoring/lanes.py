@@ -1,7 +1,7 @@
 """Eight doubles as one value in a kernel.
 
 The passes over rows add short runs of numbers at scattered places, which numba's own vectoriser leaves scalar or
-wraps in checks that cost more than the sums. LLVM maps these two operations to whatever the processor has.
+wraps in checks that cost more than the sums. LLVM maps these three operations to whatever the processor has.
 """
 
 from collections.abc import Callable
@@ -47,21 +47,29 @@ def load(typing_context: Any, array: Any, offset: Any) -> Any:
 
 
 @_intrinsic
-def add_product(typing_context: Any, array: Any, offset: Any, left: Any, right: Any) -> Any:
-    """Add `left · right` to the eight numbers from `offset` on. `left` may be one number for all lanes."""
+def store(typing_context: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    """The reverse of `load`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, factor = _pointer(context, builder, signature, arguments), arguments[2]
+        builder.store(arguments[2], _pointer(context, builder, signature, arguments), align=8)
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64, _TYPE), generate
+
+
+@_intrinsic
+def plus_product(typing_context: Any, total: Any, left: Any, right: Any) -> Any:
+    """`total + left · right`, lane by lane. `left` may be one number for all lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        factor = arguments[1]
         if left != _TYPE:
             factor = ir.Constant(_VECTOR, None)
             for lane in range(LANES):
-                factor = builder.insert_element(factor, arguments[2], cgutils.int32_t(lane))
-        product = builder.fmul(factor, arguments[3], flags=["contract"])
-        total = builder.fadd(builder.load(pointer, align=8, typ=_VECTOR), product, flags=["contract"])
-        builder.store(total, pointer, align=8)
-        return context.get_dummy_value()
+                factor = builder.insert_element(factor, arguments[1], cgutils.int32_t(lane))
+        return builder.fadd(arguments[0], builder.fmul(factor, arguments[2], flags=["contract"]), flags=["contract"])
 
-    return types.void(array, types.int64, _TYPE if left == _TYPE else types.float64, _TYPE), generate
+    return _TYPE(_TYPE, _TYPE if left == _TYPE else types.float64, _TYPE), generate
 
 
 @njit(nogil=True, cache=True)

@@ -8,8 +8,8 @@ to a multiple of eight.
 import numpy as np
 from numba import njit
 
-from cgapp.scoring.grouping import regroup_without
-from cgapp.scoring.lanes import LANES, add_product, aligned_zeros, load
+from cgapp.scoring.grouping import regroup_without, sort_rows
+from cgapp.scoring.lanes import LANES, aligned_zeros, load, plus_product, store
 
 _TILE = 256  # rows whose products stay in the first-level cache
 
@@ -29,30 +29,43 @@ def fill_rows(
                 z[row, j + 1] = (column[first + row] - shift) * scale
 
 
-@njit(inline="always")
-def _add_row(z: np.ndarray, row: np.int64, leading: np.ndarray, sums: np.ndarray, at: int | np.int64) -> None:
-    """Add to the rows of `sums` from `at` on the products of each `leading` column with all, and last the squares."""
+@njit(nogil=True, cache=True)
+def _sums_of_products(z: np.ndarray, rows: np.ndarray, leading: np.ndarray, sums: np.ndarray) -> None:
+    """Over `rows`, the products of each `leading` column with all columns, and as the last row the squares."""
     width = z.shape[1]
-    for i in range(len(leading)):
-        value = z[row, np.uint64(leading[i])]
+    squares, whole = len(leading) * width, len(rows) - len(rows) % 4
+    for i in range(len(sums)):
+        for j in range(width):
+            sums[i, j] = 0.0
+    for first in range(0, whole, 4):  # stores are what takes the time, so four rows share one
+        a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
         for j in range(0, width, LANES):
-            add_product(sums, (at + i) * width + j, value, load(z, row * width + j))
-    for j in range(0, width, LANES):
-        values = load(z, row * width + j)
-        add_product(sums, (at + len(leading)) * width + j, values, values)
+            za, zb = load(z, a * width + j), load(z, b * width + j)
+            zc, zd = load(z, c * width + j), load(z, d * width + j)
+            for i in range(len(leading)):
+                column = np.uint64(leading[i])
+                total = plus_product(plus_product(load(sums, i * width + j), z[a, column], za), z[b, column], zb)
+                store(sums, i * width + j, plus_product(plus_product(total, z[c, column], zc), z[d, column], zd))
+            total = plus_product(plus_product(load(sums, squares + j), za, za), zb, zb)
+            store(sums, squares + j, plus_product(plus_product(total, zc, zc), zd, zd))
+    for a in rows[whole:]:
+        for j in range(0, width, LANES):
+            za = load(z, a * width + j)
+            for i in range(len(leading)):
+                store(sums, i * width + j, plus_product(load(sums, i * width + j), z[a, np.uint64(leading[i])], za))
+            store(sums, squares + j, plus_product(load(sums, squares + j), za, za))
 
 
 @njit(nogil=True, cache=True)
 def panel(z: np.ndarray, cell: np.ndarray, cells: int, columns: np.ndarray, depth: int) -> np.ndarray:
     """The panel of `columns`, with `depth` rows before the diagonal."""
-    sums, leading = aligned_zeros(cells * (depth + 1), z.shape[1]), columns[:depth]
-    for row in range(len(z)):
-        _add_row(z, np.int64(row), leading, sums, np.int64(cell[row]) * (depth + 1))
-    result = np.empty((depth + 1, len(columns), cells))
-    for i in range(depth + 1):
-        for j in range(len(columns)):
-            for configuration in range(cells):
-                result[i, j, configuration] = sums[configuration * (depth + 1) + i, columns[j]]
+    order, starts = sort_rows(cell, cells)
+    sums, result = aligned_zeros(depth + 1, z.shape[1]), np.empty((depth + 1, len(columns), cells))
+    for configuration in range(cells):
+        _sums_of_products(z, order[starts[configuration] : starts[configuration + 1]], columns[:depth], sums)
+        for i in range(depth + 1):
+            for j in range(len(columns)):
+                result[i, j, configuration] = sums[i, columns[j]]
     return result
 
 
@@ -64,7 +77,7 @@ def collapse(
 
     The factor's rows have the same sums of products as the rows that they replace, so no later pass can tell.
     """
-    every = np.arange(width)
+    every, sums = np.arange(width), aligned_zeros(width + 1, z.shape[1])
     for cell in range(len(starts) - 1):
         rows, out = order[starts[cell] : starts[cell + 1]], result[targets[cell] : targets[cell + 1]]
         if len(rows) <= width:
@@ -72,9 +85,7 @@ def collapse(
                 for j in range(width):
                     out[i, j] = z[rows[i], j]
             continue
-        sums = aligned_zeros(width + 1, z.shape[1])
-        for row in rows:
-            _add_row(z, np.int64(row), every, sums, 0)
+        _sums_of_products(z, rows, every, sums)
         for i in range(width):
             if sums[i, i] > 1e-14 * sums[width, i]:  # otherwise the column depends on earlier ones: a row of zeros
                 root = np.sqrt(sums[i, i])
@@ -117,7 +128,7 @@ def tally_products(
             for lane in range(0, width, LANES):
                 for row in range(len(own)):
                     at = ((first + codes[row]) * cells + own[row]) * width + lane
-                    add_product(sums, at, 1.0, load(products, lane * _TILE + row * LANES))
+                    store(sums, at, plus_product(load(sums, at), 1.0, load(products, lane * _TILE + row * LANES)))
     return sums
 
 

@@ -42,13 +42,13 @@ class Walk:
         """Families that the next moves will probably need. Scanning them now gives the other cores something to do."""
         best = gains[0].max(axis=1).round(4)
         likely: list[Family] = []
-        taken = {move[1:]}
+        changing = {move[1]}
         for child in np.argsort(-best, kind="stable")[: 3 * _LOOK_AHEAD].tolist():
             parent = int(gains[0, child].argmax())
             if best[child] <= 0 or len(likely) == _LOOK_AHEAD:
                 break
-            if child != move[1] and (parent, child) not in taken:
-                taken.add((child, parent))
+            if changing.isdisjoint((child, parent)):  # a change at either end may make the other direction better
+                changing.add(child)
                 if (family := (child, toggled(self.dag[child], parent))) not in self.problem.scans:
                     likely.append(family)
         return likely
