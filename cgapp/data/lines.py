@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from cgapp.data.kinds import Decision
+from cgapp.data.shape import Shape
 
 FINELY_GRADED = 30
 """Two columns with more distinct values than this do not agree by chance."""
 
-_QUICK_ROWS, _CLOSE_ROWS, _MOST_LOOKED_AT_CLOSELY = 128, 600, 40
+_QUICK_ROWS, _CLOSE_ROWS, _MOST_LOOKED_AT_CLOSELY = 192, 600, 40
 
 
 def rows_on_lines(decisions: list[Decision]) -> Iterator[tuple[Decision, Decision, np.ndarray]]:
@@ -35,7 +36,7 @@ def rows_on_lines(decisions: list[Decision]) -> Iterator[tuple[Decision, Decisio
         return np.diff([standardised(place, sample[:rows]) for place in places])
 
     quick = steps(range(len(decisions)), _QUICK_ROWS)
-    slopes = dict(_common_slopes(quick, _moving_together(quick), rounding, 1 / 16))
+    slopes = dict(_common_slopes(quick, _suspects(quick, shapes), rounding, 1 / 16))
     rounded = [place for place, shape in enumerate(shapes) if FINELY_GRADED < shape.distinct < 0.8 * shape.count]
     if 2 <= len(rounded) <= _MOST_LOOKED_AT_CLOSELY:
         pairs = np.transpose(np.triu_indices(len(rounded), 1))
@@ -50,15 +51,34 @@ def rows_on_lines(decisions: list[Decision]) -> Iterator[tuple[Decision, Decisio
         yield decisions[first], decisions[second], np.flatnonzero(np.abs(offsets - densest) <= tolerance)
 
 
-def _moving_together(steps: np.ndarray) -> np.ndarray:
-    """The pairs that mostly move together, or mostly apart, from row to row. One bit a step makes that cheap."""
-    padded = np.pad(steps, ((0, 0), (0, -steps.shape[1] % 64)))
-    up, down = (np.packbits(moves, axis=1).view(np.uint64).T for moves in (padded > 0, padded < 0))
-    together = apart = np.zeros((len(steps), len(steps)), np.int16)
-    for ups, downs in zip(up, down, strict=True):
-        together = together + np.bitwise_count(ups[:, None] & ups | downs[:, None] & downs)
-        apart = apart + np.bitwise_count(ups[:, None] & downs | downs[:, None] & ups)
-    return np.argwhere(np.triu(np.abs(together - apart) > 0.3 * (together + apart), 1))
+def _suspects(steps: np.ndarray, shapes: list[Shape]) -> np.ndarray:
+    """The pairs whose ratio of one step to the next, which is the same in any units, agrees too often for chance."""
+    with np.errstate(all="ignore"):
+        ratios = np.ascontiguousarray((steps[:, 1:] / steps[:, :-1]).T, np.float32)
+    usable = np.isfinite(ratios) & (ratios != 0)
+    # Rounded to five digits. A ratio that says nothing gets a number that no other column has.
+    agreements = _agreements(np.where(usable, (ratios.view(np.int32) + 128) >> 8, 2**24 + np.arange(len(steps))))
+    pairs = np.argwhere(agreements >= 2)
+    # A line through half the rows holds an eighth of the ratios. Ties make more agree by chance, and columns of few
+    # values matter only as exact copies.
+    ties = np.array([shape.mode_count / shape.count for shape in shapes])[pairs].min(axis=1)
+    fine = np.array([shape.distinct > FINELY_GRADED for shape in shapes])[pairs].all(axis=1)
+    least = usable.sum(axis=0)[pairs].min(axis=1) * np.where(fine, 1 / 48 + 0.6 * ties, 1 / 2)
+    return pairs[agreements[*pairs.T] >= least]
+
+
+def _agreements(cells: np.ndarray) -> np.ndarray:
+    """[a, b] for a < b: in how many rows columns a and b are equal. Sorting each row spares a visit to every pair."""
+    width = cells.shape[1]
+    keys = np.sort(cells << 16 | np.arange(width))
+    ordered, columns = keys >> 16, keys & 0xFFFF
+    row, first = np.nonzero(ordered[:, 1:] == ordered[:, :-1])
+    second, counts = first + 1, np.zeros(width**2, np.int64)
+    while len(row):
+        np.add.at(counts, columns[row, first] * width + columns[row, second], 1)
+        same = (second + 1 < width) & (ordered[row, (second + 1) % width] == ordered[row, first])
+        row, first, second = row[same], first[same], second[same] + 1
+    return counts.reshape(width, width)
 
 
 def _common_slopes(

@@ -122,6 +122,13 @@ def test_a_measurement_that_mostly_repeats_another_is_binned(rows):
     assert not load(beside_a_measurement(built=built, garage=built + np.maximum(later - 3, 0))).discrete
 
 
+@pytest.mark.parametrize("others", [-0.8, 0])
+def test_a_repeat_in_just_over_half_the_rows_is_found_in_any_order_of_rows(others):
+    x, noise = draws().normal(size=(2, 3000))
+    table = beside_a_measurement(x=x, y=np.where(np.arange(3000) < 1560, x, others * x + 0.6 * noise))
+    assert {load(table.sample(frac=1, random_state=seed)).discrete for seed in range(30)} == {("y",)}
+
+
 def test_a_part_that_a_level_makes_equal_to_its_total_is_binned():
     total, finished = draws().integers(400, 700, 900), np.arange(900) % 3 > 0
     table = beside_a_measurement(finished=finished, total=total, part=total - finished * draws().permutation(900) // 3)
