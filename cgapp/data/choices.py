@@ -1,13 +1,14 @@
 """What the user chose about a table's columns, checked once."""
 
 import difflib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from cgapp.checks import check_whole
 from cgapp.data.cells import listed, spelled
 from cgapp.data.dates import DATE_RULES
 from cgapp.errors import InputError
@@ -16,6 +17,7 @@ MAX_BINS = 20
 READING_OPTIONS = ("sheet", "header", "separator", "charset")
 LIST_OPTIONS = ("discrete", "continuous", "ignore", "keep_case")
 MAP_OPTIONS = ("transform", "bins", "merge", "gaps", "dates", "missing")
+_SEPARATORS = [chr(code) for code in range(128) if chr(code) not in '"\r\n']
 _WORDS = {"transform": ("none", "normalise", "log"), "gaps": ("level", "drop"), "dates": DATE_RULES}
 
 
@@ -58,18 +60,29 @@ def checked_choices(keywords: Mapping[str, Any], columns: Sequence[str]) -> Choi
     clean = {key: value for key, value in keywords.items() if value is not None}
     for option in set(LIST_OPTIONS) & set(clean):
         names = [clean[option]] if isinstance(clean[option], str) else clean[option]
+        if not isinstance(names, Iterable):
+            raise InputError(f"{option}= takes a list of column names, not {listed([names])}.")
         clean[option] = list(dict.fromkeys(_column(name, columns) for name in names))
     for option in set(MAP_OPTIONS) & set(clean):
         if not isinstance(clean[option], Mapping):
             raise InputError(f"{option}= takes a dictionary from column names to choices.")
         clean[option] = {_column(name, columns): _value(option, name, value) for name, value in clean[option].items()}
     choices = Choices(**clean)
-    if choices.decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be “.” or “,”, not {listed([choices.decimal])}.")
+    check_reading(choices.header, choices.separator, choices.decimal)
     _refuse_both(choices.discrete, choices.continuous, "discrete and continuous")
     _refuse_both(choices.ignore, choices.discrete + choices.continuous, "used and left out")
     _refuse_both(choices.continuous, choices.bins, "continuous and binned")
     return choices
+
+
+def check_reading(header: int | None, separator: str | None, decimal: str | None) -> None:
+    """Refuse choices that no file could be read with."""
+    if header is not None:
+        check_whole(header, "The header's row", 0)
+    if separator is not None and separator not in _SEPARATORS:
+        raise InputError(f"The separator must be one character, such as “,” or “;”, not “{separator}”.")
+    if decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be “.” or “,”, not {listed([decimal])}.")
 
 
 def with_column_choice(keywords: Mapping[str, Any], name: str, /, **changes: Any) -> dict[str, Any]:

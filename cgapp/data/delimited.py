@@ -36,8 +36,6 @@ def decode(content: bytes, charset: str | None = None) -> str:
 
 def read_delimited(text: str, header: int | None, separator: str | None, decimal: str | None) -> pd.DataFrame:
     """The table in a text."""
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n' or not separator.isascii()):
-        raise InputError(f"The separator must be one character, such as “,” or “;”, not “{separator}”.")
     if text[:4000].count("\0") > len(text[:4000]) / 500 + 1:
         raise InputError("The file is not a table in a form that cgapp reads. Save it as CSV (UTF-8) or Excel.")
     if hint := _HINT.match(text):

@@ -25,7 +25,7 @@ _EVIDENCE = {
     )
     for mark, other in (".,", ",.")
 }
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_EITHER = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
 
 
 @dataclass(frozen=True)
@@ -94,10 +94,12 @@ def _provenance(form: str, layout: Layout, head: list[Row], tail: list[Row], sep
         doubts["header"] = "The first row was read as the header, although it holds numbers; it could be data."
     cells = {cell for row in head + tail for cell in row}
     decimal = evident_decimal(cells)
-    if decimal is None and (either := min(filter(_EITHER.fullmatch, cells), default=None)):
-        decimal = "."
-        if separator == ";":
-            doubts["decimal"] = f"“{either}” was read with a decimal point; the point could separate thousands."
+    # Semicolons part the cells where the comma is the decimal mark, so there it comes first.
+    for mark, word in ((",", "comma"), (".", "point")) if separator == ";" else ((".", "point"),):
+        if decimal is None and (either := min(filter(_EITHER[mark].fullmatch, cells), default=None)):
+            decimal = mark
+            if separator == ";":
+                doubts["decimal"] = f"“{either}” was read with a decimal {word}; the {word} could separate thousands."
     return Provenance(form, remarks, doubts, decimal=decimal)
 
 

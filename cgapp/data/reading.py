@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from cgapp.data import packages
 from cgapp.data.cells import listed, spelled, unique_names
+from cgapp.data.choices import check_reading
 from cgapp.data.delimited import LARGE_BYTES, decode, read_delimited, read_large
 from cgapp.data.limits import MAX_BYTES, check_archive, check_bytes, check_size, unpacked
 from cgapp.errors import InputError
@@ -41,6 +42,7 @@ def read_table(
 
     The keywords are those of `load`. A DataFrame passes through with its names tidied.
     """
+    check_reading(header, separator, decimal)
     if isinstance(source, pd.DataFrame):
         table = source
     else:
@@ -98,7 +100,10 @@ def _content(source: Any) -> pa.Buffer:
             raise InputError(f"“{source}” cannot be opened: {error.strerror}. Check the path.") from None
     if not hasattr(source, "read"):
         raise InputError(f"A table comes from a path, a file object or a DataFrame, not a {type(source).__name__}.")
-    content = source.getvalue() if hasattr(source, "getvalue") else source.read(MAX_BYTES + 1)
+    try:
+        content = source.getvalue() if hasattr(source, "getvalue") else source.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"The file cannot be read ({error}). Give its path, or open it in binary mode.") from None
     check_bytes(len(content))
     return pa.py_buffer(content.encode(errors="replace") if isinstance(content, str) else content)
 

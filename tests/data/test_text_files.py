@@ -158,10 +158,15 @@ def test_rows_may_leave_out_their_last_cells():
 
 def test_an_ambiguous_number_is_named_and_can_be_settled():
     table = clean()[["town", "income"]].assign(income=lambda t: t.income.map("{:,.0f}".format))
-    data = from_text(csv(table, sep=";"))
+    data = from_text(csv(table, sep="\t"))
     assert data.values.mean() > 10_000
     assert any("could have a decimal comma" in note for note in data.notes)
-    assert from_text(csv(table, sep=";"), decimal=",").values.mean() < 100
+    assert from_text(csv(table, sep="\t"), decimal=",").values.mean() < 100
+
+    commas = from_text(csv(table, sep=";"))
+    assert commas.values == pytest.approx(data.values / 1000)
+    assert any("the comma could separate thousands" in note for note in commas.notes)
+    assert_same(from_text(csv(table, sep=";"), decimal="."), data)
 
     points = csv(table, sep=";").replace(",", ".")
     assert any("could separate thousands" in note for note in from_text(points).notes)
@@ -201,6 +206,20 @@ def test_repeated_names_are_told_apart():
 def test_a_bad_file_is_refused_with_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         from_text(text)
+
+
+def test_a_file_object_that_cannot_be_read_is_refused(tmp_path):
+    (tmp_path / "table.csv").write_text(csv(clean().rename(columns={"weight": "größe"})), "cp1252")
+    with (tmp_path / "table.csv").open(encoding="utf-8") as file, pytest.raises(InputError, match="binary mode"):
+        load(file)
+    with pytest.raises(InputError, match="closed"):
+        load(file)
+
+
+@pytest.mark.parametrize("choice", [{"header": "infer"}, {"discrete": 0}, {"separator": 9}, {"decimal": "x"}], ids=str)
+def test_a_bad_keyword_is_named(choice):
+    with pytest.raises(InputError, match=next(iter(choice))):
+        from_text(csv(clean()), **choice)
 
 
 def test_a_missing_file_is_refused(tmp_path):
