@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cgapp.data import Dataset
 from cgapp.graph import Arrows, Constraints, count_allowed, parents_of
-from cgapp.prior import Prior
+from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.scoring import family_score
 from cgapp.search import learn
@@ -28,6 +28,7 @@ def prior_networks(
     As in Bøttcher §9.5, best and worst are judged under the empty prior network.
     """
     prior, rules = prior or Prior(), rules or Constraints()
+    data = aligned(data, prior)
     empty = replace(prior, network=(), parameters={})
     ranking = learn(data, empty, rules, top=1, seed=seed, effort=0.3, progress=portion(progress, 0, 0.5))
     if ranking.cancelled:

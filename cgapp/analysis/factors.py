@@ -8,7 +8,7 @@ import pandas as pd
 from cgapp.analysis.wording import strength
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Arrows, checked_arrows, equivalent, parents_of
-from cgapp.prior import Prior, log_dag_prior
+from cgapp.prior import Prior, aligned, log_dag_prior
 from cgapp.scoring import family_score, node_scores
 from cgapp.words import odds
 
@@ -61,6 +61,7 @@ def compare_networks(
 ) -> Comparison:
     """The Bayes factor of `first` against `second`, split by node. Only nodes whose parents differ contribute."""
     prior = prior or Prior()
+    data = aligned(data, prior)
     networks = {"first": checked_arrows(data, first), "second": checked_arrows(data, second)}
     nodes = pd.DataFrame({"node": data.variables})
     for name, arrows in networks.items():

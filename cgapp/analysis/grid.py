@@ -17,7 +17,7 @@ from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Constraints, class_key
-from cgapp.prior import Prior
+from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
 from cgapp.words import counted, listing
 
@@ -129,7 +129,10 @@ def compare_priors(
     rules, sizes = rules or Constraints(), checked_sizes(iss)
     if not priors:
         raise InputError("Give at least one prior to compare.")
-    rules.check(data)
+    tables = [aligned(data, prior) for prior in priors.values()]
+    if len({frozenset(table.variables) for table in tables}) > 1:
+        raise InputError("These priors were frozen on different variables. Compare priors for the same columns.")
+    rules.check(tables[0])
     settings = {(label, size): replace(prior, iss=size) for label, prior in priors.items() for size in sizes}
     task = partial(
         _attempt, partial(solve, rules=rules, probabilities=probabilities, top=top, seed=seed, effort=effort)
@@ -139,7 +142,7 @@ def compare_priors(
     skipped = {cell: result for cell, result in zip(settings, results, strict=True) if isinstance(result, str)}
     if not points:
         raise InputError(f"None of these priors is valid at size {size_text(sizes[-1])}. {results[-1]}")
-    return PriorGrid(data, dict(priors), rules, sizes, points, skipped)
+    return PriorGrid(tables[0], dict(priors), rules, sizes, points, skipped)
 
 
 def _attempt(task: Callable[..., Point], *arguments: Any) -> Point | str:

@@ -58,8 +58,9 @@ def explain_arrow(
 
     `iss` holds the sizes of the curve; `None` is `default_sizes`. A change that the rules forbid is still scored.
     """
-    prior, rules, arrows = prior or Prior(), rules or Constraints(), checked_arrows(data, network)
+    prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
+    arrows = checked_arrows(data, network)
     if first == second or not {first, second} <= set(data.variables):
         raise InputError(f"Choose two different variables of the table, not {first} and {second}.")
     directions = [(first, second), (second, first)]

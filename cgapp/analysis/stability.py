@@ -10,8 +10,8 @@ import pandas as pd
 
 from cgapp.analysis.points import adjacency
 from cgapp.analysis.tasks import run_tasks
+from cgapp.checks import check_whole
 from cgapp.data import Dataset
-from cgapp.errors import InputError
 from cgapp.graph import Constraints
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, silent
@@ -61,10 +61,8 @@ def bootstrap(
         >>> bootstrap(data, resamples=200).consensus(0.85)  # doctest: +SKIP
     """
     prior, rules = prior or Prior(), rules or Constraints()
-    if not isinstance(resamples, int | np.integer) or not 1 <= resamples <= MOST_RESAMPLES:
-        raise InputError(f"Give a whole number of resamples between 1 and {MOST_RESAMPLES:,}, not {resamples}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"The seed must be a whole number, zero or above, not {seed}.")
+    check_whole(resamples, "The number of resamples", 1, MOST_RESAMPLES)
+    check_whole(seed, "The seed", 0)
     data = aligned(data, prior)
     rules.check(data)
     names, hidden = list(data.variables), rules.unexaminable(data)

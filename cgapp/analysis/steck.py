@@ -12,7 +12,7 @@ from cgapp.analysis.factors import log_posterior_odds
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, checked_arrows, parents_of
-from cgapp.prior import Prior, Table
+from cgapp.prior import Prior, Table, aligned
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def uniformity(data: Dataset, first: str, second: str, given: Iterable[str] = ()
         raise InputError(f"The uniformity measure needs different discrete variables, not {', '.join(names)}.")
 
     def concentration(*extra: str) -> int:  # in whole numbers, because the four terms nearly cancel
-        counts = np.bincount(_configurations(data, given + extra))
+        counts = np.bincount(data.configurations(given + extra))
         return _cells(data, given + extra) * int(counts @ counts)
 
     total = concentration(first, second) - concentration(first) - concentration(second) + concentration()
@@ -64,7 +64,7 @@ def approximate_iss(data: Dataset, network: Iterable[Arrow]) -> float | None:
     parameters, advantage = 0, 0.0
     for node in data.discrete:
         levels, configurations = len(data.levels[node]), _cells(data, parents[node])
-        seen = _configurations(data, parents[node])
+        seen = data.configurations(parents[node])
         cells = seen * levels + data.codes[data.discrete.index(node)]
         counts = np.bincount(cells, minlength=(seen.max() + 1) * levels).reshape(-1, levels)
         filled = np.maximum(counts, 1)
@@ -94,7 +94,9 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
     knows how common each level is (`log_odds_with_margins`); nor does a likelihood-ratio test find the two dependent
     given the child's other parents (`p_value` above 0.01).
     """
-    prior, arrows = prior or Prior(), checked_arrows(data, network)
+    prior = prior or Prior()
+    data = aligned(data, prior)
+    arrows = checked_arrows(data, network)
     parents, rows = parents_of(data.variables, arrows), []
     informed = replace(prior, network=(), parameters={}, scale="proportional", observed_frequencies=True)
     for parent, child in arrows if is_uniform(data, prior) else ():
@@ -113,8 +115,8 @@ def _independence(data: Dataset, first: str, second: str, given: list[str]) -> f
     """The p-value of the G-test, with degrees of freedom for the levels that each configuration has."""
     from scipy.special import chdtrc
 
-    strata = _configurations(data, given)
-    cells = [_configurations(data, [*given, *extra]) for extra in ([first], [second], [first, second])]
+    strata = data.configurations(given)
+    cells = [data.configurations([*given, *extra]) for extra in ([first], [second], [first, second])]
     whole, ones, others, both = (np.bincount(numbers)[numbers] for numbers in (strata, *cells))
     statistic = 2 * np.log(both / ones * whole / others).sum()
     degrees = ((np.bincount(strata, 1 / ones) - 1) @ (np.bincount(strata, 1 / others) - 1)).round()
@@ -123,11 +125,3 @@ def _independence(data: Dataset, first: str, second: str, given: list[str]) -> f
 
 def _cells(data: Dataset, names: Sequence[str]) -> int:
     return math.prod(len(data.levels[name]) for name in names)
-
-
-def _configurations(data: Dataset, names: Sequence[str]) -> np.ndarray:
-    """For each row, its number among the configurations of `names` that occur."""
-    numbers = np.zeros(data.rows, dtype=np.int64)
-    for name in names:
-        numbers = pd.factorize(numbers * len(data.levels[name]) + data.codes[data.discrete.index(name)])[0]
-    return numbers

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from cgapp.analysis.tasks import run_tasks
+from cgapp.checks import check_whole
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, checked_arrows
 from cgapp.prior import Prior, aligned, prior_parameters
 from cgapp.progress import Progress, silent
+from cgapp.search import Ranking
 
 if TYPE_CHECKING:
     from cgapp.model import Model
-    from cgapp.search import Ranking
 
 MOST_PREDICTIONS = 2_000_000
 """Rows times variables that the errors are measured on. The log density always uses every row."""
@@ -46,7 +46,7 @@ class Validation:
 
 def cross_validate(
     data: Dataset,
-    networks: Ranking | Mapping[str, Arrows] | Sequence[Arrows],
+    networks: Ranking | Mapping[str, Arrows] | Iterable[Arrows],
     prior: Prior | None = None,
     *,
     folds: int = 10,
@@ -64,15 +64,15 @@ def cross_validate(
         prior: None is the ranking's prior, or else the default.
         folds: With fewer rows than this, each row is a fold.
     """
-    if not isinstance(networks, Mapping | Sequence):
+    if isinstance(networks, Ranking):
         prior = prior or networks.prior
         networks = [network.arrows for network in networks.networks]
+    data = aligned(data, prior or Prior())
     labelled = dict(networks) if isinstance(networks, Mapping) else dict(enumerate(networks, 1))
     if not labelled or data.rows < 3:
         raise InputError("Cross-validation needs a network and at least 3 rows. Give both.")
-    if not isinstance(folds, Integral) or folds < 2 or not isinstance(seed, Integral) or seed < 0:
-        raise InputError("Give a whole number of folds, 2 or more, and a whole seed, 0 or more.")
-    data = aligned(data, prior or Prior())
+    check_whole(folds, "The number of folds", 2)
+    check_whole(seed, "The seed", 0)
     prior, folds = _thawed(data, prior or Prior()), min(folds, data.rows)
     candidates = [checked_arrows(data, arrows) for arrows in labelled.values()]
     task = partial(_fold, [*candidates, ()], prior, folds, seed)

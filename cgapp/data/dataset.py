@@ -1,6 +1,6 @@
 """The typed, encoded table that everything else works on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -89,6 +89,17 @@ class Dataset:
         rows = np.arange(self.rows)[np.asarray(row_indices)]
         codes, values = self.codes.take(rows, axis=1), self.values.take(rows, axis=1)
         return replace(self, codes=codes, values=values, used=self.used[rows], is_sample=True)
+
+    def configurations(self, names: Iterable[str]) -> np.ndarray:
+        """For each row, its number among the configurations of these discrete variables that occur."""
+        numbers, size = np.zeros(self.rows, np.int64), 1
+        for name in names:
+            if size > self.rows:
+                numbers, size = pd.factorize(numbers)[0], self.rows
+            numbers *= len(self.levels[name])
+            numbers += self.codes[self.discrete.index(name)]
+            size *= len(self.levels[name])
+        return pd.factorize(numbers)[0]
 
     def recode(self, encoding: Encoding) -> "Dataset":
         """The same table under another encoding, without the rows that are incomplete under it."""

@@ -41,9 +41,9 @@ class Factor:
     day_first: bool = True
     missing: tuple[float, ...] = ()
 
-    def encode(self, series: pd.Series, gaps_as_level: bool = True) -> np.ndarray:
+    def encode(self, series: pd.Series) -> np.ndarray:
         """The level of each cell, or −1 for a gap. A cell may hold a level's name or the value that it came from."""
-        gap = self.levels.index(self.gap_level) if self.gap_level and gaps_as_level else -1
+        gap = self.levels.index(self.gap_level) if self.gap_level else -1
         numbers = plain_numbers(series) if self.cuts else None
         if numbers is not None:
             return self.bin(as_years(numbers) if series.dtype.kind == "M" else numbers, gap)
@@ -171,17 +171,17 @@ class Encoding:
     def transforms(self) -> Mapping[str, Transform]:
         return {name: measure.transform for name, measure in self.measures.items()}
 
-    def encode(self, frame: pd.DataFrame, *, gaps_as_levels: bool = True) -> tuple[np.ndarray, Floats]:
+    def encode(self, frame: pd.DataFrame) -> tuple[np.ndarray, Floats]:
         """Codes (int16, [discrete, rows]) and values on the model scale ([continuous, rows]).
 
-        A gap or an absent column gives −1 or NaN, but where gaps were made a level a gap gives that level, unless
-        `gaps_as_levels` is False. An unknown level is an InputError.
+        A gap or an absent column gives −1 or NaN, but where gaps were made a level a gap gives that level. An
+        unknown level is an InputError.
         """
         places = {name: place for place, name in enumerate(unique_names(frame.columns))}
         codes = np.empty((len(self.factors), len(frame)), np.int16)
         values = np.empty((len(self.measures), len(frame)))
         for row, (name, factor) in zip(codes, self.factors.items(), strict=True):
-            row[:] = factor.encode(frame.iloc[:, places[name]], gaps_as_levels) if name in places else -1
+            row[:] = factor.encode(frame.iloc[:, places[name]]) if name in places else -1
         for line, (name, measure) in zip(values, self.measures.items(), strict=True):
             line[:] = (
                 measure.transform.forward(measure.numbers(frame.iloc[:, places[name]])) if name in places else np.nan

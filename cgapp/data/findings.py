@@ -8,7 +8,6 @@ import numpy as np
 from cgapp.data.cells import listed
 from cgapp.data.columns import Numbers, Words
 from cgapp.data.dataset import Dataset
-from cgapp.data.encoding import Factor
 from cgapp.data.gaps import gaps_per_row, open_gaps
 from cgapp.words import counted
 
@@ -174,18 +173,10 @@ def thin_families(data: Dataset, arrows: Iterable[Arrow]) -> dict[str, str]:
         parents.setdefault(child, []).append(parent)
     flagged = {}
     for child, family in parents.items():
-        factors = [rule.name for rule in map(data.encoding.__getitem__, family) if isinstance(rule, Factor)]
+        factors = [name for name in family if name in data.levels]
         if not factors:
             continue
-        cells, size = np.zeros(data.rows, np.intp), 1
-        for factor in factors:
-            cells = cells * len(data.levels[factor]) + data.codes[data.discrete.index(factor)]
-            size *= len(data.levels[factor])
-            if size > data.rows:
-                seen, cells = np.unique(cells, return_inverse=True)
-                size = len(seen)
-        counts = np.bincount(cells)
-        counts = counts[counts > 0]
+        counts = np.bincount(data.configurations(factors))
         fewest = _FEW_ROWS + len(family) - len(factors)
         thin = int(np.count_nonzero(counts < fewest))
         if thin >= len(counts) / 3:
