@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 from scipy import special
@@ -16,7 +17,7 @@ WIDEST = 1e5
 
 def tails(level: float) -> tuple[float, float]:
     """The probabilities at the two ends of a central interval."""
-    if not 0 < level < 1:
+    if not isinstance(level, Real) or not 0 < level < 1:
         raise InputError(f"An interval's level must lie between 0 and 1, such as 0.9, not {level}.")
     return (1 - level) / 2, (1 + level) / 2
 

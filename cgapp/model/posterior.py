@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from cgapp.checks import check_whole
 from cgapp.data import Dataset, encoded, examples, load
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, check_names, checked_arrows, parents_of, topological_order
 from cgapp.model.families import DiscreteFamily, Family, fit_family
 from cgapp.model.packing import Packed, interval_variances, pack
-from cgapp.model.predictor import Predictor
+from cgapp.model.predictor import Predictor, check_frame, check_values
 from cgapp.model.summaries import summarise
 from cgapp.prior import Prior, Regression, Table, aligned, freeze, local_master
 from cgapp.workers import parallel_map
@@ -58,7 +58,9 @@ class Model(Predictor):
 
     def update(self, frame: pd.DataFrame) -> Model:
         """The model after more rows, under the same prior. As in `load`, rows with gaps are left out."""
+        check_frame(frame)
         new = encoded(frame, self.data.encoding)
+        check_values(self.data, new.values)
         families = {name: family.updated(new.codes, new.values) for name, family in self.families.items()}
         return replace(self, families=families)
 
@@ -148,8 +150,8 @@ def average(data: Dataset, ranking: Ranking, k: int | None = None, *, equal_clas
     A network weighs as much as the posterior mass of its whole equivalence class. With `equal_classes`, a class has
     the same prior weight however many DAGs it holds (§8.4).
     """
-    if k is not None and (not isinstance(k, Integral) or k < 1):
-        raise InputError(f"The number of networks to average is {k!r}. Give a whole number, 1 or more.")
+    if k is not None:
+        check_whole(k, "The number of networks to average", 1)
     weights = ranking.weights(equal_classes=equal_classes)[:k]
     models = fit_several(data, [network.arrows for network in ranking.networks[:k]], ranking.prior)
     return Average(models[0].data, tuple(models), tuple((weights / weights.sum()).tolist()))

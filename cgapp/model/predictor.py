@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from cgapp.checks import check_whole
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, check_names, equivalence_class
 from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
 from cgapp.model.complete import draw_rows, log_densities
 from cgapp.model.conditioning import Question
+from cgapp.model.conjugate import tails
 from cgapp.model.inference import Inference
 from cgapp.model.mixtures import NOTES, blend, blend_logs
 from cgapp.progress import Progress, portion, silent
@@ -61,6 +63,7 @@ class Predictor:
     ) -> Forecast:
         """`predict`, and for each row whether it rests on the prior, and its error if it needed sampling."""
         check_names(self.data, [target])
+        tails(level)
         lines = self.answer_rows(*self._encode(frame, without=target), target, level, draws, seed, progress)
         columns = list(self.data.levels.get(target, ("mean", "sd", "lower", "upper")))
         return Forecast(pd.DataFrame(lines[:, :-NOTES], frame.index, columns), *lines[:, -NOTES:].T)
@@ -70,8 +73,8 @@ class Predictor:
     ) -> pd.DataFrame:
         """A copy of `frame` with each gap filled by its mean or its most probable level, given the rest of its row.
 
-        Variables that the table lacks are added. With `details`, so are columns such as "x (lower)", "x (upper)",
-        "x (probability)" and "x (prior only)", which are empty where x was given.
+        A gap that is a level of its own stays. Variables that the table lacks are added. With `details`, so are columns
+        such as "x (lower)", "x (upper)", "x (probability)" and "x (prior only)", which are empty where x was given.
         """
         codes, values = self._encode(frame)
         gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
@@ -147,7 +150,8 @@ class Predictor:
         most = MOST_CELLS // len(self.data.variables)
         if not isinstance(rows, Integral) or not 0 <= rows <= most:
             raise InputError(f"Ask for a whole number of rows from 0 to {most:,}. For more, repeat with other seeds.")
-        seeds = _seeds(seed)
+        check_whole(seed, "The seed", 0)
+        seeds = np.random.SeedSequence(seed)
         if len(self.members) == 1:
             return self.data.encoding.decode(*draw_rows(self.members[0][0].packed, rows, seeds), copy=False)
         chosen = np.random.default_rng(seeds).choice(len(self.members), rows, p=self._weights)
@@ -160,7 +164,7 @@ class Predictor:
 
     def log_density(self, frame: pd.DataFrame) -> np.ndarray:
         """The log posterior predictive density of each row, in original units. A row's gaps are summed over."""
-        _check_frame(frame)
+        check_frame(frame)
         parts = [frame.iloc[start : start + _CHUNK] for start in range(0, max(len(frame), 1), _CHUNK)]
         return np.concatenate(parallel_map(lambda part: self.encoded_log_density(*self._encode(part)), parts))
 
@@ -205,23 +209,20 @@ class Predictor:
         return [weight for _, weight in self.members]
 
     def _encode(self, frame: pd.DataFrame, without: str | None = None) -> tuple[np.ndarray, np.ndarray]:
-        _check_frame(frame)
+        check_frame(frame)
         names = unique_names(frame.columns)
         if names and set(names).isdisjoint(self.data.variables):
             wanted = listed(self.data.variables)
             raise InputError(f"The table has none of the model's variables. Name its columns as they are: {wanted}.")
         codes, values = self.data.encoding.encode(frame.iloc[:, np.array(names) != without] if without else frame)
-        if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > _FARTHEST:
-            huge = np.array(self.data.continuous)[(np.abs(values) > _FARTHEST).any(axis=1)].tolist()
-            raise InputError(f"{listed(huge)} holds a number too large to compute with. Correct it, or leave it empty.")
+        check_values(self.data, values)
         return codes, values
 
     def _inference(
         self, target: str | None, level: float | None, draws: int, seed: int, cut: Iterable[str] = ()
     ) -> Inference:
-        if not isinstance(draws, Integral) or not 1 <= draws <= 1_000_000:
-            raise InputError(f"The number of draws is {draws!r}. Give a whole number from 1 to 1,000,000.")
-        _seeds(seed)
+        check_whole(draws, "The number of draws", 1, 1_000_000)
+        check_whole(seed, "The seed", 0)
         node, is_cut = -1 if target is None else self._nodes.index(target), np.zeros(len(self._nodes), bool)
         is_cut[[self._nodes.index(name) for name in cut]] = True
         asked = [
@@ -239,9 +240,17 @@ class Predictor:
         return tuple(sorted(found))
 
 
-def _check_frame(frame: object) -> None:
+def check_frame(frame: object) -> None:
+    """Refuse rows that are no DataFrame."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The rows came as a {type(frame).__name__}. Give a DataFrame, even for one row.")
+
+
+def check_values(data: Dataset, values: np.ndarray) -> None:
+    """Refuse encoded measurements whose squares would overflow."""
+    if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > _FARTHEST:
+        huge = np.array(data.continuous)[(np.abs(values) > _FARTHEST).any(axis=1)].tolist()
+        raise InputError(f"{listed(huge)} holds a number too large to compute with. Correct it, or leave it empty.")
 
 
 def _with_guesses(given: pd.Series | None, length: int, rows: np.ndarray, guesses: np.ndarray) -> pd.Series:
@@ -252,9 +261,3 @@ def _with_guesses(given: pd.Series | None, length: int, rows: np.ndarray, guesse
         guesses = np.where(np.isnan(numbers), guesses, numbers)
     column[rows] = guesses
     return pd.Series(column).infer_objects()
-
-
-def _seeds(seed: int) -> np.random.SeedSequence:
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"The seed is {seed!r}. Give a whole number, 0 or more.")
-    return np.random.SeedSequence(seed)

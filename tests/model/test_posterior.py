@@ -167,3 +167,7 @@ def test_bad_input_is_refused(rats):
         fit(rats, []).update(rats.frame.drop(columns="w2"))
     with pytest.raises(InputError, match="D4"):
         fit(rats, []).update(rats.frame.assign(drug="D4"))
+    with pytest.raises(InputError, match="DataFrame"):
+        fit(rats, []).update(rats)
+    with pytest.raises(InputError, match=r"w1.*too large"):
+        fit(rats, []).update(rats.frame.assign(w1=1e200))

@@ -169,6 +169,9 @@ def test_bad_input_is_named(rats):
         model.predict(pd.DataFrame({"other": [1]}), "w1")
     with pytest.raises(InputError, match="DataFrame"):
         model.log_density(rats.frame.iloc[0])
+    for level in (None, 90, "wide"):
+        with pytest.raises(InputError, match="between 0 and 1"):
+            model.predict(rats.frame, "w1", level)
     for rows in (-1, 2.5, 10**12):
         with pytest.raises(InputError, match="whole number of rows"):
             model.sample(rows)
