@@ -1,7 +1,7 @@
 """The frozen rules that turn a table's cells into codes and values. New rows pass through the same rules."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -196,18 +196,3 @@ class Encoding:
         for row, (name, transform) in zip(values, self.transforms.items(), strict=True):
             columns[name] = transform.inverse(row)
         return pd.DataFrame({name: columns[name] for name in self.variables}, copy=copy)
-
-    def to_json(self) -> list[dict[str, Any]]:
-        """Plain values that `json.dumps` accepts."""
-        return [asdict(rule) for rule in self.rules]
-
-    @classmethod
-    def from_json(cls, entries: list[dict[str, Any]]) -> "Encoding":
-        """The reverse of `to_json`."""
-        rules: list[Factor | Measure] = []
-        for entry in entries:
-            values: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in entry.items()}
-            if "transform" in values:
-                values["transform"] = Transform(**values["transform"])
-            rules.append(Factor(**values) if "levels" in values else Measure(**values))
-        return cls(tuple(rules))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cgapp import InputError
-from cgapp.data import Encoding, decisions, encoded, examples, load, revise, storable, with_column_choice
+from cgapp.data import decisions, encoded, examples, load, revise, storable, with_column_choice
 from tests.data.tables import assert_same, clean
 
 CHOICES = {"bins": {"weight": 3}, "transform": {"income": "log"}, "merge": {"town": 12}, "gaps": {"dose": "level"}}
@@ -34,9 +34,7 @@ def test_take_gives_those_rows(data):
 def test_table_and_choices_rebuild_it(data):
     stored = pd.read_parquet(io.BytesIO(storable(data.table).to_parquet()))
     assert_same(load(stored, **json.loads(json.dumps(data.choices))), data)
-    encoding = Encoding.from_json(json.loads(json.dumps(data.encoding.to_json())))
-    assert encoding == data.encoding
-    for twin in (encoded(stored, encoding, data.name, data.choices), pickle.loads(pickle.dumps(data))):
+    for twin in (encoded(stored, data.encoding, data.name, data.choices), pickle.loads(pickle.dumps(data))):
         assert_same(twin, data)
         assert twin.notes == data.notes
 
