@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
+from cgapp.checks import check_whole
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph.arrows import Arrow, Arrows, as_arrows, check_names, checked_arrows, refuse_cycles, spelled
@@ -42,8 +42,7 @@ class Constraints:
             raise InputError("Give tiers as lists of variables in time order, such as [['w1'], ['w2']].")
         object.__setattr__(self, "tiers", tuple(tuple(dict.fromkeys(map(str, tier))) for tier in self.tiers))
         if self.max_parents is not None:
-            if not isinstance(self.max_parents, Integral) or self.max_parents < 0:
-                raise InputError(f"The parent limit is {self.max_parents!r}. Give a whole number, 0 or more.")
+            check_whole(self.max_parents, "The parent limit", 0)
             object.__setattr__(self, "max_parents", int(self.max_parents))
         self._refuse_contradictions()
 

@@ -32,6 +32,8 @@ class Node:
 
 def aligned(data: Dataset, prior: Prior) -> Dataset:
     """The table with the levels, bins and transforms that a frozen prior was made for."""
+    if not isinstance(data, Dataset):
+        raise InputError(f"The data are a {type(data).__name__}. Pass the table or file through cgapp.load first.")
     return data if prior.encoding is None or prior.encoding == data.encoding else data.recode(prior.encoding)
 
 

@@ -3,12 +3,13 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from cgapp.compiled import inner_kernel, kernel
 
 _LOG_PI = math.log(math.pi)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.ndarray) -> np.ndarray:
     """Σ lnΓ(α + step·n) − lnΓ(α) over each stretch of configurations. With step 1 it is the Dirichlet's term."""
     totals = np.zeros(len(starts) - 1)
@@ -21,7 +22,7 @@ def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.nd
     return totals
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@inner_kernel
 def _scale_matrices(data: np.ndarray, master: np.ndarray, nu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The panels of Φ/ν and of Φ′, equation (10). Row and column 0 are not used."""
     depth, width, cells = data.shape
@@ -44,7 +45,7 @@ def _scale_matrices(data: np.ndarray, master: np.ndarray, nu: np.ndarray) -> tup
     return before, after
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@inner_kernel
 def _extend(matrix: np.ndarray, path: np.ndarray, k: int, factor: np.ndarray, pivots: np.ndarray) -> None:
     """Row k of the LDLᵀ factor of the columns `path`, in every configuration. Its pivot is φ, the residual scale."""
     column, cells = path[k], matrix.shape[2]
@@ -62,7 +63,7 @@ def _extend(matrix: np.ndarray, path: np.ndarray, k: int, factor: np.ndarray, pi
             factor[k, i, c] = slope
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def gaussian(
     data: np.ndarray, master: np.ndarray, nu: np.ndarray, rho: np.ndarray, tree: np.ndarray, starts: np.ndarray
 ) -> np.ndarray:

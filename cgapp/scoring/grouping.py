@@ -1,16 +1,17 @@
 """Kernels that find which rows share a configuration of discrete variables."""
 
 import numpy as np
-from numba import njit
+
+from cgapp.compiled import inner_kernel, kernel
 
 
-@njit(nogil=True, cache=True)
-def _renumber(cell: np.ndarray, cells: int) -> np.ndarray:
+@inner_kernel
+def _renumber(cell: np.ndarray, cells: np.int64) -> np.ndarray:
     """Number the cells that occur from 0, in place and in order, and return a row of each."""
     number = np.full(cells, -1, np.int32)
     for row in range(len(cell)):
         number[cell[row]] = row
-    example = np.empty(min(cells, len(cell)), np.int64)
+    example = np.empty(min(len(number), len(cell)), np.int64)
     count = 0
     for value in range(cells):
         if number[value] >= 0:
@@ -23,14 +24,14 @@ def _renumber(cell: np.ndarray, cells: int) -> np.ndarray:
     return example[:count]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def group(codes: np.ndarray, levels: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's configuration of `factors`, among those that occur; and their levels as [factor, configuration]."""
     cell = np.zeros(codes.shape[1], np.uint32)
-    cells = 1
+    cells = np.int64(1)
     for factor in factors:
         if cells * levels[factor] > 4 * len(cell):
-            cells = len(_renumber(cell, cells))
+            cells = np.int64(len(_renumber(cell, cells)))
         column, width = codes[factor], np.uint32(levels[factor])
         for row in range(len(cell)):
             cell[row] = cell[row] * width + column[row]
@@ -43,7 +44,7 @@ def group(codes: np.ndarray, levels: np.ndarray, factors: np.ndarray) -> tuple[n
     return cell, found
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def sort_rows(cell: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows in order of their cell, and where each cell starts."""
     starts = np.zeros(cells + 2, np.int64)
@@ -58,7 +59,7 @@ def sort_rows(cell: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
     return order, starts[:-1]
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def regroup_without(found: np.ndarray, levels: np.ndarray, factors: np.ndarray, place: np.int64) -> np.ndarray:
     """The configuration that each of `found` falls in when the factor at `place` is dropped."""
     own_levels, others = np.empty(len(factors), np.int64), np.empty(len(factors) - 1, np.int64)

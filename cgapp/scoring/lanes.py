@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+from cgapp.compiled import kernel
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
@@ -72,7 +74,7 @@ def plus_product(typing_context: Any, total: Any, left: Any, right: Any) -> Any:
     return _TYPE(_TYPE, _TYPE if left == _TYPE else types.float64, _TYPE), generate
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def aligned_zeros(rows: int, columns: int | np.int64) -> np.ndarray:
     """Zeros whose rows start on a cache line, where `columns` is a multiple of eight."""
     spare = np.zeros(rows * columns + LANES)

@@ -6,15 +6,15 @@ to a multiple of eight.
 """
 
 import numpy as np
-from numba import njit
 
+from cgapp.compiled import inner_kernel, kernel
 from cgapp.scoring.grouping import regroup_without, sort_rows
 from cgapp.scoring.lanes import LANES, aligned_zeros, load, plus_product, store
 
 _TILE = 256  # rows whose products stay in the first-level cache
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def fill_rows(
     values: np.ndarray, source: np.ndarray, centre: np.ndarray, spread: np.ndarray, first: int, z: np.ndarray
 ) -> None:
@@ -29,7 +29,7 @@ def fill_rows(
                 z[row, j + 1] = (column[first + row] - shift) * scale
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _sums_of_products(z: np.ndarray, rows: np.ndarray, leading: np.ndarray, sums: np.ndarray) -> None:
     """Over `rows`, the products of each `leading` column with all columns, and as the last row the squares."""
     width = z.shape[1]
@@ -56,7 +56,7 @@ def _sums_of_products(z: np.ndarray, rows: np.ndarray, leading: np.ndarray, sums
             store(sums, squares + j, plus_product(load(sums, squares + j), za, za))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def panel(z: np.ndarray, cell: np.ndarray, cells: int, columns: np.ndarray, depth: int) -> np.ndarray:
     """The panel of `columns`, with `depth` rows before the diagonal."""
     order, starts = sort_rows(cell, cells)
@@ -69,7 +69,7 @@ def panel(z: np.ndarray, cell: np.ndarray, cells: int, columns: np.ndarray, dept
     return result
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def collapse(
     z: np.ndarray, width: int, order: np.ndarray, starts: np.ndarray, targets: np.ndarray, result: np.ndarray
 ) -> None:
@@ -96,7 +96,7 @@ def collapse(
                         sums[k, j] -= out[i, k] * out[i, j]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def tally_counts(counts: np.ndarray, cell: np.ndarray, cells: int, packs: np.ndarray, firsts: np.ndarray) -> np.ndarray:
     """Counts as [(the pack's first code + packed code) · cells + cell, 1]. A pack holds several variables."""
     sums = np.zeros(firsts[-1] * cells)
@@ -107,7 +107,7 @@ def tally_counts(counts: np.ndarray, cell: np.ndarray, cells: int, packs: np.nda
     return sums.reshape((len(sums), 1))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def tally_products(
     by_column: np.ndarray, columns: np.ndarray, cell: np.ndarray, cells: int, packs: np.ndarray, firsts: np.ndarray
 ) -> np.ndarray:
@@ -132,7 +132,7 @@ def tally_products(
     return sums
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def unpack(tally: np.ndarray, cells: int, levels: np.ndarray, firsts: np.ndarray, leaders: np.ndarray) -> np.ndarray:
     """A tally by each variable's own level: [level of any variable, cell, sum]. It uses up the tally.
 
@@ -157,7 +157,7 @@ def unpack(tally: np.ndarray, cells: int, levels: np.ndarray, firsts: np.ndarray
     return by_level.reshape((total, cells, tally.shape[1]))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def neighbour_panels(
     by_level: np.ndarray, size: int, levels: np.ndarray, factors: np.ndarray, found: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

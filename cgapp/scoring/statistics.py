@@ -77,9 +77,8 @@ class _Rows:
             self._packs[most] = self._packed(most)
         packs, firsts, leaders = self._packs[most]
         by_level = passes.unpack(tally(cell, cells, packs, firsts), cells, self._levels, firsts, leaders)
-        return Neighbours(
-            *passes.neighbour_panels(by_level, size, self._levels, np.array(factors, np.int64), found), found
-        )
+        panels = passes.neighbour_panels(by_level, size, self._levels, np.array(factors, np.int64), found)
+        return Neighbours._make((*panels, found))
 
     def _packed(self, most: int) -> _Packs:
         packs: list[np.ndarray] = []

@@ -7,8 +7,8 @@ so the chain targets the posterior over DAGs itself. Up to ten variables turn th
 """
 
 import numpy as np
-from numba import njit
 
+from cgapp.compiled import inner_kernel, kernel
 from cgapp.search.lattice import chains, fill_table, squeeze
 
 _BLOCK_SIZES = np.array(
@@ -16,7 +16,7 @@ _BLOCK_SIZES = np.array(
 )
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _draw(log_weights: np.ndarray, log_total: float, rng: np.random.Generator) -> int:
     left, last = rng.random(), 0
     for index in range(len(log_weights)):
@@ -27,7 +27,7 @@ def _draw(log_weights: np.ndarray, log_total: float, rng: np.random.Generator) -
     return last
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _choose_block(affinity: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A connected group by `affinity`, which is fixed: the choice must not depend on the chain's state."""
     size = len(affinity)
@@ -47,7 +47,7 @@ def _choose_block(affinity: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return block
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _above(inner: np.ndarray, choice: np.ndarray, block: np.ndarray) -> np.ndarray:
     """For each node the block members at or above it, not counting the block's own parents; 0 for the filling."""
     above, fixed = np.zeros(len(choice) + 1, np.int64), np.zeros(len(choice), np.int64)
@@ -66,7 +66,7 @@ def _above(inner: np.ndarray, choice: np.ndarray, block: np.ndarray) -> np.ndarr
     return above
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _orders(masks: np.ndarray) -> float:
     """The number of orders in which every member follows those in its mask."""
     counts = np.zeros(1 << len(masks))
@@ -78,7 +78,7 @@ def _orders(masks: np.ndarray) -> float:
     return counts[-1]
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _step(lists: tuple, choice: np.ndarray, block: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> None:
     (starts, inner, scores), size = lists, len(block)
     above = _above(inner, choice, block)
@@ -113,7 +113,7 @@ def _step(lists: tuple, choice: np.ndarray, block: np.ndarray, masks: np.ndarray
             choice[block[place]] = proposal[place]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def advance(
     lists: tuple, affinity: np.ndarray, choice: np.ndarray, steps: int, visits: np.ndarray, rng: np.random.Generator
 ) -> None:

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from cgapp.compiled import kernel
 from cgapp.errors import InputError
 from cgapp.graph.space import TOLERANCE, Dag, adjacency, reachable
 from cgapp.search.families import Families, Packed, blocks, family_hashes, pack
@@ -104,7 +104,7 @@ class _Block:
 _ENTRY = np.dtype([("score", np.float64), ("key", np.uint64), ("family", np.int32), ("rest", np.int32)])
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _best_per_subset(
     starts: np.ndarray,
     masks: np.ndarray,

@@ -5,12 +5,12 @@ u may have v as a parent, so `flip[u, v]`, u's best family with v on the other s
 """
 
 import numpy as np
-from numba import njit
 
+from cgapp.compiled import inner_kernel, kernel
 from cgapp.graph.space import TOLERANCE
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _refresh(starts: np.ndarray, inner: np.ndarray, position: np.ndarray, node: int, flip: np.ndarray) -> None:
     """Row `node` of `flip`, with the node's choice on the diagonal, and −1 for a required parent."""
     row = flip[node]
@@ -50,7 +50,7 @@ def _refresh(starts: np.ndarray, inner: np.ndarray, position: np.ndarray, node: 
             break
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _price_places(lists: tuple, state: tuple, node: int | np.int64, own: np.ndarray, gains: np.ndarray) -> None:
     """For each place that the node could move to, its own family there and the gain to the whole order."""
     (starts, inner, scores), (order, position, flip) = lists, state
@@ -79,7 +79,7 @@ def _price_places(lists: tuple, state: tuple, node: int | np.int64, own: np.ndar
             gains[place] = passed + scores[own[place]] if passed > -np.inf else passed
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _move(lists: tuple, state: tuple, node: int | np.int64, place: int) -> None:
     order, position, flip = state
     here = position[node]
@@ -92,7 +92,7 @@ def _move(lists: tuple, state: tuple, node: int | np.int64, place: int) -> None:
         _refresh(lists[0], lists[1], position, order[at], flip)
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _descend(lists: tuple, state: tuple, first: np.int64, own: np.ndarray, gains: np.ndarray) -> float:
     """Move nodes, in turn from `first`, until none gains. Returns the total gain."""
     size, total, idle, node = len(own), 0.0, 0, first
@@ -111,7 +111,7 @@ def _descend(lists: tuple, state: tuple, first: np.int64, own: np.ndarray, gains
     return total
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _kick(lists: tuple, state: tuple, draws: np.ndarray, own: np.ndarray, gains: np.ndarray) -> float:
     """Turn a few neighbouring arrows round, whatever it costs, by moving one end past the other."""
     inner, (_, position, flip) = lists[1], state
@@ -134,7 +134,7 @@ def _kick(lists: tuple, state: tuple, draws: np.ndarray, own: np.ndarray, gains:
     return total
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def improve(lists: tuple, order: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, ...]:
     """Improve `order` in place: descend, then for each row of `draws` kick and descend, keeping what is no worse.
 

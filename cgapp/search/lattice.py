@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
+
+from cgapp.compiled import inner_kernel, kernel
 
 Flag = bool | np.bool_
 """Kernels pass np.bool_, because numba would compile once more for each literal."""
@@ -12,19 +13,19 @@ NEGLIGIBLE = 37.0
 """exp(−37) is below the last digit of a double."""
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def combine(a: float, b: float, summed: Flag) -> float:
     high, low = max(a, b), min(a, b)
     return high + np.log1p(np.exp(low - high)) if summed and low > high - NEGLIGIBLE else high
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def squeeze(mask: Any, node: int) -> Any:
     """A mask, or an array of them, without the bit of `node`, which a node's own table has no use for."""
     return (mask & ((1 << node) - 1)) | (mask >> (node + 1) << node)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def over_subsets(table: np.ndarray, summed: Flag) -> None:
     """Combine each entry, in place, with those of all its subsets."""
     bit = 1
@@ -35,7 +36,7 @@ def over_subsets(table: np.ndarray, summed: Flag) -> None:
         bit *= 2
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def fill_table(table: np.ndarray, node: int, masks: np.ndarray, scores: np.ndarray, summed: Flag) -> None:
     """For each set of other nodes, the node's families (best first) with all parents in it. A mask of −1 is skipped."""
     for mask in range(len(table)):
@@ -54,7 +55,7 @@ def fill_table(table: np.ndarray, node: int, masks: np.ndarray, scores: np.ndarr
     over_subsets(table, summed)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def chains(tables: np.ndarray, summed: Flag, backward: Flag) -> np.ndarray:
     """Over all orders, the score of each set as the first nodes; or, `backward`, of all others after it."""
     full = (1 << len(tables)) - 1

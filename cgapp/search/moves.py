@@ -1,8 +1,8 @@
 """Single changes to a DAG: add, remove or reverse one arrow (Bøttcher §8.3)."""
 
 import numpy as np
-from numba import njit
 
+from cgapp.compiled import inner_kernel, kernel
 from cgapp.graph.space import Dag
 from cgapp.scoring.scorer import toggled
 
@@ -10,7 +10,7 @@ Move = tuple[int, int, int]
 """(1 to reverse or 0 to add or remove, child, parent): an index into `move_gains`."""
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _ancestors(has_parent: np.ndarray) -> np.ndarray:
     size = len(has_parent)
     ancestors = has_parent.copy()
@@ -22,7 +22,7 @@ def _ancestors(has_parent: np.ndarray) -> np.ndarray:
     return ancestors
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def move_gains(has_parent: np.ndarray, options: np.ndarray) -> np.ndarray:
     """What each move adds to the score, −inf where it makes a cycle or breaks a rule. Matrices are [child, parent]."""
     size = len(options)

@@ -115,7 +115,7 @@ def arrow_probabilities(
     >>> round(float(arrow_probabilities(rats, Prior(iss=12, scale="bottcher", arrow_odds=1)).table.loc["w1", "w2"]), 3)
     0.846
     """
-    check_options(method, METHODS, effort, seed=(seed, 0))
+    check_options(method, METHODS, seed, effort)
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
     problem = Problem(data, prior, rules, progress)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 
+from cgapp.checks import check_whole
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Constraints, checked_arrows
@@ -32,15 +33,12 @@ _GREEDY_RESTARTS = 10
 _MOST_NETWORKS = 100_000
 
 
-def check_options(method: str, methods: Sequence[str], effort: float, **whole: tuple[object, int]) -> None:
-    """Refuse an unknown method, and numbers that are not whole or are below their least value."""
+def check_options(method: str, methods: Sequence[str], seed: int, effort: float) -> None:
     if method not in methods:
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(methods)}.")
+    check_whole(seed, "The seed", 0)
     if not isinstance(effort, Real) or not 0 < effort < np.inf:
-        raise InputError(f"effort is {effort!r}. Give a positive number; 1 is the default.")
-    for name, (value, least) in whole.items():
-        if not isinstance(value, Integral) or int(value) < least:
-            raise InputError(f"{name} is {value!r}. Give a whole number, {least} or more.")
+        raise InputError(f"The effort is {effort!r}. Give a positive number; 1 is the default.")
 
 
 def new_record(problem: Problem) -> Record:
@@ -132,7 +130,9 @@ def learn(
     >>> learn(cgapp.load(cgapp.data.examples.rats()), Prior(iss=12, scale="bottcher")).networks[0].arrows
     (('drug', 'w1'), ('w1', 'w2'))
     """
-    check_options(method, METHODS, effort, top=(top, 1), seed=(seed, 0), restarts=(restarts or 0, 0))
+    check_options(method, METHODS, seed, effort)
+    check_whole(top, "The number of networks (top)", 1)
+    check_whole(restarts or 0, "The number of restarts", 0)
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
     problem = Problem(data, prior, rules, progress)

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
+from cgapp.compiled import inner_kernel, kernel
 from cgapp.search.exact import TooLarge, block_tables
 from cgapp.search.families import Families, blocks, pack
 from cgapp.search.lattice import NEGLIGIBLE, over_subsets, squeeze
@@ -26,7 +26,7 @@ def block_seconds(size: int) -> float:
     return 7e-9 * 3.0 ** min(size, 100) + 4e-9 * size**2 * 2.0 ** min(size, 100)
 
 
-@njit(nogil=True, cache=True)
+@inner_kernel
 def _terms(tables: np.ndarray, log_b: np.ndarray, mask: int, sets: np.ndarray, terms: np.ndarray) -> tuple[int, float]:
     """Fill in each W ∪ T and its signed term over the largest. Returns their count and the largest's log."""
     sets[0], terms[0], count = mask, 0.0, 1
@@ -52,7 +52,7 @@ def _terms(tables: np.ndarray, log_b: np.ndarray, mask: int, sets: np.ndarray, t
     return count, largest
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _completions(tables: np.ndarray, log_b: np.ndarray, first: int, stop: int) -> None:
     sets, terms = np.empty(len(log_b), np.int64), np.empty(len(log_b))
     for mask in range(stop - 1, first - 1, -1):
@@ -63,7 +63,7 @@ def _completions(tables: np.ndarray, log_b: np.ndarray, first: int, stop: int) -
         log_b[mask] = largest + np.log(total)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _derivatives(
     tables: np.ndarray, log_b: np.ndarray, first: int, stop: int, closed: np.ndarray, out: np.ndarray
 ) -> None:

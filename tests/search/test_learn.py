@@ -152,6 +152,12 @@ def test_bad_options_are_refused(rats, options):
         cgapp.learn(rats, **options)
 
 
+def test_a_table_that_was_not_loaded_is_refused(rats):
+    for call in (cgapp.learn, cgapp.arrow_probabilities, lambda table: cgapp.score(table, [])):
+        with pytest.raises(InputError, match=r"cgapp\.load first"):
+            call(rats.frame)
+
+
 def test_a_prior_network_too_wide_to_search_with_is_refused_before_the_search():
     table, arrows = simulate(70, 110, 300, 0)
     with pytest.raises(InputError, match="Remove arrows that start at discrete variables"):
