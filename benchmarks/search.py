@@ -83,8 +83,8 @@ def deal(_):
     print("ksl")
     table = pd.read_csv(shared("data/real/ksl.txt"), sep="\t")
     measures = ["FEV", "Kol", "BMI"]
-    table = table.assign(**{name: "level " + table[name].astype(str) for name in table if name not in measures})
-    theirs = peers.deal(table, 128, RUNS).seconds
+    as_words = table.assign(**{name: "level " + table[name].astype(str) for name in table if name not in measures})
+    theirs = peers.deal(as_words, 128, RUNS).seconds
     row("deal autosearch", 1000 * theirs, "ms")
     prior = cgapp.Prior(iss=128, scale="bottcher", arrow_odds=1)
     seconds = ours(table, prior=prior, method="greedy", restarts=0, top=1)

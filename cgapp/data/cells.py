@@ -19,6 +19,9 @@ MARKS = frozenset(
 )
 NUMBER_MARKS = MARKS | {"none", "missing", "unknown", "nd", "n.d.", "*"}
 
+LETTER = r"[A-Za-zµ\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]"
+"""For Arrow's regular expressions. It compiles one on every call, and the full class \\pL takes milliseconds."""
+
 _INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF, *range(0xD800, 0xE000)])
 _DIGITS = re.compile(r"([0-9]{1,18})")
 

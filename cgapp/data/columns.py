@@ -28,7 +28,7 @@ R = TypeVar("R")
 FEW_VALUES = 7
 """A numeric column with no more distinct values than this holds codes."""
 
-_DIGIT = re.compile(r"\d")
+_NUMBER_OR_DATE = re.compile(r"^\W*\d|\d[^\d\n]+\d", re.MULTILINE)  # a loose test that “D1” and “level 2” fail
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _understand(series: pd.Series, spelling: Spelling) -> Column:
     counts = np.bincount(codes, minlength=len(texts))
     declared = isinstance(series.dtype, pd.CategoricalDtype)
     labels = texts.to_pylist() if len(texts) <= MANY_TEXTS else None
-    if spelling.numeric or (not declared and (labels is None or _DIGIT.search("".join(labels)))):
+    if spelling.numeric or (not declared and (labels is None or _NUMBER_OR_DATE.search("\n".join(labels)))):
         column = _from_text(codes, texts, counts, spelling)
         if column is not None:
             return column

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cgapp.data.cells import LETTER
 from cgapp.data.transforms import Floats
 
 PERIODS = ("year", "quarter", "month", "weekday")
@@ -16,7 +17,7 @@ DATE_RULES = ("number", *PERIODS)
 
 _YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}"
 _YEAR_LAST = r"\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d{2})"
-_NAMED_MONTH = r"(\pL+,? )?(\d{1,2}\.?[- ]?\pL{3,9}\.?[- ,]*|\pL{3,9}\.? \d{1,2},? )(\d{4}|\d{2})"
+_NAMED_MONTH = rf"({LETTER}+,? )?(\d\d?\.?[- ]?{LETTER}{{3,9}}\.?[- ,]*|{LETTER}{{3,9}}\.? \d\d?,? )(\d{{4}}|\d\d)"
 _DATE = rf"^({_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH})([T, ]+\d{{1,2}}:\d\d.*)?$"
 
 

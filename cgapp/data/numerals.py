@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cgapp.data.cells import LETTER
 from cgapp.data.transforms import Floats
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _CURRENCY = "[$€£¥₹]"
 # Letters need a space before them, so that codes such as "5a" or "1Fam" stay words.
-_UNIT = rf"^(?P<before>[+-]?){_CURRENCY} ?|(?P<after>\d)( ?(%|°[CF]?|{_CURRENCY})| [\pL][\pL/²³]{{0,5}})$"
+_UNIT = rf"^(?P<before>[+-]?){_CURRENCY} ?|(?P<after>\d)( ?(%|°[CF]?|{_CURRENCY})| {LETTER}({LETTER}|[/²³]){{0,5}})$"
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,16 @@ import numpy as np
 from cgapp.compiled import inner_kernel, kernel
 
 _LOG_PI = math.log(math.pi)
+_LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+
+
+@inner_kernel
+def _log_gamma(x: float) -> float:
+    """lnΓ. From 16 on, four terms of Stirling's series are exact to the last digit, and much quicker."""
+    if x < 16:
+        return math.lgamma(x)
+    s = 1 / (x * x)
+    return (x - 0.5) * math.log(x) - x + _LOG_ROOT_TWO_PI + (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s / 1680))) / x
 
 
 @kernel
@@ -17,8 +27,8 @@ def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.nd
     for stretch in range(len(totals)):
         for c in range(starts[stretch], starts[stretch + 1]):
             if alpha[c] != previous:  # under a uniform prior it is the same throughout a stretch
-                previous, before = alpha[c], math.lgamma(alpha[c])
-            totals[stretch] += math.lgamma(alpha[c] + step * np.rint(counts[c])) - before
+                previous, before = alpha[c], _log_gamma(alpha[c])
+            totals[stretch] += _log_gamma(alpha[c] + step * np.rint(counts[c])) - before
     return totals
 
 

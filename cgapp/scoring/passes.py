@@ -100,10 +100,18 @@ def collapse(
 def tally_counts(counts: np.ndarray, cell: np.ndarray, cells: int, packs: np.ndarray, firsts: np.ndarray) -> np.ndarray:
     """Counts as [(the pack's first code + packed code) · cells + cell, 1]. A pack holds several variables."""
     sums = np.zeros(firsts[-1] * cells)
-    for pack in range(len(packs)):
-        codes, table = packs[pack], sums[firsts[pack] * cells :]
+    stride, whole = np.uint64(cells), len(packs) - len(packs) % 3
+    for pack in range(0, whole, 3):  # three at a time, so that a run of equal rows does not wait on one sum
+        a, b, c = sums[firsts[pack] * cells :], sums[firsts[pack + 1] * cells :], sums[firsts[pack + 2] * cells :]
         for row in range(len(cell)):
-            table[np.uint64(codes[row]) * np.uint64(cells) + cell[row]] += counts[row]
+            own, count = cell[row], counts[row]
+            a[packs[pack, row] * stride + own] += count
+            b[packs[pack + 1, row] * stride + own] += count
+            c[packs[pack + 2, row] * stride + own] += count
+    for pack in range(whole, len(packs)):
+        a = sums[firsts[pack] * cells :]
+        for row in range(len(cell)):
+            a[packs[pack, row] * stride + cell[row]] += counts[row]
     return sums.reshape((len(sums), 1))
 
 

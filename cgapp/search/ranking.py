@@ -158,7 +158,7 @@ def learn(
             search.greedy(_GREEDY_RESTARTS if restarts is None else restarts)
     except Cancelled:
         cancelled, method = True, "exact" if method == "auto" else method
-    trace = pd.DataFrame([] if search.optimal else search.record.trace, columns=["stage", "log_posterior"])
+    steps = [] if search.optimal else [(step, *entry) for step, entry in enumerate(search.record.trace)]
     return Ranking(
         ranked_networks(problem, search.best_so_far(), search.top),
         search.optimal,
@@ -169,5 +169,5 @@ def learn(
         seed,
         rules.unexaminable(data),
         search.log_total,
-        trace.rename_axis("step").reset_index(),
+        pd.DataFrame(steps, columns=["step", "stage", "log_posterior"]),
     )
