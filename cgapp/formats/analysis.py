@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from cgapp.graph import Arrows, Constraints, as_arrows
-from cgapp.prior import Prior
+from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -36,7 +36,8 @@ class Analysis:
     """A table with its prior, constraints and search settings: all that a saved file holds.
 
     `positions` are the places that the user gave to nodes, in pixels with y downwards; `named` are the networks
-    that the user has kept under a label. Change one with `dataclasses.replace`.
+    that the user has kept under a label. Change one with `dataclasses.replace`. Under a frozen prior, `data` is the
+    table in that prior's encoding.
     """
 
     data: Dataset
@@ -45,6 +46,11 @@ class Analysis:
     settings: Settings = field(default_factory=Settings)
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     named: Mapping[str, Arrows] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "prior", self.prior or Prior())
+        object.__setattr__(self, "rules", self.rules or Constraints())
+        object.__setattr__(self, "data", aligned(self.data, self.prior))
 
     def learn(self, *, progress: Progress = silent) -> Ranking:
         """The ranking that these choices give."""

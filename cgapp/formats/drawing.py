@@ -9,7 +9,9 @@ from html import escape
 
 import numpy as np
 
+from cgapp.errors import InputError
 from cgapp.formats.layout import FONT_SIZE, NODE_HEIGHT, Variables, all_positions, label, node_width
+from cgapp.words import listing
 
 Pair = tuple[str, str]
 
@@ -50,9 +52,11 @@ def network_svg(
     heavy border. Variables missing from `positions` are placed by `layered_positions`. The frame depends on the
     positions alone, so drawings that share them line up. `width` is in pixels; None is the natural size.
     """
-    arrows, reversible, added, removed = set(arrows), set(reversible), set(added), set(removed)
+    arrows, reversible, added, removed = ({(a, b) for a, b in each} for each in (arrows, reversible, added, removed))
     names, marked = list(data.variables), set(highlight)
     drawn = arrows | added | removed
+    if unknown := sorted({name for arrow in drawn for name in arrow}.difference(names)):
+        raise InputError(f"There is no variable {listing(unknown)} to draw. Choose from: {listing(names, 12)}.")
     places = all_positions(data, drawn, positions)
     index = {name: place for place, name in enumerate(names)}
     centres = np.array([complex(*places[name]) for name in names])

@@ -13,13 +13,16 @@ Source = str | os.PathLike[str] | bytes | IO[bytes]
 def content_of(source: Source, most_bytes: int) -> bytes:
     """The content of a path or file object, refused if longer than `most_bytes`."""
     if isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
         try:
-            if Path(source).stat().st_size > most_bytes:
+            if path.stat().st_size > most_bytes:
                 raise _too_large(most_bytes)
-            return Path(source).read_bytes()
+            return path.read_bytes()
         except OSError as error:
             raise InputError(f"Cannot open {os.fspath(source)}: {error.strerror}. Check the path.") from error
     if not isinstance(source, bytes):
+        if not hasattr(source, "read"):
+            raise InputError(f"Give a path, bytes or a file object, not a {type(source).__name__}.")
         if source.seekable():
             source.seek(0)
         source = source.read(most_bytes + 1)
@@ -34,7 +37,7 @@ def _too_large(most_bytes: int) -> InputError:
 
 def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Write `content` so that a failure half way leaves any earlier file as it was."""
-    target = Path(path).resolve()
+    target = Path(path).expanduser().resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         try:

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from cgapp import InputError
 from cgapp.formats import Nodes, chart_png, chart_svg, layered_positions, network_svg, svg_to_png
 from cgapp.formats.drawing import CLEAR, SHADED
 from cgapp.formats.layout import NODE_HEIGHT, node_width
@@ -89,3 +90,10 @@ def test_a_chart_may_hold_a_dataframe_and_a_bad_one_does_not_spoil_the_next():
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, cgapp.formats, cgapp.cli; print(*{'streamlit', 'numpy', 'pandas', 'altair'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_arrows_may_be_lists_but_must_join_variables():
+    nodes = Nodes(["a", "b"])
+    assert network_svg(nodes, [["a", "b"]]) == network_svg(nodes, [("a", "b")])
+    with pytest.raises(InputError, match="no variable c"):
+        network_svg(nodes, [("a", "c")])

@@ -87,6 +87,18 @@ def test_every_choice_comes_back_and_gives_the_same_ranking(tmp_path):
     assert cgapp.save_analysis(opened) == content
 
 
+def test_a_prior_frozen_on_other_rows_decides_the_variables(rats):
+    males = cgapp.load(examples.rats().query("sex == 'M'"))
+    analysis = cgapp.Analysis(males, freeze(rats), cgapp.Constraints(required=[("sex", "w1")]))
+    opened = cgapp.open_analysis(cgapp.save_analysis(analysis))
+    assert opened.data.variables == rats.variables != males.variables
+    assert opened.learn().networks == analysis.learn().networks
+
+
+def test_prior_and_rules_are_optional(rats):
+    assert cgapp.Analysis(rats, None, None) == cgapp.Analysis(rats)
+
+
 def test_a_frozen_prior_a_resample_and_awkward_names_come_back(awkward):
     data, arrows = awkward
     original = cgapp.Analysis(

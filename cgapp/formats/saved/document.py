@@ -13,7 +13,7 @@ from cgapp.data.choices import checked_choices
 from cgapp.data.provenance import Provenance
 from cgapp.formats.analysis import Analysis, Settings
 from cgapp.graph import Constraints, check_names, checked_arrows
-from cgapp.prior import Prior, Regression, Table, aligned, prior_parameters
+from cgapp.prior import Prior, Regression, Table, prior_parameters
 
 FORMAT, VERSION = "cgapp analysis", 1
 Json = dict[str, Any]
@@ -81,9 +81,9 @@ def analysis_from(document: Json, data: Dataset) -> Analysis:
         positions={name: (x, y) for name, (x, y) in document["positions"].items()},
         named={label: checked_arrows(data, arrows) for label, arrows in document["networks"].items()},
     )
-    prior = analysis.prior
+    data, prior = analysis.data, analysis.prior
     analysis.rules.check(data)
-    checked_arrows(aligned(data, prior), prior.network)
+    checked_arrows(data, prior.network)
     check_names(data, (name for arrow in prior.beliefs for name in arrow))
     if prior.parameters:
         prior_parameters(data, prior)  # refuses those that do not fit the table's levels
