@@ -69,10 +69,11 @@ def _opened(options: Namespace) -> Analysis:
 
 
 def _overridden(saved: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    """The saved column choices with the new ones on top. A column that is given a type loses its old one."""
-    typed = {name for key in _TYPES for name in new.get(key, ())}
+    """The saved column choices with the new ones on top. A column given a type or bins loses its old ones."""
+    typed = {name for key in (*_TYPES, "bins") for name in new.get(key, ())}
     choices: dict[str, Any] = dict(saved)
     choices |= {key: [name for name in saved[key] if name not in typed] for key in _TYPES if key in saved}
+    choices["bins"] = {name: bins for name, bins in saved.get("bins", {}).items() if name not in typed}
     for key, value in new.items():
         if isinstance(value, list):
             value = [*choices.get(key, ()), *value]

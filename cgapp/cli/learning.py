@@ -34,7 +34,7 @@ _WRITERS: dict[str, Callable[[Results], str | bytes]] = {
 def run_learn(options: Namespace) -> bool:
     """Whether everything ran to its end. What was finished before Ctrl-C or a refusal is still printed."""
     for path in options.output:
-        _check_output(Path(path), options.overwrite)
+        _check_output(Path(path), Path(options.file), options.overwrite)
     sizes = [number(size, "--sweep") for size in split_names(options.sweep or [])]
     analysis = analysis_from_options(options)
     refusal = None
@@ -99,12 +99,14 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
         yield client.get_executor()
 
 
-def _check_output(path: Path, overwrite: bool) -> None:
+def _check_output(path: Path, source: Path, overwrite: bool) -> None:
     """Refuse before the search what would fail after it."""
     if path.suffix.lower() not in _WRITERS | NETWORK_FORMATS:
         raise InputError(f"Cannot tell what to write to {path}. End it in {', '.join(_WRITERS | NETWORK_FORMATS)}.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Create it, or choose another.")
+    if path.suffix.lower() != SUFFIX and path.exists() and source.exists() and path.samefile(source):
+        raise InputError(f"{path} is the table itself, which not even --overwrite replaces. Choose another name.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists already. Choose another name, or add --overwrite.")
 

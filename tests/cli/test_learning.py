@@ -36,6 +36,18 @@ def chosen(arguments):
     return analysis_from_options(parser().parse_args(["learn", *arguments.split()]))
 
 
+def test_an_existing_file_is_kept(capsys):
+    Path("ranking.csv").write_text("kept")
+    assert main(["learn", "rats.csv", "-o", "ranking.csv"]) == 2
+    assert "add --overwrite" in capsys.readouterr().err
+    assert Path("ranking.csv").read_text() == "kept"
+
+
+def test_bins_and_types_replace_each_other_in_a_saved_analysis():
+    cgapp.save_analysis(chosen("rats.csv --continuous w1 --bins w2=3"), "rats.cgapp")
+    assert chosen("rats.cgapp --bins w1=2 --continuous w2").data.continuous == ("w2",)
+
+
 def test_the_papers_tables_3_and_5(learned):
     result = learned(f"rats.csv --discrete sex drug {PAPER}")
     assert [round(network["odds"], 2) for network in result["networks"][:3]] == [1, 0.68, 0.12]
@@ -141,6 +153,7 @@ def test_a_dask_cluster_gives_the_same_results(learned):
         ("rats.csv --bootstrap 0", "resamples"),
         ("rats.csv -o a.pdf", ".svg"),
         ("rats.csv -o rats.csv", "--overwrite"),
+        ("rats.csv -o rats.csv --overwrite", "the table itself"),
     ],
 )
 def test_bad_input_gives_one_message(capsys, arguments, cause):
