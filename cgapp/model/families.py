@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numba import njit
 
+from cgapp.compiled import kernel
 from cgapp.errors import InputError
 from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
 from cgapp.prior import local_master
@@ -187,7 +187,7 @@ def fit_family(data: Dataset, prior: Prior, child: str, parents: Sequence[str]) 
     return empty.updated(data.codes, data.values)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _accumulate(
     positions: np.ndarray, columns: np.ndarray, rows: np.ndarray, means: np.ndarray, scatter: np.ndarray
 ) -> None:
