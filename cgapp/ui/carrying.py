@@ -1,9 +1,14 @@
-"""Carrying an analysis over to the same table with other column choices."""
+"""Carrying an analysis over to the same table with other column choices, or with more rows."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cgapp.data import Dataset
+import numpy as np
+import pandas as pd
+
+from cgapp.data import Dataset, load
+from cgapp.data.cells import spelled
+from cgapp.errors import InputError
 from cgapp.formats import Analysis
 from cgapp.graph import Arrow, Arrows
 from cgapp.ui import text
@@ -56,3 +61,31 @@ def carried_over(analysis: Analysis, data: Dataset) -> tuple[Analysis, list[str]
         settings=replace(settings, start=settings.start and kept(settings.start, "the starting arrow")),
         named={label: kept(arrows, f"{label}’s arrow") for label, arrows in analysis.named.items()},
     ), lost
+
+
+def appended(data: Dataset, more: pd.DataFrame, name: str) -> Dataset:
+    """The table of `data` with the rows of `more`, which is called `name`, below it, under the same column choices."""
+    first, second = data.table, more.reindex(columns=data.table.columns)
+    table = pd.DataFrame({column: _stacked(first[column], second[column]) for column in first.columns})
+    table.attrs = first.attrs
+    apart = zip(data.encoding.encode(first), data.encoding.encode(second), strict=True)
+    for together, parts in zip(data.encoding.encode(table), apart, strict=True):
+        if not np.array_equal(together, np.hstack(parts), equal_nan=True):
+            raise InputError(
+                f"“{name}” writes its numbers or dates differently from “{data.name}”. Save both in the same way."
+            )
+    return load(table, name=f"{data.name} + {name}", **data.choices)
+
+
+def _stacked(first: pd.Series, second: pd.Series) -> pd.Series:
+    column = pd.concat([first, second], ignore_index=True)
+    if not isinstance(first.dtype, pd.CategoricalDtype):
+        return column
+    # `concat` forgets the order of the levels unless both parts have the same ones.
+    cells = column.astype("category")
+    levels = dict.fromkeys(map(spelled, [*first.cat.categories, *cells.cat.categories]))
+    return (
+        cells.map(spelled, na_action="ignore")
+        .astype(object)
+        .astype(pd.CategoricalDtype(list(levels), first.cat.ordered))
+    )

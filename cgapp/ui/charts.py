@@ -8,6 +8,7 @@ import streamlit as st
 
 from cgapp import formats
 from cgapp.formats.palette import BLUE, CATEGORIES, GREEN, GREY, ORANGE, RED
+from cgapp.ui import downloads
 
 __all__ = ["BLUE", "CATEGORIES", "GREEN", "GREY", "ORANGE", "RED", "draw", "show", "table"]
 
@@ -34,15 +35,8 @@ def show(
     """`draw`, with a menu to download the chart and the `frame` behind it, which may be made only when asked for."""
     with st.container(gap=None, width=options.get("width", "stretch")):
         event = draw(chart, **options)
-        with (
-            st.container(horizontal_alignment="right"),
-            st.popover("Download", type="tertiary", icon=":material/download:", size="small", key=f"downloads_{name}"),
-        ):
-            _download("PNG picture", lambda: formats.chart_png(chart), f"{name}.png", "image/png")
-            _download("SVG picture", lambda: formats.chart_svg(chart), f"{name}.svg", "image/svg+xml")
-            if frame is not None:
-                make = frame if callable(frame) else lambda: frame
-                _download("CSV table", lambda: formats.safe_csv(make()), f"{name}.csv", "text/csv")
+        with st.container(horizontal_alignment="right"):
+            downloads.menu(name, downloads.chart_files(chart, frame))
     return event
 
 
@@ -51,25 +45,12 @@ def table(frame: pd.DataFrame, *, name: str, full: Callable[[], pd.DataFrame] | 
     with st.container(gap=None):
         event = st.dataframe(frame, **options)
         with st.container(horizontal_alignment="right"):
-            _download(
+            downloads.button(
                 "Download CSV",
                 lambda: formats.safe_csv(full() if full else frame),
                 f"{name}.csv",
-                "text/csv",
+                key=f"download_table_{name}",
+                type="tertiary",
                 size="small",
             )
     return event
-
-
-def _download(label: str, make: Any, file_name: str, mime: str, **options: Any) -> None:
-    st.download_button(
-        label,
-        make,
-        file_name,
-        mime,
-        key=f"download_{label}_{file_name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-        **options,
-    )

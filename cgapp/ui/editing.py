@@ -27,7 +27,7 @@ def arrow_picker(key: str) -> Callable[[], Arrow]:
             key=f"{key}_{end}",
             default=None,
             options=names,
-            index=None,
+            optional=True,
             placeholder="Variable",
             width=220,
         )

@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from cgapp.formats import layered_positions, network_svg
+from cgapp.formats.differences import Differences
 from cgapp.formats.drawing import ADDED, CLEAR, INK, LINE, REMOVED, SHADED
 from cgapp.formats.layout import Variables, label, node_width
 from cgapp.graph import Arrow
 from cgapp.ui import canvas, state, text
+
+if TYPE_CHECKING:
+    from cgapp.search import Network
+
+MANY = 16
+"""With more variables than this, a variable's neighbours are too far apart to be read in place."""
 
 # How each kind of arrow is drawn. Each differs from the others in more than its colour.
 _STYLES: dict[str, dict[str, Any]] = {
@@ -34,11 +41,14 @@ def view(
     weights: Mapping[Arrow, float] | None = None,
     legends: Mapping[str, str] | None = None,
     height: int | None = None,
+    focus: str | None = None,
+    refocus: Callable[[str], None] | None = None,
 ) -> Arrow | None:
     """Show a network of the open table, and return the arrow that is selected, if any.
 
     `labels` are written on arrows, `weights` from 0 to 1 set their thickness, and `legends` reword what "added",
-    "removed" and "reversible" mean.
+    "removed" and "reversible" mean. The view turns to the variable `focus` whenever that changes, and `refocus` learns
+    which variable the visitor turns to.
     """
     own = tuple(arrows)
     kinds = dict.fromkeys(own, "plain")
@@ -50,11 +60,13 @@ def view(
     def apply(edit: canvas.Edit) -> None:
         if edit["kind"] == "select":
             state.memory()[selection_key(key)] = edit["arrow"] and tuple(edit["arrow"])
+        elif edit["kind"] == "focus" and refocus:
+            refocus(edit["name"])
         else:
             _arrange(edit, own)
 
     drawing = _drawing(kinds, labels or {}, weights or {}, legends or {}, height)
-    canvas.mount(key, drawing | {"selected": selected}, apply)
+    canvas.mount(key, drawing | {"selected": selected, "focus": focus}, apply)
     return selected
 
 
@@ -104,6 +116,11 @@ def picture(
     )
 
 
+def differences(network: "Network", reference: "Network") -> Differences:
+    """How one ranked network differs from another."""
+    return Differences.between(reference.arrows, reference.reversible, network.arrows, network.reversible)
+
+
 def _arrange(edit: canvas.Edit, arrows: Iterable[Arrow]) -> None:
     if edit["kind"] == "tidy":
         state.update(positions=layered_positions(state.current().data, arrows))
@@ -137,6 +154,7 @@ def _drawing(
             for arrow, kind in kinds.items()
         ],
         "styles": {kind: style | {"legend": legends.get(kind, style.get("legend"))} for kind, style in _STYLES.items()},
+        "many": MANY,
         "colours": {"ink": INK, "shaded": SHADED, "clear": CLEAR, "line": LINE},
-        "height": height or (350 if count <= 6 else 430 if count <= 16 else 480 if count <= 30 else 550),
+        "height": height or (350 if count <= 6 else 430 if count <= MANY else 480 if count <= 30 else 550),
     }

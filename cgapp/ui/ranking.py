@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from cgapp.formats import layered_positions
 from cgapp.ui import jobs, state
 from cgapp.ui.scheduler import Job
 
@@ -19,9 +18,8 @@ def ranking() -> "jobs.Outcome[Ranking] | None":
         return analysis.learn(progress=job)
 
     outcome = jobs.result("ranking", _inputs(), search, button="Search again")
-    if outcome and not analysis.positions:
-        # Until now there were no arrows to arrange the variables by. From here on each keeps its place.
-        state.update(positions=layered_positions(analysis.data, outcome.value.networks[0].arrows))
+    if outcome:
+        state.settle_positions(outcome.value.networks[0].arrows)
     return outcome
 
 

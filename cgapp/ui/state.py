@@ -10,7 +10,7 @@ import streamlit as st
 from cgapp.data import Dataset, examples, load
 from cgapp.errors import InputError
 from cgapp.formats import Analysis, layered_positions
-from cgapp.graph import Constraints
+from cgapp.graph import Arrows, Constraints
 from cgapp.prior import LARGEST_SIZE, Prior, smallest_iss
 from cgapp.ui import text
 from cgapp.ui.carrying import carried_over
@@ -84,7 +84,7 @@ def smallest_size(prior: Prior) -> float:
 def open_analysis(analysis: Analysis) -> None:
     """Put `analysis` in place of everything that the visitor had."""
     _replace_table(analysis)
-    workspace().memory = {}
+    workspace().memory, workspace().uploads = {}, {}
 
 
 def open_table(data: Dataset, **fields: Any) -> None:
@@ -115,6 +115,12 @@ def positions() -> dict[str, tuple[float, float]]:
     left, bottom = min(x for x, _ in placed.values()), max(y for _, y in placed.values())
     newcomers = [name for name in analysis.data.variables if name not in placed]
     return placed | {name: (left + 150 * (i % 8), bottom + 90 * (1 + i // 8)) for i, name in enumerate(newcomers)}
+
+
+def settle_positions(arrows: Arrows) -> None:
+    """Arrange the variables by `arrows`, unless they have their places already. From then on each keeps its place."""
+    if not current().positions:
+        update(positions=layered_positions(current().data, arrows))
 
 
 def memory() -> dict[str, Any]:

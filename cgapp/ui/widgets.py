@@ -30,12 +30,19 @@ def bound(
     value: T,
     change: Callable[[T], object],
     at: str = "",
+    optional: bool = False,
     **kwargs: Any,
 ) -> T:
-    """A widget that always shows `value`, and passes what the visitor enters to `change`, which may refuse it."""
-    if key not in st.session_state or st.session_state[key] != value:
+    """A widget that always shows `value`, and passes what the visitor enters to `change`, which may refuse it.
+
+    An `optional` select box or number box can be emptied, which gives None.
+    """
+    empty = {"index" if widget == st.selectbox else "value": None}
+    default = empty if optional else _as_default(widget, value, kwargs)
+    # A value that cannot be the widget's default is sent with every run, for the same reason as in `_as_default`.
+    if optional or not default or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    kwargs = _as_default(widget, value, kwargs) | kwargs
+    kwargs = default | kwargs
     widget(label, key=key, on_change=shell.action(lambda: change(st.session_state[key]), at=at), **kwargs)
     return value
 
@@ -133,11 +140,10 @@ def known_networks(ranking: "Ranking | None" = None) -> dict[str, Arrows]:
     }
 
 
-def choose_network(label: str, *, key: str) -> tuple[str, Arrows]:
-    """A choice among `known_networks`: its label and its arrows."""
-    networks = known_networks()
-    chosen = kept(st.selectbox, label, key=key, default=next(iter(networks)), options=list(networks))
-    return chosen, networks[chosen]
+def choose_network(label: str, networks: dict[str, Arrows], *, key: str, default: int = 0) -> Arrows:
+    """A select box over `networks`, which starts at the one in place `default`."""
+    names = list(networks)
+    return networks[kept(st.selectbox, label, key=key, default=names[default], options=names)]
 
 
 def tabs(labels: list[str], *, key: str) -> tuple[str, DeltaGenerator]:

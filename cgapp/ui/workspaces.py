@@ -45,6 +45,7 @@ class Workspace:
     derived: dict[str, Any] = field(default_factory=dict)  # like memory, but void once the columns change
     jobs: dict[str, Job] = field(default_factory=dict)  # the latest of each name, in whatever state
     results: dict[str, Job] = field(default_factory=dict)  # the latest of each name that gave a value
+    uploads: dict[str, Any] = field(default_factory=dict)  # further tables, which no job could bring back
     size: int = 0  # bytes that the table takes, in memory or parked
     seen: float = field(default_factory=time.monotonic)
     parked: IO[bytes] | None = None
@@ -64,8 +65,8 @@ class Workspace:
     def park(self) -> None:
         """Move the analysis from memory to a file without a name, which only this process can read."""
         file = tempfile.TemporaryFile()  # noqa: SIM115 (open for as long as it is parked)
-        pickle.dump(self.analysis, file, pickle.HIGHEST_PROTOCOL)
-        self.size, self.parked, self.analysis = file.tell(), file, None
+        pickle.dump((self.analysis, self.uploads), file, pickle.HIGHEST_PROTOCOL)
+        self.size, self.parked, self.analysis, self.uploads = file.tell(), file, None, {}
         self.drop_results()
 
     def unpark(self) -> None:
@@ -73,7 +74,7 @@ class Workspace:
         if self.parked is not None:
             with self.parked as file:
                 file.seek(0)
-                self.analysis = pickle.load(file)
+                self.analysis, self.uploads = pickle.load(file)
             self.parked = None
             self.size = table_bytes(self.analysis.data) if self.analysis else 0
 
@@ -111,7 +112,7 @@ class Workspaces:
             space.unpark()
             if space.session != session and self._is_connected(space.session):
                 copy = self.create(session)
-                copy.analysis, copy.size = space.analysis, space.size
+                copy.analysis, copy.uploads, copy.size = space.analysis, dict(space.uploads), space.size
                 copy.memory, copy.derived, copy.results = dict(space.memory), dict(space.derived), dict(space.results)
                 return copy
             if space.session != session:

@@ -9,6 +9,7 @@ _QUIET = """([jobs, since]) => {
     if (app?.dataset.testScriptState !== 'notRunning' || document.querySelector(busy)) window[since] = undefined;
     else return performance.now() - (window[since] ??= performance.now()) > 250;
 }"""
+_FAILED = re.compile("Something went wrong inside cgapp|BidiComponent Error")
 
 
 def settle(page, *, jobs=True, timeout=120):
@@ -19,7 +20,7 @@ def settle(page, *, jobs=True, timeout=120):
 
 
 def assert_no_failure(page):
-    failures = page.get_by_test_id("stException").or_(page.get_by_text("Something went wrong inside cgapp"))
+    failures = page.get_by_test_id("stException").or_(page.get_by_text(_FAILED))
     assert not failures.all_inner_texts()
 
 
@@ -106,6 +107,13 @@ def drawn_arrows(page, key):
 def open_tab(page, name, **waiting):
     page.get_by_role("tab", name=name, exact=True).click()
     settle(page, **waiting)
+
+
+def expand(page, label):
+    """Open an expander, and let it unfold: a list that opens while the page still moves closes again."""
+    page.get_by_text(label).click()
+    settle(page)
+    page.wait_for_function("document.getAnimations().every(each => each.playState !== 'running')")
 
 
 def pick(page, label):

@@ -1,5 +1,7 @@
 from urllib.parse import parse_qsl, urlsplit
+from zipfile import ZipFile
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -112,3 +114,14 @@ def test_links_reset_and_the_visitors_own_analysis(visit, server):
     expect(page.get_by_text("12 imaginary rats")).to_be_visible()
     go(page, "Prior")
     expect(page.get_by_label("Exact size")).to_have_value("77")
+
+
+def test_the_tables_and_networks_on_the_screen_are_downloaded(visit):
+    page = visit("lessons?lesson=rats&step=4")
+    with page.expect_download() as pending:
+        press(page, "Download all")
+    with ZipFile(pending.value.path()) as archive:
+        assert archive.read("The family of w2.png").startswith(b"\x89PNG")
+        assert pd.read_csv(archive.open("The family of w2.csv")).to_numpy().tolist() == [["sex", "w2"], ["w1", "w2"]]
+        masters = pd.read_csv(archive.open("Imaginary rats by sex.csv"))
+    assert masters["Scatter Φ"].tolist() == ["51.3, 0; 0, 22.9"] * 2

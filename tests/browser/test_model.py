@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import cgapp
 from cgapp.data import examples
-from tests.browser.driving import choose, click_arrow, fill, go, press, settle, upload
+from tests.browser.driving import choose, click_arrow, drawn_arrows, fill, go, open_tab, pick, press, settle, upload
 
 CHAIN = [("drug", "w1"), ("w1", "w2")]
 PAPER = cgapp.Prior(iss=12, scale="bottcher", arrow_odds=1)
@@ -14,16 +14,6 @@ PAPER = cgapp.Prior(iss=12, scale="bottcher", arrow_odds=1)
 @pytest.fixture
 def page(visit):
     return visit("model")
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    settle(page)
-
-
-def pick(page, words):
-    page.get_by_text(words, exact=True).filter(visible=True).first.click()
-    settle(page)
 
 
 def shows(page, words):
@@ -61,8 +51,34 @@ def test_parameters_arrows_and_added_rows(page, rats, tmp_path):
     shows(page, cgapp.describe_arrow(model, "w1", "w2").text)
 
 
+def test_the_solid_curve_is_the_posterior(page):
+    choose(page, "Variable", "w2")
+    lines = charts(page, 1).locator(".mark-line.role-mark path")
+    solid, dashed = (lines.and_(page.locator(f"[aria-label*={name}]")) for name in ("Posterior", "Prior"))
+    assert solid.bounding_box()["y"] < dashed.bounding_box()["y"]  # more rows, a higher peak
+
+
+def test_added_rows_outlast_a_change_of_columns_and_are_saved_once_appended(page, tmp_path):
+    examples.rats().head(6).assign(w2=20).to_csv(tmp_path / "more.csv", index=False)
+    press(page, "Add rows")
+    upload(page, tmp_path / "more.csv", within="model_added")
+    page.keyboard.press("Escape")
+    go(page, "Data")
+    pick(page, "Left out")
+    go(page, "Export")
+    expect(page.get_by_role("button", name="Save the analysis")).to_have_count(0)
+    press(page, "Append to the table")
+    with page.expect_download() as pending:
+        press(page, "Save the analysis")
+    saved = cgapp.open_analysis(pending.value.path())
+    assert saved.data.frame.w2.tolist() == [*examples.rats().w2, *[20] * 6]
+    assert (saved.data.variables, saved.prior) == (("drug", "w1", "w2"), PAPER)
+    go(page, "Model")
+    shows(page, "Fitted to 30 rows,")
+
+
 def test_observing_differs_from_intervening(page, rats):
-    tab(page, "What if")
+    open_tab(page, "What if")
     choose(page, "Variables to set", "w1")
     fill(page, "w1", 15)
     seen = cgapp.fit(rats, CHAIN, PAPER).what_if({"w1": 15})
@@ -80,7 +96,7 @@ def test_predicting_filling_and_simulating(page, rats, tmp_path):
     new.to_csv(tmp_path / "new.csv", index=False)
     new.assign(drug="placebo").to_csv(tmp_path / "bad.csv", index=False)
     model = cgapp.fit(rats, CHAIN, PAPER)
-    tab(page, "Predict")
+    open_tab(page, "Predict")
     charts(page, 1)
     upload(page, tmp_path / "bad.csv", within="model_new_rows")
     shows(page, "unknown level “placebo”")
@@ -92,7 +108,7 @@ def test_predicting_filling_and_simulating(page, rats, tmp_path):
     shows(page, "8 gaps in 3 rows")
     np.testing.assert_allclose(download(page, "Download CSV").w1, model.fill_in(new).w1)
 
-    tab(page, "Simulate")
+    open_tab(page, "Simulate")
     fill(page, "Rows", 250)
     np.testing.assert_allclose(download(page, "Download 250 rows").w2, model.sample(250).w2)
     pick(page, "Average networks")
@@ -100,7 +116,7 @@ def test_predicting_filling_and_simulating(page, rats, tmp_path):
 
 
 def test_checks(page):
-    tab(page, "Checks")
+    open_tab(page, "Checks")
     charts(page, 2)
     choose(page, "Variable", "drug")
     charts(page, 1)
@@ -125,7 +141,7 @@ def test_odd_names_an_unseen_group_and_a_reversible_arrow(app, tmp_path):
     shows(app, "1 of the 4 groups has no rows, and rests on the prior alone")
     expect(charts(app, 1)).to_contain_text("*y*, 体重 (prior only)")
     shows(app, "where <b>x</b> is “*y*” than where it is “$x$”, with a.b[0] held fixed")
-    tab(app, "What if")
+    open_tab(app, "What if")
     for name, level in (("<b>x</b>", "*y*"), ("a.b[0]", "体重")):
         choose(app, "Variables to set", name)
         app.get_by_test_id("stSelectbox").filter(has_text=name).locator("input").click()  # not its tag in the list
@@ -135,3 +151,14 @@ def test_odd_names_an_unseen_group_and_a_reversible_arrow(app, tmp_path):
     shows(app, "Rests on the prior alone")
     pick(app, "Intervene")
     shows(app, "An equivalent network would answer differently")
+
+
+def test_a_large_network_is_drawn_around_the_chosen_variable(app):
+    press(app, "Simulated")
+    go(app, "Model")
+    choose(app, "Variable", "c5")
+    near = drawn_arrows(app, "model_graph")
+    assert near and all("c5" in arrow for arrow in near)
+    app.get_by_label("Focus on one variable").select_option("c7")
+    shows(app, "All parameters of c7")
+    assert all("c7" in arrow for arrow in drawn_arrows(app, "model_graph"))

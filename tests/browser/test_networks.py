@@ -98,6 +98,10 @@ def test_the_simulated_example_is_compared_with_its_true_network_and_one_variabl
     app.locator(f".st-key-{GRAPH}").get_by_label("Focus on one variable").select_option("c5")
     assert set() < drawn_arrows(app, GRAPH) == {arrow for arrow in best if "c5" in arrow}
     app.locator(f".st-key-{GRAPH}").get_by_label("Focus on one variable").select_option(index=0)
+    parent, child = min(best)
+    choose(app, "Explain an arrow", f"{parent} → {child}")
+    assert drawn_arrows(app, GRAPH) == {arrow for arrow in best if child in arrow}
+    app.locator(f".st-key-{GRAPH}").get_by_label("Focus on one variable").select_option(index=0)
     press(app, "Compare with the true network")
     assert drawn_arrows(app, GRAPH) >= set(examples.simulated_arrows())
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driving import choose, go, open_tab, pick, press, settle, upload
+from tests.browser.driving import choose, expand, go, open_tab, pick, press, settle, upload
 
 
 def chart_texts(page):
@@ -42,9 +42,17 @@ def test_the_sweep_of_the_rats_and_choosing_a_point(visit):
     press(page, "Use size 1,300")
     expect(page.get_by_text("From an imaginary sample size of 6.3 to 1,300")).to_be_visible()
 
-    page.get_by_text("Options of the sweep").click()
+    expand(page, "Options of the sweep")
     choose(page, "Largest size", "20")
     expect(page.get_by_text("6.3 to 20, 2 links hold throughout and none depends")).to_be_visible()
+    page.reload()
+    page.get_by_text("6.3 to 20, 2 links").wait_for()
+    page.get_by_role("slider").first.press("ArrowLeft")  # a run during which the options are out of sight
+    settle(page)
+    expand(page, "Options of the sweep")
+    choose(page, "Search at each size", "Thorough")
+    expect(page.get_by_text("6.3 to 20, 2 links hold throughout")).to_be_visible()
+    expect(page.get_by_role("switch", name="Compute arrow probabilities")).to_be_checked()
     go(page, "Prior")
     expect(page.get_by_label("Exact size")).to_have_value("1300")
 

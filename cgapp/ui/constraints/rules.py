@@ -72,9 +72,10 @@ def tiers() -> None:
                 placeholder="Add variables",
             )
     widgets.bound(
-        lambda label, **options: st.number_input(label, value=None, **options),
+        st.number_input,
         "Parent limit",
         key="max_parents",
+        optional=True,
         value=analysis.rules.max_parents,
         change=lambda limit: _change(max_parents=limit),
         at="tiers",

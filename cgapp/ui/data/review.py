@@ -60,7 +60,8 @@ def _points(data: Dataset) -> Iterator[_Point]:
             label, row = ("It is a header", 1) if numbered else ("It is data", 0)
             yield _Point(doubt, {label: shell.action(change_reading, "header", row)})
         if doubt := provenance.doubts.get("decimal"):
-            yield _Point(doubt, {"It separates thousands": shell.action(change_reading, "decimal", ",")})
+            other = "." if provenance.decimal == "," else ","
+            yield _Point(doubt, {"It separates thousands": shell.action(change_reading, "decimal", other)})
     for found in determined_columns(data):
         yield _Point(determined_note(found.name, found.by), _leave_out(found.name))
     for names in collinear_sets(data):

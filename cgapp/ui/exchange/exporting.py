@@ -1,4 +1,4 @@
-"""The parts of the Export page. Every file is made when its button is clicked, so the page itself stays quick."""
+"""The parts of the Export page."""
 
 import math
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from cgapp.formats.script import file_stem
 from cgapp.formats.tables import arrows_table, columns_table
 from cgapp.graph import Arrows, equivalence_class, parents_of
 from cgapp.model.posterior import MOST_CONFIGURATIONS
-from cgapp.ui import graph, jobs, state, text, widgets
+from cgapp.ui import downloads, graph, jobs, state, text, widgets
 from cgapp.ui.lab.parts import current_sweep
 from cgapp.ui.ranking import latest_ranking
 from cgapp.ui.scheduler import Job
@@ -44,7 +44,7 @@ def network() -> None:
     analysis = state.current()
     picture, files = st.columns([6, 5], gap="medium")
     with picture:
-        arrows = widgets.choose_network("Network", key="export_network")[1]
+        arrows = widgets.choose_network("Network", widgets.known_networks(), key="export_network")
         reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
         graph.view(
             arrows, key="export_graph", reversible=reversible, height=280 if len(analysis.data.variables) <= 10 else 440
@@ -113,5 +113,4 @@ def _row(name: str, use: str, make: Callable[[], Any], ending: str, mime: str, d
 
 
 def _download(label: str, make: Callable[[], Any], ending: str, mime: str, **options: Any) -> None:
-    name = file_stem(state.current().data) + ending
-    st.download_button(label, make, name, mime, on_click="ignore", icon=":material/download:", **options)
+    downloads.button(label, make, file_stem(state.current().data) + ending, mime=mime, **options)

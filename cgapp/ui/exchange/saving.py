@@ -5,19 +5,23 @@ import streamlit as st
 from cgapp import formats
 from cgapp.formats.saved import SUFFIX
 from cgapp.formats.script import file_stem
-from cgapp.ui import shell, state, text
+from cgapp.ui import downloads, shell, state, text
+from cgapp.ui.model import adding
 from cgapp.ui.visitor import take_upload
 
 
 def save_button() -> None:
-    """Download the analysis as it stands. The file is made on the click."""
-    analysis = state.current()
-    st.download_button(
+    """Download the analysis as it stands, once it is clear whether rows added on the Model page belong to it."""
+    analysis, added = state.current(), adding.pending()
+    if added:
+        st.markdown(f"First, what of the {text.count(len(added.table), 'row')} added on the Model page?")
+        adding.append_or_remove(added)
+        return
+    downloads.button(
         "Save the analysis",
         lambda: formats.save_analysis(analysis),
         file_stem(analysis.data) + SUFFIX,
-        "application/octet-stream",
-        on_click="ignore",
+        mime="application/octet-stream",
         type="primary",
         icon=":material/save:",
     )

@@ -63,7 +63,7 @@ def _choose() -> tuple[Arrows, str, str]:
     names = state.current().data.variables
     left, middle, right = st.columns(3)
     with right:
-        network = parts.choose_network("Within", parts.network_choices(), key="lab_within")
+        network = widgets.choose_network("Within", parts.network_choices(), key="lab_within")
     start = _suggestion(network)
     with left:
         first = widgets.kept(st.selectbox, "One variable", key="lab_first", default=start[0], options=names)

@@ -8,7 +8,7 @@ from cgapp.analysis import compare_networks
 from cgapp.formats.differences import Differences
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
 from cgapp.formats.size_charts import ROW_LABELS, Layers, Options, zero_line
-from cgapp.ui import charts, jobs, state, text
+from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.lab import parts
 from cgapp.ui.ranking import ranking
 
@@ -23,9 +23,9 @@ def show_duel() -> None:
     networks = parts.network_choices()
     left, right = st.columns(2)
     with left:
-        first = parts.choose_network("First network", networks, key="lab_duel_first")
+        first = widgets.choose_network("First network", networks, key="lab_duel_first")
     with right:
-        second = parts.choose_network("Second network", networks, key="lab_duel_second", default=1)
+        second = widgets.choose_network("Second network", networks, key="lab_duel_second", default=1)
     data, prior = analysis.data, analysis.prior
     found = jobs.value("duel", (prior, first, second), lambda job: compare_networks(data, first, second, prior))
     if not found:

@@ -27,7 +27,7 @@ def show_optimum() -> None:
     if not outcome:
         return
     found = outcome.value
-    parts.settle_positions(found.network)
+    state.settle_positions(found.network)
     headline, _, rest = found.verdict.partition(". ")
     st.markdown(f"##### {text.plain(headline.rstrip('.'))}.", anchors=False)
     left, right = parts.beside()

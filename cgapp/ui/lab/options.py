@@ -30,9 +30,6 @@ def _usual_points() -> int:
 
 def show_options(sizes: tuple[float, ...]) -> None:
     """The range, the number of points, and how much work each gets."""
-    options = st.expander("Options of the sweep", key="lab_options", on_change="rerun")
-    if not options.open:  # a widget that starts out hidden misses its value, and later reports a blank one
-        return
     analysis = state.current()
     lowest = lowest_size(analysis.data, analysis.prior)
     top = max(100 * analysis.data.rows, 10 * sizes[-1])
@@ -52,7 +49,7 @@ def show_options(sizes: tuple[float, ...]) -> None:
             format_func=size_text,
         )
 
-    with options:
+    with st.expander("Options of the sweep", key="lab_options"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             end("Smallest size", 0, [stop for stop in stops if stop < sizes[-1]])
             end("Largest size", -1, [stop for stop in stops if stop > sizes[0]])

@@ -9,13 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import Sweep
 from cgapp.analysis.wording import arrows_text, rounded, size_text
-from cgapp.formats import layered_positions
 from cgapp.formats.differences import Differences
 from cgapp.formats.layout import node_width
 from cgapp.graph import Arrows, equivalence_class
-from cgapp.search import Network
-from cgapp.ui import graph, jobs, shell, state, text, widgets
-from cgapp.ui.exchange.pictures import network_downloads
+from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
 
 ROUND_SIZES = [rounded(digit * 10.0**power) for power in range(-2, 9) for digit in (1, 2, 5)]
 EFFORTS = {"Quick": 0.1, "Thorough": 0.5, "Very thorough": 3.0}
@@ -55,18 +52,6 @@ def network_choices() -> dict[str, Arrows]:
     return widgets.known_networks() | swept | {"Empty network": ()}
 
 
-def choose_network(label: str, networks: dict[str, Arrows], *, key: str, default: int = 0) -> Arrows:
-    """A select box over `networks`."""
-    names = list(networks)
-    return networks[widgets.kept(st.selectbox, label, key=key, default=names[default], options=names)]
-
-
-def settle_positions(arrows: Arrows) -> None:
-    """Arrange the variables by `arrows`, unless they have their places already."""
-    if not state.current().positions:
-        state.update(positions=layered_positions(state.current().data, arrows))
-
-
 def is_small() -> bool:
     """Whether the visitor's networks fit a thumbnail."""
     places = state.positions()
@@ -80,11 +65,6 @@ def beside() -> tuple[DeltaGenerator, DeltaGenerator]:
     return main, side.container(border=True)
 
 
-def differences(network: Network, reference: Network) -> Differences:
-    """How `network` differs from `reference`."""
-    return Differences.between(reference.arrows, reference.reversible, network.arrows, network.reversible)
-
-
 def thumbnail(arrows: Arrows, changes: Differences) -> None:
     """A still drawing with its `changes` marked."""
     graph.picture(arrows, added=changes.marks["added"], removed=changes.marks["removed"])
@@ -96,7 +76,7 @@ def caveats(notes: list[str], *, settled: bool) -> None:
         if notes:
             st.caption(text.plain(" ".join(notes)))
         return
-    harder = [name for name, value in EFFORTS.items() if value > EFFORTS[state.memory().get("lab_effort", "Quick")]]
+    harder = [name for name, value in EFFORTS.items() if value > effort()]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(text.plain(" ".join(notes)), icon=":material/casino:")
         if harder:
@@ -118,8 +98,8 @@ def draw(arrows: Arrows, *, key: str, changes: Differences | None = None) -> Non
         with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
             if any(keys.values()):
                 st.caption(text.plain(" · ".join(words for words, marked in keys.items() if marked)))
-            with st.popover("Download", type="tertiary", icon=":material/download:", size="small", key=f"{key}_menu"):
-                network_downloads(analysis.data, arrows, state.positions(), reversible, key)
+            files = downloads.network_files(analysis.data, arrows, state.positions(), reversible=reversible)
+            downloads.menu("network", files, key=f"{key}_menu")
 
 
 def adopt_button(size: float, *, key: str) -> None:

@@ -10,7 +10,7 @@ from cgapp.analysis.verdicts import ABSENT
 from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats import sweep_charts
 from cgapp.formats.differences import Differences
-from cgapp.ui import charts, jobs, shell, state, text, widgets
+from cgapp.ui import charts, graph, jobs, shell, state, text, widgets
 from cgapp.ui.constraints.allowed import unexaminable
 from cgapp.ui.lab import parts
 from cgapp.ui.lab.options import show_options, sweep_sizes
@@ -56,7 +56,7 @@ def _preview(sweep: Sweep) -> None:
 
 def _results(sweep: Sweep) -> None:
     own = sweep.at(state.current().prior.iss)
-    parts.settle_positions(own.best)
+    state.settle_positions(own.best)
     headline, *details = sweep.sentences_at(state.current().prior.iss)
     st.markdown(f"##### {text.plain(headline)}", anchors=False)
     missed = bool((sweep.odds.log_odds > 1e-6).any())
@@ -73,7 +73,7 @@ def _path(sweep: Sweep, details: list[str]) -> None:
     """All that depends on the chosen point, so that choosing another redraws nothing else."""
     own = sweep.at(state.current().prior.iss)
     chosen = sweep.at(state.memory().get("lab_size", own.iss)).iss
-    changes = parts.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
+    changes = graph.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
     small = parts.is_small()
     left, right = st.columns([5, 2], gap="medium")
     with left:
@@ -186,7 +186,7 @@ def _leaders(sweep: Sweep) -> None:
     with st.container(horizontal=True, gap="medium"):
         for label in sweep.leading:
             arrows, sizes = sweep.networks[label], summary.iss[summary.network == label]
-            changes = parts.differences(sweep.classes[label], point.ranking.networks[0])
+            changes = graph.differences(sweep.classes[label], point.ranking.networks[0])
             ends = " to ".join(dict.fromkeys(map(size_text, (sizes.min(), sizes.max())))) if len(sizes) else ""
             words = f"**{label}** · " + (f"best at {ends}" if ends else "never best")
             if small:

@@ -131,7 +131,7 @@ def _column(label: str, size: float) -> str:
 def _gallery(grid: PriorGrid, *, with_networks: bool) -> None:
     """For each prior, the leading networks at each size."""
     reference = next(iter(grid.points.values())).ranking.networks[0]
-    parts.settle_positions(reference.arrows)
+    state.settle_positions(reference.arrows)
     small = parts.is_small()
     label, size = next(iter(grid.points))
     st.markdown("**The leading networks under each prior, with their odds**")
@@ -173,9 +173,9 @@ def _cell(grid: PriorGrid, label: str, size: float, reference: Network, *, small
         with st.container(horizontal=True, gap="small"):
             for network in networks[:3]:
                 with st.container(width=138, gap=None):
-                    parts.thumbnail(network.arrows, parts.differences(network, reference))
+                    parts.thumbnail(network.arrows, graph.differences(network, reference))
                     st.markdown(text.odds(network.log_odds), text_alignment="center")
         return
-    changes = text.plain(parts.differences(networks[0], reference).in_words(3)) or "No difference."
+    changes = text.plain(graph.differences(networks[0], reference).in_words(3)) or "No difference."
     runner_up = f" The runner-up has odds of {text.odds(networks[1].log_odds)}." if len(networks) > 1 else ""
     st.caption(f"{text.count(len(networks[0].arrows), 'arrow')}. {changes}{runner_up}")

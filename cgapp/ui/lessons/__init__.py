@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cgapp.ui import widgets
-from cgapp.ui.lessons import equivalence, optimum, rats, recovery, skew, updating
+from cgapp.ui.lessons import equivalence, optimum, parts, rats, recovery, skew, updating
 
 LESSONS = {
     "rats": rats,
@@ -43,10 +43,11 @@ def show_lessons() -> None:
             wrap=True,
             label_visibility="collapsed",
         )
-        st.button(
+        tools = st.container(horizontal=True, width="content", gap="xsmall")
+        tools.button(
             "Reset", icon=":material/restart_alt:", on_click=_open, args=[name], help="Back to this lesson's start."
         )
-    with st.container(key="lesson"):
+    with st.container(key="lesson"), parts.downloadable(tools, name):
         side, stage = st.columns([1, 2], gap="large")
         side.header(LESSONS[name].TITLE, anchor=False)
         LESSONS[name].show(side, stage)

@@ -14,7 +14,7 @@ from cgapp.formats.palette import ORANGE
 from cgapp.formats.size_charts import series_style
 from cgapp.graph import Arrow, Arrows, count_dags
 from cgapp.scoring import score
-from cgapp.ui import graph, text
+from cgapp.ui import text
 from cgapp.ui.lessons import parts
 
 NAME, TITLE = "Equivalent networks", "When networks tie"
@@ -66,7 +66,7 @@ def _sample(truth: str) -> Dataset:
 
 def _card(data: Dataset, title: str, arrows: Arrows, number: str, added: Arrows = ()) -> None:
     with st.container(border=True, gap="xsmall", horizontal_alignment="center"):
-        graph.picture(arrows, data=data, positions=_PLACES, added=added)
+        parts.network(arrows, title.split("  \n")[0].rstrip(":"), data=data, positions=_PLACES, added=added)
         st.markdown(f"## {number}".replace("-", "−"), text_alignment="center", anchors=False)
         st.markdown(title, text_alignment="center")
 

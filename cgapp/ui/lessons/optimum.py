@@ -65,7 +65,8 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
                 "Optimal size": list(variants),
                 "Exact": [_shown(_exact(each)) for each in variants.values()],
                 "Steck's approximation": [_shown(_approximate(each)) for each in variants.values()],
-            }
+            },
+            "Exact and approximate sizes",
         )
     with side:
         exact = _exact(recipe)

@@ -1,17 +1,26 @@
 """What the lessons share: controls that live in the address, and drawing for a projector."""
 
-from collections.abc import Callable, Mapping, Sequence
+import io
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
+from zipfile import ZipFile
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from cgapp.formats import safe_csv
+from cgapp.formats.layout import Variables
 from cgapp.formats.palette import TEXT
-from cgapp.ui import charts, widgets
+from cgapp.graph import Arrows
+from cgapp.ui import charts, downloads, graph, widgets
 
 T = TypeVar("T")
 
 FONT = 16
+# What stands for bold type and for a matrix in a spreadsheet's cell.
+_MARKUP = {r"\*\*|\$?\\(begin|end)\{pmatrix\}\$?": "", " & ": ", ", r"\\\\": "; "}
 
 
 def control(
@@ -43,11 +52,45 @@ def chart(picture: Any, name: str, frame: pd.DataFrame) -> None:
     text = {"labelFontSize": FONT - 1, "titleFontSize": FONT, "labelColor": TEXT, "titleColor": TEXT}
     picture.config = {"axis": text, "legend": text}
     charts.show(picture, name=name, frame=frame, alt=name)
+    _offer(name, downloads.chart_files(picture, frame))
 
 
-def table(columns: Mapping[str, Sequence[object]]) -> None:
+def table(columns: Mapping[str, Sequence[object]], name: str) -> None:
     """A small table in the size of the text around it. Its cells are Markdown."""
-    st.table(pd.DataFrame(columns).astype(str), border="horizontal", hide_index=True)
+    frame = pd.DataFrame(columns).astype(str)
+    st.table(frame, border="horizontal", hide_index=True)
+    _offer(name, {"csv": lambda: safe_csv(frame.replace(_MARKUP, regex=True))})
+
+
+def network(
+    arrows: Arrows, name: str, *, data: Variables, positions: Mapping[str, tuple[float, float]], **marks: Any
+) -> None:
+    """A drawing of one of the lesson's own networks."""
+    graph.picture(arrows, data=data, positions=positions, **marks)
+    _offer(name, downloads.network_files(data, arrows, positions, **marks))
+
+
+@contextmanager
+def downloadable(place: DeltaGenerator, name: str) -> Iterator[None]:
+    """Put a button in `place` that downloads every chart, table and network drawn in the block, as one archive."""
+    shown = st.session_state["lesson_files"] = dict[str, downloads.Files]()
+    yield
+
+    def archive() -> bytes:
+        content = io.BytesIO()
+        with ZipFile(content, "w") as target:
+            for stem, files in shown.items():
+                for ending, make in files.items():
+                    target.writestr(f"{stem}.{ending}", make())
+        return content.getvalue()
+
+    with place:
+        about = "Every chart, network and table on this screen, as pictures and CSV."
+        downloads.button("Download all", archive, f"{name}.zip", help=about)
+
+
+def _offer(name: str, files: downloads.Files) -> None:
+    st.session_state["lesson_files"][name] = files
 
 
 def takeaway(words: str) -> None:

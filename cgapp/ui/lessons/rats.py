@@ -15,7 +15,7 @@ from cgapp.formats.palette import CATEGORIES
 from cgapp.graph import Arrows, Constraints, count_allowed
 from cgapp.prior import Prior, Regression, local_master, prior_parameters
 from cgapp.search import Ranking, learn
-from cgapp.ui import charts, graph, state, text
+from cgapp.ui import charts, state, text
 from cgapp.ui.lessons import parts
 
 NAME, TITLE = "The rats", "From 24 rats to a ranking"
@@ -75,8 +75,8 @@ def _ranked(table: int) -> Ranking:
     return learn(example().data, _prior(table), Constraints() if table == 2 else example().rules, top=88)
 
 
-def _picture(arrows: Arrows, **marks: Any) -> None:
-    graph.picture(arrows, data=example().data, positions=example().positions, **marks)
+def _picture(arrows: Arrows, name: str, **marks: Any) -> None:
+    parts.network(arrows, name, data=example().data, positions=example().positions, **marks)
 
 
 def _matrix(matrix: np.ndarray) -> str:
@@ -119,8 +119,10 @@ def _prior_network(table: int) -> str:
             words = f"mean {local.intercepts[index]:.2f}{slopes}, variance {local.variances[index]:.1f}"
             rows.append((" given ".join([node, *levels]), words))
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        _picture(_TABLES[table][0], width=290)
-        parts.table({"Variable": [row[0] for row in rows], "What we expect": [row[1] for row in rows]})
+        _picture(_TABLES[table][0], "The prior network", width=290)
+        parts.table(
+            {"Variable": [row[0] for row in rows], "What we expect": [row[1] for row in rows]}, "What we expect"
+        )
     return (
         "The **prior network** is our guess before the data. Its arrows are neither required nor favoured. Here its "
         "means and variances are taken from the same 24 rats, so the data are used twice."
@@ -137,7 +139,8 @@ def _master_table(table: int, discrete: list[str]) -> None:
             "Imaginary rats ν": list(map(_number, master.nu)),
             "Mean μ of w1, w2": [", ".join(map(_number, mean)) for mean in master.mu],
             "Scatter Φ": list(map(_matrix, master.phi)),
-        }
+        },
+        f"Imaginary rats by {text.listing(discrete)}",
     )
 
 
@@ -152,7 +155,7 @@ def _database(table: int) -> str:
 def _masters(table: int) -> str:
     data, prior = example().data, _prior(table)
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        _picture((("sex", "w2"), ("w1", "w2")), width=250, highlight=["w2"])
+        _picture((("sex", "w2"), ("w1", "w2")), "The family of w2", width=250, highlight=["w2"])
         single = local_master(data, prior, [], ["w1"])
         counts = {name: ", ".join(map(_number, local_master(data, prior, [name], []).alpha)) for name in data.discrete}
         masters = {name: f"counts α = {words}" for name, words in counts.items()}
@@ -160,7 +163,7 @@ def _masters(table: int) -> str:
             f"{name} = {_number(value.item())}"
             for name, value in zip("νμΦ", (single.nu, single.mu, single.phi), strict=True)
         )
-        parts.table({"Family": list(masters), "Local master": list(masters.values())})
+        parts.table({"Family": list(masters), "Local master": list(masters.values())}, "Local masters")
     st.markdown("The family of w2 is w2, w1 and sex, so the three drugs are pooled within each sex:")
     _master_table(table, ["sex"])
     return (
@@ -175,14 +178,14 @@ def _score(table: int) -> str:
     with st.container(horizontal=True, horizontal_alignment="center", gap="large"):
         for label, network in (("First", first), ("Second", second)):
             with st.container(width=230, gap=None):
-                _picture(network.arrows)
+                _picture(network.arrows, label)
                 st.markdown(label, text_alignment="center")
     columns = {"First": "first_score", "Second": "second_score", "Difference": "log_factor"}
     logs = {
         label: [*map("{:.2f}".format, found.nodes[column]), f"**{found.nodes[column].sum():.2f}**"]
         for label, column in columns.items()
     }
-    parts.table({"Log score of": [*found.nodes.node, "**the network**"], **logs})
+    parts.table({"Log score of": [*found.nodes.node, "**the network**"], **logs}, "Log scores")
     return (
         "The **score** is the probability of the real rats under a network, with one term for each family. The logs "
         f"differ by {found.log_factor:.2g}, so the second network has **odds of {text.odds(second.log_odds)}** "
@@ -196,13 +199,17 @@ def _ranking(table: int) -> str:
 
     def gallery(start: int, stop: int) -> None:
         with st.container(horizontal=True, gap="medium"):
-            for network in ranking.networks[start:stop]:
+            for rank, network in enumerate(ranking.networks[start:stop], start + 1):
                 with st.container(width=180, gap=None):
-                    _picture(network.arrows, added=set(network.arrows) - best, removed=best - set(network.arrows))
+                    own = set(network.arrows)
+                    _picture(network.arrows, f"Network {rank}", added=own - best, removed=best - own)
                     st.markdown(f"**{text.odds(network.log_odds)}**", text_alignment="center")
 
     gallery(0, 8)
-    st.caption("Under each network are its odds against the best. An arrow marked + is added, one marked − removed.")
+    st.caption(
+        "Under each network are its odds against the best. An arrow marked + is added, one marked − removed. "
+        "A **DAG** is a network without cycles, and a **class** holds those that no data can tell apart."
+    )
     rest = st.expander(f"The other {len(ranking.networks) - 8}", key="lesson_rest", on_change="rerun")
     if rest.open:
         with rest:

@@ -15,7 +15,6 @@ from cgapp.formats.differences import Differences
 from cgapp.formats.size_charts import Options, series_style
 from cgapp.graph import Arrows, equivalence_class, equivalent
 from cgapp.search import Network, learn
-from cgapp.ui import graph
 from cgapp.ui.lessons import parts
 
 NAME, TITLE = "Finding the truth", "More rows, fewer mistakes"
@@ -45,11 +44,17 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
         with st.container(horizontal=True, gap="medium"):
             with st.container(gap="xsmall"):
                 st.markdown("**The true network**")
-                graph.picture(truth, data=data, positions=places, reversible=equivalence_class(data, truth).reversible)
+                parts.network(
+                    truth,
+                    "The true network",
+                    data=data,
+                    positions=places,
+                    reversible=equivalence_class(data, truth).reversible,
+                )
             with st.container(gap="xsmall"):
                 st.markdown(f"**Learned from {rows:,} rows**")
                 marks: Options = {"added": found.false, "removed": found.missed, "reversible": found.network.reversible}
-                graph.picture(found.network.arrows, data=data, positions=places, **marks)
+                parts.network(found.network.arrows, "The learned network", data=data, positions=places, **marks)
         _chart(sample, rows)
     with side:
         right = f"**{len(truth) - len(found.missed)} of {len(truth)}** true links are found"

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from cgapp.analysis import ArrowReasons, explain_arrow
 from cgapp.data import Dataset, load
 from cgapp.prior import Prior
-from cgapp.ui import graph, text
+from cgapp.ui import text
 from cgapp.ui.lab.pair_charts import factor_chart
 from cgapp.ui.lessons import parts
 
@@ -45,20 +45,23 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
                 "Odds ratio (1 is independence)": [
                     f"**{t[0, 0] * t[1, 1] / t[0, 1] / t[1, 0]:.2f}**" for t in tables.values()
                 ],
-            }
+            },
+            "Real and imaginary rows",
         )
     steck = reasons.uniformity
     assert steck is not None
     with side:
-        arrows = [("A", "B")] if log_factor > 0 else []
+        arrows = (("A", "B"),) if log_factor > 0 else ()
         with st.container(horizontal_alignment="center"):
-            graph.picture(arrows, data=_table(skew), positions={"A": (-70, 0), "B": (70, 0)})
+            parts.network(arrows, "The best network", data=_table(skew), positions={"A": (-70, 0), "B": (70, 0)})
         winner = "**The arrow wins**" if arrows else "**The empty network wins**, rightly,"
         cause = "real and imaginary rows together are not independent" if arrows else "the arrow does not pay its way"
         parts.takeaway(f"{winner} by {text.odds(abs(log_factor))} to 1: {cause}.")
     with stage:
         st.caption(
-            f"Steck's U measures skew and dependence. Here it is {steck.u:.3g}, so N·U − d_F = {steck.margin:.1f}. "
+            "The **log Bayes factor** is the evidence for the arrow, which wins above zero. Steck's **U** measures "
+            f"skew and dependence. Here it is {steck.u:.3g}. Times the rows, less the arrow's one extra parameter, "
+            f"that is {steck.margin:.1f}. "
             + (
                 "Above zero, a large size always gives the arrow."
                 if steck.margin > 0

@@ -45,7 +45,7 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
                 st.markdown("**A regression:** how does w2 follow w1?")
                 _regression(_one_by_one(size, 0)[1], line, rows)
         numbers = {name: [f"{steps[name]:.5g}", f"{batch[name]:.5g}"] for name in steps}
-        parts.table({"Posterior": ["One row at a time", "All rows at once"], **numbers})
+        parts.table({"Posterior": ["One row at a time", "All rows at once"], **numbers}, "The posterior in numbers")
     gap = max(abs(steps[name] - batch[name]) for name in steps)
     agreement = f"One at a time and all at once agree {f'to within {gap:.0e}' if gap else 'exactly'}."
     with side:
@@ -53,7 +53,10 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
             f"The data have **{rows / (rows + size):.0%}** of the weight: {rows} real against {size} imaginary rats. "
             + (agreement if rows else "Move the slider to add rats.")
         )
-        st.caption("The band holds the line with probability 90%. The newest rat is the diamond.")
+        st.caption(
+            "A **Dirichlet** is a belief about shares; its α count real and imaginary rats. The band holds the line "
+            "with probability 90%. The newest rat is the diamond."
+        )
 
 
 @cache

@@ -95,7 +95,7 @@ def _simulated(choice: Choice, controls: DeltaGenerator) -> None:
             key="check_second",
             default=None,
             options=others,
-            index=None,
+            optional=True,
             placeholder="Another variable",
             width=270,
         )
@@ -200,7 +200,7 @@ def _validation(choice: Choice, controls: DeltaGenerator) -> None:
             name: st.column_config.NumberColumn(title, format="%.3f")
             for name, title in (("log_density", "Log density per row"), ("standard_error", "Standard error"))
         }
-        st.dataframe(table[list(columns)], hide_index=True, column_config=columns)
+        charts.table(table[list(columns)], name="cross-validation", hide_index=True, column_config=columns)
     _errors(outcome.value)
 
 

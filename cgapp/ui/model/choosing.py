@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 import streamlit as st
 
-from cgapp.data import encoded
 from cgapp.graph import Arrows
 from cgapp.model import Average, Model, Predictor, average, fit
-from cgapp.ui import jobs, shell, state, text, widgets
-from cgapp.ui.model import uploads
+from cgapp.ui import jobs, state, text, widgets
+from cgapp.ui.model import adding, uploads
 from cgapp.ui.ranking import ranking
 
 if TYPE_CHECKING:
     from cgapp.search import Ranking
 
 Fitted = TypeVar("Fitted", Model, Average)
-_ADDED = "model_added"
 _WEIGHTS = {False: "By posterior mass", True: "Equal prior per class"}
 
 
@@ -52,14 +50,7 @@ def choose() -> Choice | None:
             width=270,
         )
         summary = st.container()
-        with st.popover("Add rows", icon=":material/add:"):
-            st.caption(
-                "The parameters learn from the new rows too, as if they had been there from the start. The arrows and "
-                "the prior stay as they are. The rows count on this page only, and are not saved with the analysis."
-            )
-            added = uploads.uploader(
-                "A table with the same columns", key=_ADDED, check=lambda table: encoded(table, analysis.data.encoding)
-            )
+        added = adding.control()
     arrows = networks[label]
     inputs = arrows, analysis.prior, added and added.identity
     model = jobs.value("model", inputs, lambda job: _with_rows(fit(analysis.data, arrows, analysis.prior), added))
@@ -71,9 +62,9 @@ def choose() -> Choice | None:
             words += f" and **{model.rows - analysis.data.rows:,} more** from {text.plain(added.name)}"
             if gaps := len(added.table) - model.rows + analysis.data.rows:
                 words += f" ({gaps:,} with gaps left out)"
-        st.markdown(f"{words}, with a prior worth {analysis.prior.iss:,.6g}.", width="content")
+        st.markdown(f"{words}, with a prior worth {analysis.prior.iss:,.6g} rows.", width="content")
         if added:
-            st.button("Remove the added rows", type="tertiary", on_click=shell.action(uploads.forget, _ADDED))
+            adding.append_or_remove(added)
     return Choice(label, model, networks, outcome.value if outcome and outcome.fresh else None, added)
 
 

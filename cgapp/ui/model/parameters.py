@@ -7,7 +7,7 @@ import streamlit as st
 from cgapp.graph import Arrow
 from cgapp.model import ContinuousFamily, DiscreteFamily, Family, Model, describe_arrow
 from cgapp.model.summaries import INTERCEPT, SD, TYPICAL, configuration_levels, curves, summarise, terms
-from cgapp.ui import charts, graph, state, text, widgets
+from cgapp.ui import charts, graph, shell, state, text, widgets
 from cgapp.ui.model import plots
 from cgapp.ui.model.choosing import Choice
 
@@ -26,37 +26,29 @@ _NUMBERS = {
 def show(choice: Choice) -> None:
     """Selecting an arrow turns to its child, and choosing a variable drops an arrow into another."""
     model, memory = choice.model, state.memory()
-    wide = len(model.families) > 12
-    picture, numbers = (st.container(), st.container()) if wide else st.columns([5, 6], gap="medium")
+    if (selected := memory.get(graph.selection_key(_GRAPH))) in model.arrows:
+        memory[_VARIABLE] = selected[1]
+    name = memory[_VARIABLE] if memory.get(_VARIABLE) in model.families else interesting(model)
+    family, focus = model.families[name], name if len(model.families) > graph.MANY else None
+    picture, numbers = shell.drawing_and_words((5, 6)) if focus else st.columns([5, 6], gap="medium")
     with picture:
-        arrow = graph.view(model.arrows, key=_GRAPH, height=420 if wide else 350)
-        if arrow:
-            memory[_VARIABLE] = arrow[1]
+        arrow = graph.view(model.arrows, key=_GRAPH, height=350, focus=focus, refocus=_turn_to)
     with numbers:
-        controls = st.container(horizontal=True)
-        with controls:
-            family = model.families[_variable(model)]
+        with st.container(horizontal=True):
+            options = model.data.variables
+            widgets.bound(st.selectbox, "Variable", key=_VARIABLE, value=name, change=_turn_to, options=options)
             term = _term(family, arrow[0] if arrow else None)
-        if arrow:
-            with picture if wide else st.container():
-                _arrows_in_words(model, [arrow])
+        with st.container():  # always there, so that the chart keeps its place
+            _arrows_in_words(model, [arrow] if arrow else [])
         _draw(family, term)
     if not arrow:  # several sentences above the chart would push it out of sight
-        with st.container() if wide else picture:
-            _arrows_in_words(model, [arrow for arrow in model.arrows if arrow[1] == family.child])
+        with picture:
+            _arrows_in_words(model, [arrow for arrow in model.arrows if arrow[1] == name])
     _table(family)
 
 
-def _variable(model: Model) -> str:
-    def change(name: str) -> None:
-        state.memory().update({_VARIABLE: name, graph.selection_key(_GRAPH): None})
-
-    name: str = state.memory().get(_VARIABLE, "")
-    if name not in model.families:
-        name = interesting(model)
-    return widgets.bound(
-        st.selectbox, "Variable", key=_VARIABLE, value=name, change=change, options=model.data.variables
-    )
+def _turn_to(name: str) -> None:
+    state.memory().update({_VARIABLE: name, graph.selection_key(_GRAPH): None})
 
 
 def interesting(model: Model) -> str:
@@ -148,7 +140,7 @@ def _draw(family: Family, term: int) -> None:
             format_func=labels.get,
         )
     frame = curves(family, position, term)
-    chart = plots.two_curves(frame, title, ["Posterior", "Prior"], height=250)
+    chart = plots.two_curves(frame[["value", "posterior", "prior"]], title, ["Posterior", "Prior"], height=250)
     charts.show(chart, name="posterior", frame=frame, alt=f"Prior and posterior. {title}")
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cgapp.formats import safe_csv
-from cgapp.ui import jobs, text, widgets
+from cgapp.ui import downloads, jobs, text, widgets
 from cgapp.ui.model import choosing
 
 _MOST_CELLS, _PREVIEW_CELLS = 20_000_000, 12_000
@@ -21,14 +21,11 @@ def show(choice: choosing.Choice) -> None:
         if predictor is None:
             return
         most = _MOST_CELLS // variables
-        st.download_button(
+        downloads.button(
             f"Download {text.count(rows, 'row')}",
             lambda: safe_csv(predictor.sample(rows, seed)),
             "simulated.csv",
-            "text/csv",
             type="primary",
-            icon=":material/download:",
-            on_click="ignore",
             disabled=rows > most,
         )
         if rows > most:

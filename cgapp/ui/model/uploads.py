@@ -20,7 +20,7 @@ class Upload(NamedTuple):
 
 
 def uploader(label: str, *, key: str, check: Callable[[pd.DataFrame], object] = len) -> Upload | None:
-    """The last table that was read and passed `check`. As a job's result, it outlives a refresh, but not the visit."""
+    """The last table that was read and passed `check`. It stays until another analysis is opened."""
     with st.container(key=key, gap="xsmall"):
         widget = f"{key}_{st.session_state.get(f'{key}_turn', 0)}"
         st.file_uploader(label, key=widget, on_change=shell.action(_take, key, widget))
@@ -35,16 +35,23 @@ def uploader(label: str, *, key: str, check: Callable[[pd.DataFrame], object] = 
             outcome = jobs.result(key, (file.file_id,), read, button="Try again", auto="always")
             if outcome and outcome.fresh:
                 del st.session_state[f"{key}_file"]
-        if outcome := jobs.finished(key):
+        if upload := taken(key):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"Using **{text.plain(outcome.value.name)}**", width="content")
+                st.markdown(f"Using **{text.plain(upload.name)}**", width="content")
                 st.button("Remove", key=f"{key}_remove", type="tertiary", on_click=shell.action(forget, key))
-        return outcome.value if outcome else None
+        return upload
+
+
+def taken(key: str) -> Upload | None:
+    """The table of the uploader with this key, from any page."""
+    if outcome := jobs.finished(key):
+        workspace().uploads[key] = outcome.value
+    return workspace().uploads.get(key)
 
 
 def forget(key: str) -> None:
     """From a callback: drop the table."""
-    for store in (workspace().jobs, workspace().results):
+    for store in (workspace().jobs, workspace().results, workspace().uploads):
         store.pop(key, None)
     st.session_state.pop(f"{key}_file", None)
 

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.formats import Nodes
-from cgapp.formats.differences import Differences
 from cgapp.formats.layout import node_width
 from cgapp.ui import charts, graph, state, text, widgets
 from cgapp.ui.networks import actions
@@ -26,7 +25,8 @@ def gallery(ranking: "Ranking") -> None:
     wide, medium = span > _MEDIUM, _SMALL < span <= _MEDIUM
     st.caption(
         "**Odds** compare a network’s posterior probability with the best one’s. Against the best, an arrow marked + "
-        f"is added and one marked − is dropped{'; only the variables concerned are drawn' * wide}. {_coverage(ranking)}"
+        f"is added and one marked − is dropped{'; only the variables concerned are drawn' * wide}. "
+        f"**Equivalent** networks are those that no data can tell apart. {_coverage(ranking)}"
     )
     columns, width, key = (2, 480, "gallery_large") if medium else (4, 220, "gallery")
     grid = st.grid(columns, min_column_width=width, border=True, key=key)
@@ -66,7 +66,7 @@ def table(ranking: "Ranking") -> None:
             "Class size": "not counted" if network.equivalent is None else text.big(network.equivalent),
             "Weight": weight,
             "Arrows": len(network.arrows),
-            "Against the best": _differences(best, network).in_words(6),
+            "Against the best": graph.differences(network, best).in_words(6),
         }
         for rank, (network, weight) in enumerate(
             zip(ranking.networks, ranking.weights(equal_classes=equal), strict=True), 1
@@ -95,12 +95,8 @@ def _coverage(ranking: "Ranking") -> str:
     return f"With their equivalents, the {len(ranking.networks)} listed hold **{share}** of the posterior probability."
 
 
-def _differences(best: "Network", network: "Network") -> Differences:
-    return Differences.between(best.arrows, best.reversible, network.arrows, network.reversible)
-
-
 def _card(rank: int, network: "Network", best: "Network", wide: bool) -> None:
-    data, differences = state.current().data, _differences(best, network)
+    data, differences = state.current().data, graph.differences(network, best)
     size = network.equivalent or 1
     equivalents = f" :gray[· {text.big(size)} equivalent]" if size > 1 else ""
     st.markdown(f":gray[No. {rank}] &nbsp; odds **{text.odds(network.log_odds)}**{equivalents}")

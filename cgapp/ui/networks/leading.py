@@ -7,8 +7,7 @@ import streamlit as st
 from cgapp.data import gap_labels, thin_families
 from cgapp.formats.differences import Differences
 from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
-from cgapp.ui import graph, jobs, shell, state, text, widgets
-from cgapp.ui.exchange.pictures import network_downloads
+from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
 from cgapp.ui.networks import actions
 
 if TYPE_CHECKING:
@@ -45,18 +44,19 @@ def panel(ranking: "Ranking") -> None:
         st.caption(f":material/{'verified' if ranking.optimal else 'travel_explore'}: {text.plain(ranking.verdict)}")
         if state.TRUE_NETWORK in networks and label != state.TRUE_NETWORK:
             st.button("Compare with the true network", on_click=actions.show, args=(state.TRUE_NETWORK,))
+        beside = st.container() if len(data.variables) > graph.MANY else None  # below a tall drawing is out of sight
         with st.container(horizontal=True, gap="xsmall"):
             actions.use_as_prior(arrows, key="adopt_shown")
             actions.naming(arrows, label)
-            with st.popover("Picture"):
-                network_downloads(data, arrows, state.positions(), reversible, "shown")
+            files = downloads.network_files(data, arrows, state.positions(), reversible=reversible)
+            downloads.menu("network", files, small=False)
         widgets.sample_size("networks_size")
         st.caption(_CAUSE + _REVERSIBLE * bool(reversible))
         with st.container(gap="xsmall"):
             st.page_link("pages/sensitivity.py", label="How much of this is the prior?", icon=":material/tune:")
             st.page_link("pages/model.py", label="Parameters and predictions", icon=":material/query_stats:")
     with picture:
-        drawing, explanation = st.container(), st.container()
+        drawing, explanation = st.container(), beside or st.container()
         gaps = _cautions(arrows)
         with drawing:
             labels = dict.fromkeys(gaps, "gaps")
@@ -98,7 +98,7 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, gaps: d
             key=graph.selection_key(_GRAPH),
             default=None,
             options=arrows,
-            index=None,
+            optional=True,
             format_func=text.arrow,
             placeholder="Explain an arrow",
             label_visibility="collapsed",
@@ -106,7 +106,7 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, gaps: d
         )
         with st.container(key="explanation"):
             if selected is None:
-                st.caption("Click an arrow, or choose one here, for its sign and size in words.")
+                st.caption("Click an arrow, or choose one, for its sign and size in words.")
             else:
                 from cgapp.ui.model.arrows import show_arrow  # the model's kernels load only when asked for
 
@@ -126,5 +126,7 @@ def _cautions(arrows: Arrows) -> dict[Arrow, str]:
         lines = [f"**{text.plain(text.arrow(arrow))}**: {text.plain(words)}" for arrow, words in gaps.items()]
         lines += map(text.plain, thin.values())
         with st.expander(f"Take care: {' and '.join(counts)}", icon=":material/warning:"):
+            if thin:
+                st.caption("A **configuration** is one combination of the levels of a variable’s discrete parents.")
             st.markdown("\n".join(f"- {line}" for line in lines))
     return gaps

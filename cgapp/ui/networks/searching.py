@@ -44,9 +44,10 @@ def settings() -> None:
             help="How much work the automatic method and the arrow probabilities may spend. 1 is a few seconds.",
         )
         _field(
-            lambda label, **options: st.number_input(label, value=None, **options),
+            st.number_input,
             "Restarts",
             "restarts",
+            optional=True,
             min_value=0,
             step=1,
             placeholder="Automatic",

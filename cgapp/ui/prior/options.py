@@ -13,7 +13,7 @@ _SCALES = {
     "heckerman": ("Heckerman", "Φ = ν(ρ − 2)/(ν + 1) · Σ. Needs over 2 in every combination of levels."),
 }
 _KINDS = {
-    "Sparse": "Each arrow has to earn its place, the more so the more variables there are; the default.",
+    "Sparse": "A variable is slow to get a first parent, and readier to get more; the default.",
     "Uniform": "Every network is equally probable beforehand, as in the paper.",
     "My own odds": "Each arrow multiplies a network’s prior by a number that you choose.",
 }
@@ -43,7 +43,7 @@ def scale_panel() -> None:
         )
         with st.container(horizontal=True):
             for label, name in (("Imaginary rows for means (ν)", "nu"), ("Imaginary rows for variances (ρ)", "rho")):
-                _optional_size(label, name)
+                _field(st.number_input, label, name, optional=True, format="%g", step=1.0, placeholder="the same")
         st.caption("Left empty, both equal the imaginary sample size.")
     shell.messages("prior_options")
 
@@ -100,13 +100,6 @@ def _beliefs() -> None:
         keep=lambda arrows: widgets.change_prior(beliefs={arrow: beliefs[arrow] for arrow in arrows}),
         describe=lambda arrow: f"{text.arrow(arrow)}: {beliefs.get(arrow, 0):g}",
     )
-
-
-def _optional_size(label: str, name: str) -> None:
-    def box(label: str, **options: Any) -> None:
-        st.number_input(label, value=None, format="%g", step=1.0, placeholder="the same", **options)
-
-    _field(box, label, name)
 
 
 def _field(widget: Any, label: str, name: str, **options: Any) -> None:

@@ -3,13 +3,25 @@
 const vis = globalThis.cgappVis ?? await new Promise(resolve => addEventListener("cgapp-vis", () => resolve(globalThis.cgappVis), { once: true }));
 
 const idOf = ends => JSON.stringify(ends);
-const MANY = 16; // with more variables than this, a variable's neighbours are too far apart to be read in place
+
+// vis measures an arrow from the centre of its parent, which would put a short arrow's label under that pill.
+function centreLabel(edge, width) {
+  edge.drawLabel = (...options) => {
+    const line = edge.edgeType, dx = line.toPoint.x - line.fromPoint.x, dy = line.toPoint.y - line.fromPoint.y;
+    const hidden = Math.min(0.8, reach(width, Math.atan2(dy, dx)) / Math.hypot(dx, dy));
+    line.getPoint = (_, via) => Object.getPrototypeOf(line).getPoint.call(line, (1 + hidden) / 2, via);
+    Object.getPrototypeOf(edge).drawLabel.apply(edge, options);
+    delete line.getPoint;
+  };
+}
 
 class Graph {
   pending = []; // edits that Python has not answered yet; they are drawn at once all the same
   number = 0;
   mode = "draw";
   focus = null;
+  followed = null; // the selected arrow that the view last turned to
+  borrowed = false; // whether the focus came from that arrow, and so ends with it
   stroke = null; // the arrow being drawn
   dragging = false;
 
@@ -98,14 +110,15 @@ class Graph {
 
   hover(text, cursor = "") {
     const editing = this.drawing ? "Drag between variables to add an arrow; click one to remove it" : "Drag a variable to move it";
-    const viewing = this.focus === null ? "Click an arrow or a variable; drag to move" : "Click the variable again to see them all";
+    const viewing = this.focus === null ? `Click an arrow or a variable${this.data.nodes.length > this.data.many ? " to see it up close" : "; drag to move"}` : `Click ${this.focus} to see all variables`;
     this.part(".hint").textContent = text ?? (this.data.pen ? editing : viewing);
     this.element.style.cursor = cursor;
   }
 
   focusOn(name) {
-    this.focus = name;
-    this.draw();
+    Object.assign(this, { focus: name, borrowed: false });
+    if (this.data.focus && name !== null) this.send({ kind: "focus", name });
+    else this.draw();
     if (this.data.pen && name !== null) this.network.focus(name, { scale: 1 });
     else this.fit();
   }
@@ -118,6 +131,7 @@ class Graph {
   }
 
   receive(data, setStateValue) {
+    if (data.focus && data.focus !== this.data?.focus) Object.assign(this, { focus: data.focus, borrowed: false });
     Object.assign(this, { data, setStateValue });
     this.pending = this.pending.filter(edit => edit.number > data.done);
     Object.assign(this.part(".refusal"), { textContent: data.refusal, hidden: !data.refusal });
@@ -142,10 +156,11 @@ class Graph {
   draw() {
     const { nodes, arrows, selected } = this.wanted();
     if (!nodes.has(this.focus)) this.focus = null;
+    if (nodes.size > this.data.many) this.follow(selected ?? null);
     const ends = [...arrows.values()].map(arrow => arrow.ends);
     const neighbours = side => ends.filter(pair => pair[1 - side] === this.focus).map(pair => nodes.get(pair[side]));
     const near = this.focus === null || this.data.pen ? null : gathered(nodes.get(this.focus), neighbours(0), neighbours(1));
-    this.gathered = near !== null && nodes.size > MANY;
+    this.gathered = near !== null && nodes.size > this.data.many;
     this.drawTools([...nodes.keys()], new Set([...arrows.values()].map(arrow => arrow.kind)));
     this.element.ariaLabel = `Network of ${nodes.size} variables with ${ends.slice(0, 40).map(pair => pair.join(" to ")).join(", ") || "no arrows"}`;
 
@@ -172,19 +187,28 @@ class Graph {
     }
     // vis takes every custom shape for a rectangle, which would leave slanting arrows short of the pills.
     for (const { id, width } of shown) this.network.body.nodes[id].distanceToBorder = (_, angle) => reach(width, angle);
+    for (const { id, from } of edges) centreLabel(this.network.body.edges[id], nodes.get(from).width);
     if (moved) this.fit();
+  }
+
+  // An arrow cannot be made out in a crowd, so a newly selected one is shown among its child's neighbours.
+  follow(selected) {
+    if (idOf(selected) === idOf(this.followed)) return;
+    this.followed = selected;
+    if (selected && !selected.includes(this.focus)) Object.assign(this, { focus: selected[1], borrowed: !this.data.focus });
+    else if (!selected && this.borrowed) this.focus = null;
   }
 
   edgeStyle({ kind, label, weight }, chosen, faded) {
     const style = this.data.styles[kind], colour = chosen ? this.theme("primary-color") : style.colour;
     // In a crowd, ordinary arrows recede so that names and marked arrows stand out.
     const crowded = this.shown.size > 40, marked = chosen || Boolean(style.badge);
-    const width = ((weight == null ? style.width : 0.7 + 1.8 * weight) + (chosen ? 2.2 : 0)) * (crowded && marked ? 2 : 1);
+    const width = ((weight == null ? style.width : 0.7 + 1.8 * weight) + (chosen ? 2.2 : 0)) * (crowded ? (marked ? 2.4 : 1.5) : 1);
     return {
       width,
       dashes: style.dashes ?? false,
       label: (faded ? "" : [style.badge, label].filter(Boolean).join(" ")) || " ",
-      color: { color: colour, highlight: colour, hover: this.theme("primary-color"), opacity: faded ? 0.15 : crowded && !marked ? 0.6 : 1 },
+      color: { color: colour, highlight: colour, hover: this.theme("primary-color"), opacity: faded ? 0.15 : crowded && !marked ? 0.75 : 1 },
       arrows: { to: { enabled: true, scaleFactor: Math.max(0.55, 0.85 - 0.06 * width) } },
       font: {
         face: this.theme("font"), size: style.badge && !label ? 19 : 13, align: "horizontal",
@@ -232,7 +256,7 @@ class Graph {
     const select = this.part("select"), { shaded, clear, line } = this.data.colours;
     select.replaceChildren(new Option(this.data.pen ? "Find a variable" : "All variables"), ...names.sort((a, b) => a.localeCompare(b, undefined, { numeric: true })).map(name => new Option(name, name)));
     select.selectedIndex = names.indexOf(this.focus) + 1;
-    select.hidden = Boolean(this.data.pen) && names.length <= MANY;
+    select.hidden = Boolean(this.data.pen) && names.length <= this.data.many;
     this.part(".modes").hidden = !this.data.pen;
     for (const button of this.root.querySelectorAll("[data-mode]")) button.ariaPressed = button.dataset.mode === this.mode;
     const entry = (text, className, style) => {

@@ -1,0 +1,40 @@
+"""More rows: first they update the parameters alone, and on request they join the table."""
+
+import streamlit as st
+
+from cgapp.data import encoded
+from cgapp.ui import shell, state, text
+from cgapp.ui.carrying import appended
+from cgapp.ui.model import uploads
+
+_KEY = "model_added"
+
+
+def control() -> uploads.Upload | None:
+    """The uploader, and the rows that it has taken."""
+    encoding = state.current().data.encoding
+    with st.popover("Add rows", icon=":material/add:"):
+        st.caption(
+            "The parameters learn from the new rows too, while the arrows and the prior stay as they are. "
+            "You can then append the rows to the table, so that they count on every page and are saved with it."
+        )
+        return uploads.uploader("A table with the same columns", key=_KEY, check=lambda table: encoded(table, encoding))
+
+
+def pending() -> uploads.Upload | None:
+    """The rows that were added and are not yet part of the table."""
+    return uploads.taken(_KEY)
+
+
+def append_or_remove(added: uploads.Upload) -> None:
+    """The two things that can become of added rows."""
+    about = "The rows then count on every page and are saved with the analysis. The search starts again."
+    st.button("Append to the table", on_click=shell.action(_append, added), help=about)
+    st.button("Remove the added rows", type="tertiary", on_click=shell.action(uploads.forget, _KEY))
+
+
+def _append(added: uploads.Upload) -> None:
+    state.change_data(appended(state.current().data, added.table, added.name))
+    uploads.forget(_KEY)
+    state.memory().pop("file", None)  # reading the first file again would lose the new rows
+    state.notify(f"The table now has {text.count(len(state.current().data.table), 'row')}.")
