@@ -14,7 +14,9 @@ def save_button() -> None:
     """Download the analysis as it stands, once it is clear whether rows added on the Model page belong to it."""
     analysis, added = state.current(), adding.pending()
     if added:
-        st.markdown(f"First, what of the {text.count(len(added.table), 'row')} added on the Model page?")
+        st.markdown(
+            f"To save, first append or remove the {text.count(len(added.table), 'row')} added on the Model page."
+        )
         adding.append_or_remove(added)
         return
     downloads.button(
