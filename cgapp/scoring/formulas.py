@@ -4,31 +4,37 @@ import math
 
 import numpy as np
 
-from cgapp.compiled import inner_kernel, kernel
+from cgapp.compiled import brief_kernel, inner_kernel, kernel
 
 _LOG_PI = math.log(math.pi)
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 
 
-@inner_kernel
-def _log_gamma(x: float) -> float:
-    """lnΓ. From 16 on, four terms of Stirling's series are exact to the last digit, and much quicker."""
-    if x < 16:
-        return math.lgamma(x)
-    s = 1 / (x * x)
-    return (x - 0.5) * math.log(x) - x + _LOG_ROOT_TWO_PI + (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s / 1680))) / x
-
-
-@kernel
+@brief_kernel
 def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.ndarray) -> np.ndarray:
-    """Σ lnΓ(α + step·n) − lnΓ(α) over each stretch of configurations. With step 1 it is the Dirichlet's term."""
+    """Σ lnΓ(α + step·n) − lnΓ(α) over each stretch of configurations. With step 1 it is the Dirichlet's term.
+
+    lnΓ(x) is lnΓ(x + 8) − log(x(x + 1)…(x + 7)), where Stirling's series is exact to the last digit. That has no
+    branches and the products share a logarithm, so it takes half the time of `math.lgamma`.
+    """
     totals = np.zeros(len(starts) - 1)
     previous, before = -1.0, 0.0
     for stretch in range(len(totals)):
+        total, product = 0.0, 1.0
         for c in range(starts[stretch], starts[stretch + 1]):
             if alpha[c] != previous:  # under a uniform prior it is the same throughout a stretch
-                previous, before = alpha[c], _log_gamma(alpha[c])
-            totals[stretch] += _log_gamma(alpha[c] + step * np.rint(counts[c])) - before
+                previous, before = alpha[c], math.lgamma(alpha[c])
+            x = alpha[c] + step * np.rint(counts[c])
+            ends = x * (x + 7)
+            product *= ends * (ends + 6) * ((ends + 10) * (ends + 12))
+            if product > 1e200:
+                total, product = total - math.log(product), 1.0
+            r = 1 / (x + 8)
+            s = r * r
+            tail = 1 / 1680 - s * (1 / 1188 - s * (691 / 360360))
+            series = r * (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s * tail)))
+            total += (x + 7.5) * math.log(x + 8) - (x + 8) + _LOG_ROOT_TWO_PI + series - before
+        totals[stretch] = total - math.log(product)
     return totals
 
 

@@ -9,8 +9,12 @@ from cgapp.compiled import inner_kernel, kernel
 def _renumber(cell: np.ndarray, cells: np.int64) -> np.ndarray:
     """Number the cells that occur from 0, in place and in order, and return a row of each."""
     number = np.full(cells, -1, np.int32)
+    unseen = cells
     for row in range(len(cell)):
-        number[cell[row]] = row
+        if number[cell[row]] < 0:
+            number[cell[row]], unseen = row, unseen - 1
+            if unseen == 0:
+                break
     example = np.empty(min(len(number), len(cell)), np.int64)
     count = 0
     for value in range(cells):

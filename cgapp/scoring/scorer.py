@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from cgapp.cache import Memo, PerTable
-from cgapp.compiled import kernel
+from cgapp.compiled import brief_kernel
 from cgapp.data import Dataset
 from cgapp.graph.space import Parents
 from cgapp.prior import Prior
@@ -145,7 +145,7 @@ class Scorer:
             yield stretch, changed, codes.reshape(len(changed), stretch.stop - stretch.start)
 
 
-@kernel
+@brief_kernel
 def _untied_shares(
     own: np.ndarray,
     marginals: np.ndarray,

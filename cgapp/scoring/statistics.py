@@ -1,7 +1,8 @@
 """Sufficient statistics. They do not depend on the prior, so every prior on a table shares them."""
 
+import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from cgapp.cache import Memo, PerTable
 from cgapp.data import Dataset
 from cgapp.graph.space import Parents
 from cgapp.prior.standard import Standardised, standardised
-from cgapp.scoring import passes
+from cgapp.scoring import neighbours, passes
 from cgapp.scoring.grouping import group, sort_rows
 from cgapp.scoring.lanes import aligned_zeros, padded
 from cgapp.workers import THREADS, parallel_map
@@ -29,7 +30,7 @@ class Panel(NamedTuple):
 
 
 class Neighbours(NamedTuple):
-    """The panels with each discrete variable added to a set or dropped from it; see `passes.neighbour_panels`."""
+    """The panels with each discrete variable added to a set or dropped from it; see `neighbours.py`."""
 
     sums: np.ndarray
     starts: np.ndarray
@@ -46,41 +47,29 @@ def panel_entries(columns: Parents, depth: int) -> tuple[np.ndarray, np.ndarray]
     return down, across
 
 
-class _Packs(NamedTuple):
-    """Runs of variables as one byte each: the bytes, where each run's codes start, and its first variable."""
-
-    codes: np.ndarray
-    firsts: np.ndarray
-    leaders: np.ndarray
-
-
 class _Rows:
     """The discrete levels of some rows, as [variable, row]."""
 
     def __init__(self, codes: np.ndarray, levels: np.ndarray) -> None:
         self._codes, self._levels = np.ascontiguousarray(codes), levels
         self._memo = Memo()
-        self._packs: dict[int, _Packs] = {}
+        self._packs: dict[int, tuple[np.ndarray, ...]] = {}
 
     def __len__(self) -> int:
         return self._codes.shape[1]
 
-    def _group(self, factors: Parents) -> tuple[np.ndarray, np.ndarray]:
-        return group(self._codes, self._levels, np.array(factors, np.int64))
+    def _grouped_by(self, factors: Parents) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self._codes, self._levels, np.array(factors, np.int64)
 
-    def _tallied(self, factors: Parents, size: int, tally: Callable[..., np.ndarray]) -> Neighbours:
-        cell, found = self._group(factors)
-        cells = found.shape[1]
-        # Wider packs need fewer passes, but their tables must stay well below the rows in size.
-        most = next((most for most in _PACK_WIDTHS if _SPARE * size * most * cells <= len(self)), 1)
+    def _packs_for(self, factors: Parents, columns: int) -> tuple[np.ndarray, ...]:
+        """Wider packs need fewer passes, but their tables must stay well below the rows in size."""
+        room = len(self) // (_SPARE * columns * math.prod([int(self._levels[factor]) for factor in factors]))
+        most = next((most for most in _PACK_WIDTHS if most <= room), 1)
         if most not in self._packs:
             self._packs[most] = self._packed(most)
-        packs, firsts, leaders = self._packs[most]
-        by_level = passes.unpack(tally(cell, cells, packs, firsts), cells, self._levels, firsts, leaders)
-        panels = passes.neighbour_panels(by_level, size, self._levels, np.array(factors, np.int64), found)
-        return Neighbours._make((*panels, found))
+        return self._packs[most]
 
-    def _packed(self, most: int) -> _Packs:
+    def _packed(self, most: int) -> tuple[np.ndarray, ...]:
         packs: list[np.ndarray] = []
         widths: list[int] = []
         leaders = []
@@ -93,7 +82,7 @@ class _Rows:
                 widths.append(count)
                 leaders.append(variable)
         codes = self._codes if len(packs) == len(self._codes) else np.array(packs)
-        return _Packs(codes, np.cumsum([0, *widths]), np.array([*leaders, len(self._levels)]))
+        return codes, np.cumsum([0, *widths]), np.array([*leaders, len(self._levels)])
 
 
 class Counts(_Rows):
@@ -111,11 +100,11 @@ class Counts(_Rows):
         return self._memo(self._neighbours, factors)
 
     def _of(self, factors: Parents) -> tuple[np.ndarray, np.ndarray]:
-        cell, found = self._group(factors)
+        cell, found = group(*self._grouped_by(factors))
         return np.bincount(cell, self._counts), found
 
     def _neighbours(self, factors: Parents) -> Neighbours:
-        return self._tallied(factors, 1, partial(passes.tally_counts, self._counts))
+        return Neighbours(*neighbours.of_counts(self._counts, *self._grouped_by(factors), self._packs_for(factors, 1)))
 
 
 class Sums(_Rows):
@@ -138,20 +127,19 @@ class Sums(_Rows):
     @cached_property
     def _overall(self) -> np.ndarray:
         # Not BLAS: its threads spin on after a call, and take a core from the search that follows.
-        return passes.panel(self._z, np.zeros(len(self), np.uint32), 1, np.arange(self._width), self._width)
+        return passes.panel(self._z, np.arange(self._width), self._width, *self._grouped_by(()))[0]
 
     def _panel(self, factors: Parents, columns: Parents, depth: int) -> Panel:
         z, chosen = self._z, np.array(columns, np.int64)
         if not factors:
             return Panel(self._overall[panel_entries(columns, depth)], np.empty((0, 1), np.uint8))
-        cell, found = self._group(factors)
         if 4 * padded(len(columns)) <= z.shape[1]:
             z, chosen = z.take(np.resize(chosen, padded(len(columns))), axis=1), np.arange(len(columns))
-        return Panel(passes.panel(z, cell, found.shape[1], chosen, depth), found)
+        return Panel(*passes.panel(z, chosen, depth, *self._grouped_by(factors)))
 
     def _neighbours(self, factors: Parents, columns: Parents) -> Neighbours:
-        tally = partial(passes.tally_products, self._by_column, np.array(columns, np.int64))
-        return self._tallied(factors, len(columns), tally)
+        chosen, packs = np.array(columns, np.int64), self._packs_for(factors, len(columns))
+        return Neighbours(*neighbours.of_products(self._by_column, chosen, *self._grouped_by(factors), packs))
 
 
 def _in_parts(work: Callable[[int, int], None], rows: int, width: int) -> None:

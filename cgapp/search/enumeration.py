@@ -70,6 +70,8 @@ class _ScoredPool:
     def _discrete(self) -> np.ndarray:
         members, without, starts = self._inner
         scorer, nodes = self._problem.scorer, np.array(self.pool.inner)
+        if len(members) <= 16:  # as quick one by one, and a first result need not wait for the scan to compile
+            return np.array([scorer.discrete_set(_named(self.pool.inner, row)) for row in members])
         if len(starts) - 2 == len(nodes):
             # All subsets are wanted. Each is one step from a word of a Hamming code, so only those words are scanned.
             labels = np.append(np.arange(len(nodes)) % cover(len(nodes)), 0)

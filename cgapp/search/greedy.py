@@ -11,7 +11,7 @@ from cgapp.search.moves import Move, as_move, move_gains, moved, touched
 from cgapp.search.problem import Family, Problem, Record
 
 _TABU_LENGTH = 12
-_LOOK_AHEAD = 6
+_LOOK_AHEAD = 12
 
 
 class Walk:
@@ -43,15 +43,13 @@ class Walk:
         best = gains[0].max(axis=1).round(4)
         likely: list[Family] = []
         changing = {move[1]}
-        for child in np.argsort(-best, kind="stable")[: 3 * _LOOK_AHEAD].tolist():
-            parent = int(gains[0, child].argmax())
-            if best[child] <= 0 or len(likely) == _LOOK_AHEAD:
-                break
+        children = np.argsort(-best, kind="stable")[: min(2 * _LOOK_AHEAD, int((best > 0).sum()))]
+        for child, parent in zip(children.tolist(), gains[0, children].argmax(axis=1).tolist(), strict=True):
             if changing.isdisjoint((child, parent)):  # a change at either end may make the other direction better
                 changing.add(child)
                 if (family := (child, toggled(self.dag[child], parent))) not in self.problem.scans:
                     likely.append(family)
-        return likely
+        return likely[:_LOOK_AHEAD]
 
 
 def climb(problem: Problem, record: Record, dag: Dag, stage: str, patience: int = 0) -> None:

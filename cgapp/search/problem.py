@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from cgapp.workers import THREADS, parallel_map
 
 Family = tuple[int, Parents]
 _BATCH, _BATCH_SECONDS = 64, 0.1  # between two chances to cancel
+_SMALL_SECONDS = 2.5e-4  # a scan this short is mostly Python
 _MOST_PRIOR_SECONDS = 12.0
 
 
@@ -52,13 +54,18 @@ class Problem:
         self.progress(min(self.work / self._budget, 0.99), self._stage)
 
     def scan_work(self, child: int) -> float:
+        return self._scan_works[child >= self.space.discrete]
+
+    @cached_property
+    def _scan_works(self) -> tuple[float, float]:
+        """The work of one scan of a discrete child, and of a continuous one."""
         statistics, imaginary, space = self.scorer.statistics, self.scorer.imaginary, self.space
         # Most of the prior network's tables that a scan needs are there from earlier scans.
         fixed = 6e-5 + 1.5e-6 * space.size + len(imaginary.tied) * (3e-5 + imaginary.seconds_for_shares / 2)
-        if child < space.discrete:
-            return fixed + 2e-10 * len(statistics.counts) * (space.discrete + 4)
         moments = len(imaginary.tied) * imaginary.seconds_for_moments / 4
-        return fixed + moments + 4e-10 * len(statistics.sums) * (space.size + 8)
+        rows = len(statistics.sums) if space.discrete < space.size else 0
+        discrete = fixed + 2e-10 * len(statistics.counts) * (space.discrete + 4)
+        return discrete, fixed + moments + 4e-10 * rows * (space.size + 8)
 
     def fetch(self, families: Iterable[Family]) -> None:
         """Scan, side by side, those of the families that this search has not."""
@@ -67,7 +74,7 @@ class Problem:
             size = max(THREADS, min(_BATCH, int(_BATCH_SECONDS / self.scan_work(missing[0][0]))))
             batch, missing = missing[:size], missing[size:]
             work = sum(self.scan_work(child) for child, _ in batch)
-            scans = parallel_map(self._scan, batch, small=work < 2e-4 * len(batch))
+            scans = parallel_map(self._scan, batch, small=work < _SMALL_SECONDS * len(batch))
             self.scans.update(zip(batch, scans, strict=True))
             self.spend(work)
 

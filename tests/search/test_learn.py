@@ -20,10 +20,10 @@ def log_posterior(network):
     return network.log_score + network.log_prior
 
 
-@pytest.mark.parametrize("seed", range(26))
+@pytest.mark.parametrize("seed", range(29))
 def test_exact_rankings_and_probabilities_equal_brute_force(seed):
     rng = np.random.default_rng(seed)
-    shape = SHAPES[seed % 10] if seed < 25 else (0, 5)
+    shape = SHAPES[seed % 10] if seed < 25 else (0, 5) if seed == 25 else (5, 0)
     data = as_it_is(random_table(rng, *shape, rows=rng.choice([12, 60, 2000])))
     prior, rules = random_prior(rng, data), random_rules(rng, data) if seed > 2 else Constraints()
     classes = brute.posterior(data, prior, rules)
