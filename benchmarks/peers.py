@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pandas as pd
 
 _PYBNESIAN = """
-import sys, time, pandas, pybnesian
+import statistics, sys, time, pandas, pybnesian
 table = pandas.read_csv(sys.argv[1])
 text = [name for name in table if table[name].dtype.kind not in "if"]
 table = table.astype({name: object for name in text}).astype({name: "category" for name in text})
@@ -27,7 +27,7 @@ for _ in range(int(sys.argv[2])):
     start = time.perf_counter()
     network = pybnesian.hc(table, bn_type=kind(), score=sys.argv[3], operators=["arcs"])
     times.append(time.perf_counter() - start)
-print(min(times))
+print(statistics.median(times))
 print(pandas.DataFrame(network.arcs(), columns=["from", "to"]).to_csv(index=False))
 """
 _BNLEARN = """
@@ -37,7 +37,7 @@ table <- read.csv(arguments[1], stringsAsFactors = TRUE, check.names = FALSE)
 times <- c()
 for (run in seq_len(as.integer(arguments[2])))
   times <- c(times, system.time(network <- get(arguments[3])(table))[["elapsed"]])
-cat(min(times), "\\n")
+cat(median(times), "\\n")
 write.csv(arcs(network), row.names = FALSE)
 """
 _DEAL = """
@@ -53,7 +53,7 @@ for (run in seq_len(as.integer(arguments[2]))) {
     times <- c(times, system.time(best <- getnetwork(autosearch(empty, table, prior, trace = FALSE)))[["elapsed"]])
   }))
 }
-cat(min(times), "\\nfrom,to\\n")
+cat(median(times), "\\nfrom,to\\n")
 for (node in nodes(best)) for (parent in node$parents) cat(names(table)[parent], ",", node$name, "\\n", sep = "")
 """
 

@@ -3,6 +3,7 @@
 Run with `python -m benchmarks.search [SEED] [greedy] [auto] [exact] [deal]`; with no part named it runs all.
 """
 
+import statistics
 import sys
 import timeit
 
@@ -17,7 +18,7 @@ from cgapp.search import warm_up
 
 MIXED = {(20, 30, 20_000): 10, (40, 60, 10_000): 10, (8, 12, 500_000): 20}
 PURE = {(0, 100, 5000): 2, (40, 0, 20_000): 2}
-RUNS = 3
+RUNS = 5
 
 
 def title(discrete, continuous, rows):
@@ -25,8 +26,8 @@ def title(discrete, continuous, rows):
 
 
 def ours(table, **options):
-    """The best of a few runs. Each loads the table anew, so nothing is remembered from the one before."""
-    return min(timeit.repeat(lambda: cgapp.learn(cgapp.load(table), **options), number=1, repeat=RUNS))
+    """The median of a few runs. Each loads the table anew, so nothing is remembered from the one before."""
+    return statistics.median(timeit.repeat(lambda: cgapp.learn(cgapp.load(table), **options), number=1, repeat=RUNS))
 
 
 def greedy(seed):

@@ -1,7 +1,7 @@
 """Eight doubles as one value in a kernel.
 
 The passes over rows add short runs of numbers at scattered places, which numba's own vectoriser leaves scalar or
-wraps in checks that cost more than the sums. LLVM maps these three operations to whatever the processor has.
+wraps in checks that cost more than the sums. LLVM maps these few operations to whatever the processor has.
 """
 
 from collections.abc import Callable
@@ -46,6 +46,20 @@ def load(typing_context: Any, array: Any, offset: Any) -> Any:
         return builder.load(_pointer(context, builder, signature, arguments), align=8, typ=_VECTOR)
 
     return _TYPE(array, types.int64), generate
+
+
+@_intrinsic
+def prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
+    """Start bringing the numbers at `offset` into the cache, for a later `load`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        pointer = builder.bitcast(_pointer(context, builder, signature, arguments), cgutils.voidptr_t)
+        builder.call(function, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # to read, all cache levels, data
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), generate
 
 
 @_intrinsic

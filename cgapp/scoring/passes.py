@@ -9,7 +9,7 @@ import numpy as np
 
 from cgapp.compiled import inner_kernel, kernel
 from cgapp.scoring.grouping import group, sort_rows
-from cgapp.scoring.lanes import LANES, aligned_zeros, load, plus_product, store
+from cgapp.scoring.lanes import LANES, aligned_zeros, load, plus_product, prefetch, store
 
 
 @kernel
@@ -37,7 +37,10 @@ def _sums_of_products(z: np.ndarray, rows: np.ndarray, leading: np.ndarray, sums
             sums[i, j] = 0.0
     for first in range(0, whole, 4):  # stores are what takes the time, so four rows share one
         a, b, c, d = rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
+        ahead = min(first + 12, whole - 4)  # a cell's rows are scattered, so the processor cannot guess the next
         for j in range(0, width, LANES):
+            for later in range(ahead, ahead + 4):
+                prefetch(z, rows[later] * width + j)
             za, zb = load(z, a * width + j), load(z, b * width + j)
             zc, zd = load(z, c * width + j), load(z, d * width + j)
             for i in range(len(leading)):
