@@ -14,7 +14,7 @@ from cgapp.ui.visitor import workspace
 T = TypeVar("T")
 
 _SCHEDULER = Scheduler()
-_PATIENCE = 0.3  # seconds that a page waits for a new job before it draws a progress bar instead
+_PATIENCE = 0.15  # seconds that a page waits for a new job before it draws a progress bar instead
 _QUICK = 2.0  # work that took less is repeated without asking
 
 

@@ -79,7 +79,8 @@ def tables() -> None:
 def script() -> None:
     """The analysis as Python."""
     source = formats.python_script(state.current())
-    st.code(source, height=420 if source.count("\n") > 22 else "content")
+    # Not highlighted: the browser takes a third of a second to fetch and run the highlighter.
+    st.code(source, language=None, height=420 if source.count("\n") > 22 else "content")
     _download("Download the script", lambda: source, "-script.py", "text/x-python")
 
 

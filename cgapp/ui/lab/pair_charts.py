@@ -8,7 +8,7 @@ from cgapp.data import Dataset
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
 from cgapp.formats.size_charts import Layers, Options, factor_axis, flags, lines, zero_line
 
-_MOST_DOTS = 1500
+_MOST_DOTS = 800
 MOST_LEVELS = 15
 _EVERY_LABEL: Options = {"labelFlush": False, "labelOverlap": False}
 

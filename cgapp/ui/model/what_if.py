@@ -14,7 +14,7 @@ from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.model import choosing, plots
 
 _OBSERVE, _INTERVENE = "Observe", "Intervene"
-_PER_PAGE, _MOST_LEVELS, _MOST_COMPARED = 9, 7, 40
+_PER_PAGE, _MOST_LEVELS, _MOST_COMPARED = 6, 7, 40
 _PARTLY = "The answer passes through another variable whose parents are at a combination of levels that no row has."
 
 
