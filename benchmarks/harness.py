@@ -94,5 +94,5 @@ def command(*arguments):
 def row(name, value, unit="s", *, most=None, megabytes=None):
     """Print one line of results; `most` is the target."""
     memory = "" if megabytes is None else f"{megabytes:,.0f} MB"
-    verdict = "" if most is None else f"{'met' if value <= most else 'MISSED'}: {most:,g} {unit}"
+    verdict = "" if most is None else f"{'met' if value <= most else 'MISSED'}: {most:,.4g} {unit}"
     print(f"  {name:<56}{value:>9,.{2 if unit in 's×' else 0}f} {unit:<3}{memory:>9}  {verdict}".rstrip(), flush=True)

@@ -38,7 +38,7 @@ def greedy(seed):
         for name, seconds in theirs.items():
             row(f"{name} hc", 1000 * seconds, "ms")
         seconds, fastest = ours(table, method="greedy", restarts=0, top=1), min(theirs.values())
-        row(f"greedy: {fastest / seconds:.1f} times faster", 1000 * seconds, "ms", most=round(1000 * fastest / target))
+        row(f"greedy: {fastest / seconds:.1f} times faster", 1000 * seconds, "ms", most=1000 * fastest / target)
 
 
 def auto(seed):
@@ -89,7 +89,7 @@ def deal(_):
     row("deal autosearch", 1000 * theirs, "ms")
     prior = cgapp.Prior(iss=128, scale="bottcher", arrow_odds=1)
     seconds = ours(table, prior=prior, method="greedy", restarts=0, top=1)
-    row(f"greedy: {theirs / seconds:.0f} times faster", 1000 * seconds, "ms", most=round(10 * theirs))
+    row(f"greedy: {theirs / seconds:.0f} times faster", 1000 * seconds, "ms", most=10 * theirs)
 
 
 if __name__ == "__main__":
