@@ -29,6 +29,7 @@ def first_result(tab, label, most, **environment):
         row(f"{label}: first result", time.perf_counter() - start, most=most)
         if not environment:
             changed_setting(tab)
+        tab.close()  # or it would reconnect to the next server, and be its first visitor
 
 
 def changed_setting(tab):

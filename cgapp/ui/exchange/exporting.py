@@ -1,5 +1,6 @@
 """The parts of the Export page."""
 
+import html
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -79,8 +80,8 @@ def tables() -> None:
 def script() -> None:
     """The analysis as Python."""
     source = formats.python_script(state.current())
-    # Not highlighted: the browser takes a third of a second to fetch and run the highlighter.
-    st.code(source, language=None, height=420 if source.count("\n") > 22 else "content")
+    # Not st.code, whose highlighter takes the browser a third of a second to load.
+    st.html(f'<pre class="script" tabindex="0">{html.escape(source)}</pre>')
     _download("Download the script", lambda: source, "-script.py", "text/x-python")
 
 
