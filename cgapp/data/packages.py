@@ -13,7 +13,7 @@ import pyarrow as pa
 from cgapp.data.cells import listed, spelled, unique_names
 from cgapp.data.columns import FEW_VALUES
 from cgapp.data.grids import evident_decimal, table_from_grid
-from cgapp.data.limits import MAX_WORKBOOK_CELLS, check_bytes, check_size
+from cgapp.data.limits import MAX_CELLS, MAX_ROWS, MAX_WORKBOOK_CELLS, check_bytes, check_size
 from cgapp.data.provenance import Provenance
 from cgapp.errors import InputError
 
@@ -64,7 +64,12 @@ def read_labelled(content: bytes, program: str) -> pd.DataFrame:
     read: Any = pyreadstat.read_dta if program == "Stata" else pyreadstat.read_sav
     size = read(io.BytesIO(content), metadataonly=True)[1]
     check_size(size.number_rows or 0, size.number_columns)
-    table, metadata = read(io.BytesIO(content), dates_as_pandas_datetime=True)
+    # An SPSS header need not state its rows, so reading stops just past the limit.
+    most = min(MAX_ROWS, MAX_CELLS // max(size.number_columns, 1))
+    table, metadata = read(
+        io.BytesIO(content), dates_as_pandas_datetime=True, row_limit=0 if size.number_rows else most + 1
+    )
+    check_size(*table.shape)
     remarks = []
     for name, labels in metadata.variable_value_labels.items():
         values = sorted(table[name].dropna().unique().tolist())

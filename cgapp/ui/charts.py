@@ -10,7 +10,7 @@ from cgapp import formats
 from cgapp.formats.palette import BLUE, CATEGORIES, GREEN, GREY, ORANGE, RED
 from cgapp.ui import downloads
 
-__all__ = ["BLUE", "CATEGORIES", "GREEN", "GREY", "ORANGE", "RED", "draw", "show", "table"]
+__all__ = ["BLUE", "CATEGORIES", "GREEN", "GREY", "ORANGE", "RED", "csv_button", "draw", "show", "table"]
 
 
 def draw(chart: Any, **options: Any) -> Any:
@@ -45,12 +45,11 @@ def table(frame: pd.DataFrame, *, name: str, full: Callable[[], pd.DataFrame] | 
     with st.container(gap=None):
         event = st.dataframe(frame, **options)
         with st.container(horizontal_alignment="right"):
-            downloads.button(
-                "Download CSV",
-                lambda: formats.safe_csv(full() if full else frame),
-                f"{name}.csv",
-                key=f"download_table_{name}",
-                type="tertiary",
-                size="small",
-            )
+            csv_button(full or (lambda: frame), name=name)
     return event
+
+
+def csv_button(make: Callable[[], pd.DataFrame], *, name: str) -> None:
+    """The small button below a table."""
+    style = {"key": f"download_table_{name}", "type": "tertiary", "size": "small"}
+    downloads.button("Download CSV", lambda: formats.safe_csv(make()), f"{name}.csv", **style)

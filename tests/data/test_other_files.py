@@ -141,3 +141,15 @@ def test_too_many_rows_or_columns_are_refused():
         from_text("x\n" + "1\n" * 5_100_000)
     with pytest.raises(InputError, match="2,001 columns"):
         load(pd.DataFrame(np.zeros((2, 2001))))
+
+
+def test_an_spss_file_that_does_not_state_its_rows_is_read_only_up_to_the_limit(tmp_path, monkeypatch):
+    pyreadstat.write_sav(pd.DataFrame({"x": [i * i % 37 + 0.5 for i in range(60)]}), tmp_path / "t.sav")
+    content = bytearray((tmp_path / "t.sav").read_bytes())
+    content[80:84] = b"\xff" * 4  # the header's count of cases, as −1
+    (tmp_path / "t.sav").write_bytes(content)
+    assert load(tmp_path / "t.sav").rows == 60
+    for module in ("limits", "packages"):
+        monkeypatch.setattr(f"cgapp.data.{module}.MAX_ROWS", 20)
+    with pytest.raises(InputError, match="21 rows"):
+        load(tmp_path / "t.sav")

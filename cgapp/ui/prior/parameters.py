@@ -10,7 +10,7 @@ import streamlit as st
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.prior import Regression, Table, prior_parameters
-from cgapp.ui import jobs, shell, state, text, widgets
+from cgapp.ui import charts, jobs, shell, state, text, widgets
 
 _MOST_ROWS = 5000
 
@@ -54,6 +54,7 @@ def panel() -> None:
             st.caption(
                 "These are your own numbers." if edited else "These are the default. Double-click one to edit it."
             )
+    charts.csv_button(lambda: frame.set_axis([*given.parents, *headings], axis=1), name="prior parameters")
     if applied:
         _store(node, from_numbers(given, typed.iloc[:, len(given.parents) :].to_numpy(float)))
         st.rerun()
