@@ -119,7 +119,7 @@ def learn(
     Args:
         method: "exact" proves the ranking, or refuses at once if that would not fit. "order" searches over orders of
             the variables, and "greedy" over single arrows. "auto" is exact where that takes a few seconds, else order.
-        top: How many classes to list.
+        top: How many classes to list; never more than 100,000 are.
         seed: The same seed gives the same result.
         restarts: For "greedy" (None is 10) and "order" (None is as many as pay).
         start: Where a heuristic search begins. Required arrows are added, and those that break a rule left out.

@@ -154,3 +154,12 @@ def tabs(labels: list[str], *, key: str) -> tuple[str, DeltaGenerator]:
         st.session_state[key] = chosen
     panes = st.tabs(labels, key=key, on_change=lambda: state.memory().update({key: st.session_state[key]}))
     return chosen, panes[labels.index(chosen)]
+
+
+def pager(label: str, total: int, per_page: int, *, key: str, **options: Any) -> slice:
+    """The part of a list of `total` items to show, with a box to choose it where there is more than one page."""
+    pages = {first: f"{first + 1} to {min(first + per_page, total)} of {total}" for first in range(0, total, per_page)}
+    start = 0
+    if len(pages) > 1:
+        start = kept(st.selectbox, label, key=key, default=0, options=list(pages), format_func=pages.get, **options)
+    return slice(start, start + per_page)

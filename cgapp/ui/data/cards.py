@@ -53,22 +53,10 @@ def _visible(cards: list[tuple[int, Decision]]) -> list[tuple[int, Decision]]:
         choices = {"options": list(shown), "format_func": shown.get, "required": True}
         kind = widgets.kept(st.pills, "Show", key="data_kind", default="all", **choices, **hidden)
         cards = [(i, d) for i, d in cards if sought.casefold() in d.name.casefold() and kind in ("all", d.kind)]
-        starts, total = list(range(0, len(cards), _PER_PAGE)), len(cards)
-        start = 0
-        if len(starts) > 1:
-            start = widgets.kept(
-                st.selectbox,
-                "Columns shown",
-                key="data_start",
-                default=0,
-                options=starts,
-                format_func=lambda first: f"{first + 1} to {min(first + _PER_PAGE, total)} of {total}",
-                width=160,
-                **hidden,
-            )
+        page = widgets.pager("Columns shown", len(cards), _PER_PAGE, key="data_start", width=160, **hidden)
     if not cards:
         st.info("No column matches. Clear the search, or show all.", icon=":material/search_off:")
-    return cards[start : start + _PER_PAGE]
+    return cards[page]
 
 
 def _card(data: Dataset, decision: Decision, key: str, label: str | None) -> None:

@@ -42,12 +42,8 @@ def missing_values(data: Dataset) -> None:
         "All networks are scored on the same rows, so a row with a gap is dropped, unless the gap becomes a level "
         "of its own. A measurement is cut into bins for that."
     )
-    starts, start = list(range(0, len(holed), _PER_PAGE)), 0
-    if len(starts) > 1:
-        pages = {first: f"{first + 1} to {min(first + _PER_PAGE, len(holed))} of {len(holed)}" for first in starts}
-        paging = {"options": starts, "format_func": pages.get, "width": 230}
-        start = widgets.kept(st.selectbox, "Columns with gaps", key="gaps_start", default=0, **paging)
-    for place, decision, gaps in holed[start : start + _PER_PAGE]:
+    page = widgets.pager("Columns with gaps", len(holed), _PER_PAGE, key="gaps_start", width=230)
+    for place, decision, gaps in holed[page]:
         _gap_row(decision, gaps, costs.get(decision.name), len(data.table), f"gaps_{place}")
 
 

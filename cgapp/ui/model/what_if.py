@@ -143,10 +143,6 @@ def _nearest_first(data: Dataset, arrows: Arrows, given: list[str]) -> list[str]
 def _paging(others: list[str]) -> tuple[slice, list[str]]:
     if len(others) <= _PER_PAGE:
         return slice(None), []
-    starts = {
-        first: f"{first + 1} to {min(first + _PER_PAGE, len(others))} of {len(others)}"
-        for first in range(0, len(others), _PER_PAGE)
-    }
     with st.container(horizontal=True):
         wanted = widgets.kept(
             st.multiselect,
@@ -157,17 +153,10 @@ def _paging(others: list[str]) -> tuple[slice, list[str]]:
             max_selections=_PER_PAGE,
             placeholder="Any variables",
         )
-        start = widgets.kept(
-            st.selectbox,
-            "Variables shown",
-            key="what_if_page",
-            default=0,
-            options=list(starts),
-            format_func=starts.get,
-            disabled=bool(wanted),
-            width=200,
+        page = widgets.pager(
+            "Variables shown", len(others), _PER_PAGE, key="what_if_page", disabled=bool(wanted), width=200
         )
-    return slice(start, start + _PER_PAGE), wanted
+    return page, wanted
 
 
 def _cards(predictor: Predictor, result: WhatIf, anything_set: bool) -> tuple[WhatIf, list[_Card]]:
