@@ -1,4 +1,4 @@
-"""One store for computed arrays, shared by all tables and visitors and bounded by size."""
+"""Keeping what was computed: attributes, and one store of arrays for all tables and visitors, bounded by size."""
 
 import itertools
 import threading
@@ -6,7 +6,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, Generic, Self, TypeVar, overload
 
 from cachetools import LRUCache
 
@@ -14,6 +14,26 @@ T = TypeVar("T")
 
 CAPACITY_BYTES = 400_000_000
 _ENTRY_BYTES = 400  # what Python itself spends on a key and an array's header
+
+
+class cached_property(Generic[T]):
+    """An attribute that is computed when first read, and then kept in the instance's `__dict__`.
+
+    On Python 3.11, `functools.cached_property` holds one lock for all instances, so that one visitor's table would
+    block every other's. This one holds none: two threads may both compute the value, and both get the first result.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type) -> T: ...
+    def __get__(self, instance: object, owner: type) -> "T | Self":
+        if instance is None:
+            return self
+        return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
 def _size(value: Any) -> int:
