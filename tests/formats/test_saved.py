@@ -165,8 +165,8 @@ def test_the_version_1_file_opens_to_its_result_even_if_defaults_change(monkeypa
 
 
 def test_a_newer_file_says_to_update():
-    with pytest.raises(cgapp.InputError, match=r"newer cgapp, in format version 2.*Update"):
-        cgapp.open_analysis(repacked(lambda document: document.update(version=2, prior=None), table=None))
+    with pytest.raises(cgapp.InputError, match=r"newer cgapp, in format version 3.*Update"):
+        cgapp.open_analysis(repacked(lambda document: document.update(version=3, prior=None), table=None))
 
 
 @pytest.mark.parametrize("content", [b"", b"a,b\n1,2\n", b"PK\x05\x06" + bytes(18)])

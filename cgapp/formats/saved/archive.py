@@ -14,6 +14,7 @@ from cgapp.errors import InputError
 from cgapp.formats.analysis import Analysis
 from cgapp.formats.files import Source, content_of, write_file
 from cgapp.formats.saved.document import FORMAT, VERSION, analysis_from, dataset_from, document_of, encoding_from
+from cgapp.formats.saved.migrations import STEPS
 from cgapp.formats.saved.rows import MOST_BYTES, check_unpacked, read_tables, write_tables
 
 _DOCUMENT, _TABLES = "analysis.json", ("table.parquet", "encoded.parquet")
@@ -50,7 +51,7 @@ def open_analysis(source: Source) -> Analysis:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             document = json.loads(_member(archive, _DOCUMENT, _MOST_DOCUMENT_BYTES), parse_constant=_no_constant)
             _check_version(document)
-            _check_layout(document)
+            document = _migrated(document)
             check_unpacked(sum(archive.getinfo(name).file_size for name in _TABLES))
             table, encoded = (_member(archive, name, MOST_BYTES) for name in _TABLES)
         encoding = encoding_from(document["variables"])
@@ -87,8 +88,17 @@ def _check_version(document: Any) -> None:
         )
 
 
-def _check_layout(document: Any) -> None:
-    schema = json.loads(files(__package__).joinpath(f"version-{VERSION}.schema.json").read_bytes())
+def _migrated(document: Any) -> Any:
+    """The document in the current version, checked against the schema of each version that it passes through."""
+    while step := STEPS.get(document["version"]):
+        _check_layout(document, int(document["version"]))
+        document = step(document)
+    _check_layout(document)
+    return document
+
+
+def _check_layout(document: Any, version: int = VERSION) -> None:
+    schema = json.loads(files(__package__).joinpath(f"version-{version}.schema.json").read_bytes())
     if error := next(jsonschema.Draft202012Validator(schema).iter_errors(document), None):
         raise ValueError(f"{error.json_path.removeprefix('$.')}: {error.message[-120:]}")
 

@@ -15,7 +15,7 @@ from cgapp.formats.analysis import Analysis, Settings
 from cgapp.graph import Constraints, check_names, checked_arrows
 from cgapp.prior import Prior, Regression, Table, prior_parameters
 
-FORMAT, VERSION = "cgapp analysis", 1
+FORMAT, VERSION = "cgapp analysis", 2
 Json = dict[str, Any]
 _SOURCE_KEYS = ("form", "remarks", "doubts", "sheets", "sheet", "labels", "decimal")
 
