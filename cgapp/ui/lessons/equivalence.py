@@ -73,7 +73,7 @@ def _card(data: Dataset, title: str, arrows: Arrows, number: str, added: Arrows 
 
 def _ties(truth: str) -> str:
     data = _sample(truth)
-    scores = {name: score(data, arrows) for name, arrows in _SHAPES.items()}
+    scores = {name: score(data, arrows, parts.PRIOR) for name, arrows in _SHAPES.items()}
     best = max(scores.values())
     st.markdown("**The log scores of four networks with the same two links**")
     with st.container(horizontal=True, wrap=False):
@@ -96,7 +96,8 @@ def _theorem(truth: str) -> str:
     st.markdown("**The log Bayes factor for adding the arrow marked +, in four networks**")
     with st.container(horizontal=True, wrap=False):
         for title, (arrow, rest) in _TESTS.items():
-            _card(data, title, rest, f"{score(data, (*rest, arrow)) - score(data, rest):+.3f}", (arrow,))
+            log_factor = score(data, (*rest, arrow), parts.PRIOR) - score(data, rest, parts.PRIOR)
+            _card(data, title, rest, f"{log_factor:+.3f}", (arrow,))
     st.markdown(
         "A **Bayes factor** is how many times more probable the data become. Adding w → v changes only the term of v, "
         "so the rest of the network does not matter (case 1). Reversing an arrow between two variables with the same "

@@ -98,7 +98,7 @@ def _chain(recipe: Recipe) -> tuple[Dataset, Arrows]:
 
 @cache
 def _exact(recipe: Recipe) -> float | None:
-    return best_size(*_chain(recipe))
+    return best_size(*_chain(recipe), parts.PRIOR)
 
 
 @cache

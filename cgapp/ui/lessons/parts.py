@@ -14,11 +14,14 @@ from cgapp.formats import safe_csv
 from cgapp.formats.layout import Variables
 from cgapp.formats.palette import TEXT
 from cgapp.graph import Arrows
+from cgapp.prior import Prior
 from cgapp.ui import charts, downloads, graph, widgets
 
 T = TypeVar("T")
 
 FONT = 16
+PRIOR = Prior(iss=4)
+"""For a lesson that is not about the size. It is fixed, so that a control changes nothing but what it names."""
 # What stands for bold type and for a matrix in a spreadsheet's cell.
 _MARKUP = {r"\*\*|\$?\\(begin|end)\{pmatrix\}\$?": "", " & ": ", ", r"\\\\": "; "}
 

@@ -75,7 +75,7 @@ def _world() -> tuple[Dataset, Arrows]:
 @cache
 def _attempt(sample: int, rows: int) -> Attempt:
     data, truth = _world()
-    network = learn(data.take((sample - 1) * _ROWS[-1] + np.arange(rows)), top=1).networks[0]
+    network = learn(data.take((sample - 1) * _ROWS[-1] + np.arange(rows)), parts.PRIOR, top=1).networks[0]
 
     mistakes = Differences.between(truth, (), network.arrows, ())
     return Attempt(network, mistakes.added, mistakes.removed)

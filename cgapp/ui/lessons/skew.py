@@ -84,4 +84,4 @@ def _table(skew: int) -> Dataset:
 @cache
 def _reasons(skew: int) -> ArrowReasons:
     between = np.sqrt(np.multiply(_SIZES[1:], _SIZES[:-1], dtype=float))
-    return explain_arrow(_table(skew), [("A", "B")], "A", "B", Prior(arrow_odds=1), iss=[*_SIZES, *between])
+    return explain_arrow(_table(skew), [("A", "B")], "A", "B", Prior(iss=4, arrow_odds=1), iss=[*_SIZES, *between])
