@@ -1,7 +1,13 @@
-"""Lists and numbers in words, for the library's verdicts and the pages alike. Nothing here is escaped."""
+"""Lists, numbers and long names in words, for the library's verdicts and the pages alike. Nothing here is escaped."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
+from decimal import Context, Decimal
+from os.path import commonprefix
+
+_NAMES = {2: "million", 3: "billion", 4: "trillion"}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def arrow(pair: tuple[str, str]) -> str:
@@ -9,9 +15,9 @@ def arrow(pair: tuple[str, str]) -> str:
     return f"{pair[0]} → {pair[1]}"
 
 
-def counted(number: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     """For example "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listing(items: Iterable[str], most: int = 5) -> str:
@@ -22,16 +28,73 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
 
 
+def number(value: float, digits: int = 6) -> str:
+    """A number for a sentence, to at most `digits` significant digits.
+
+    >>> number(1250.0), number(-0.00004), number(1e10), number(2.5e31)
+    ('1,250', '−0.00004', '10 billion', '2.5 × 10³¹')
+    """
+    if not isinstance(value, int) and not math.isfinite(value):
+        return "not a number" if math.isnan(value) else f"{'−' * (value < 0)}infinity"
+    size = Context(digits).normalize(abs(Decimal(value if isinstance(value, int) else float(value))))
+    power, sign = size.adjusted(), "−" * bool(value < 0)
+    if not -7 < power < 15:
+        return f"{sign}{size.scaleb(-power):f} × 10{str(power).translate(_RAISED)}"
+    thousands = power // 3
+    if thousands in _NAMES and len(size.as_tuple().digits) <= 4:  # with more digits, the name would be no shorter
+        return f"{sign}{size.scaleb(-3 * thousands):f} {_NAMES[thousands]}"
+    return f"{sign}{size:,f}"
+
+
 def odds(log_odds: float) -> str:
-    """Odds to two significant digits, from their logarithm, so that the tiniest do not show as zero."""
-    if not math.isfinite(log_odds):
-        return "0" if log_odds < 0 else "∞"
+    """Odds, or a Bayes factor, to two significant digits, from its logarithm. Past a trillion no digit matters.
+
+    >>> [odds(math.log(each)) for each in (0.1, 4321, 2.46e7, 1e-8, 1e300)]
+    ['0.10', '4,300', '25 million', '1 in 100 million', 'over a trillion']
+    """
+    if log_odds == -math.inf:
+        return "0"
+    if log_odds < -7:
+        return f"1 in {odds(-log_odds)}"
+    if log_odds > math.log(1e12):
+        return "over a trillion"
     if abs(log_odds) < 1e-9:
         return "1"
-    if -7 < log_odds < 4.6:
-        return f"{math.exp(log_odds):#.2g}".rstrip(".").replace("1.0e+02", "100")
-    if 0 < log_odds < 13:
-        return f"{float(f'{math.exp(log_odds):.2g}'):,.0f}"
-    exponent, fraction = divmod(log_odds / math.log(10), 1)
-    digits, carry = f"{10**fraction:.1e}".split("e")
-    return f"{digits}e{int(exponent) + int(carry)}"
+    ratio = math.exp(log_odds)
+    return f"{ratio:#.2g}" if ratio < 9.95 else number(ratio, 2)
+
+
+def shortened(names: Iterable[str], most: int) -> dict[str, str]:
+    """Each name in at most `most` characters, with no two alike. A long name loses its middle, unless it differs there.
+
+    >>> list(shortened(["Rate the food at our old hotel", "Rate the beds at our old hotel", "age"], 18).values())
+    ['Rate…food at our…', 'Rate…beds at our…', 'age']
+    """
+    head = most // 2
+    cuts = {name: name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}" for name in names}
+    for alike in _alike(cuts):
+        ordered = sorted(alike)
+        for place, name in enumerate(ordered):
+            # In sorted order, the name that shares most of its beginning is a neighbour.
+            others = ordered[max(place - 1, 0) : place] + ordered[place + 1 : place + 2]
+            if len(name) > most:
+                cuts[name] = _around(name, max(len(commonprefix([name, other])) for other in others), most)
+    for place, name in enumerate(sorted(name for alike in _alike(cuts) for name in alike), 1):
+        cuts[name] = f"{cuts[name][: most - len(str(place)) - 4]}… ({place})"
+    return cuts
+
+
+def _alike(cuts: dict[str, str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name, cut in cuts.items():
+        groups[cut].append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _around(name: str, place: int, most: int) -> str:
+    """The beginning of `name`, and then what stands at `place`, from the start of its word if that is near."""
+    head = name[: most // 4].rstrip()
+    room = most - len(head) - 2
+    start = max(len(head), place - room // 2)
+    start = max(start, *(name.rfind(gap, start, place) + 1 for gap in " _.-"))
+    return f"{head}…{name[start : start + room].rstrip()}{'…' * (start + room < len(name))}"

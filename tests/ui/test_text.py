@@ -21,7 +21,7 @@ def test_markdown_gives_the_text_back(name):
         (0.6803, "0.68"),
         (0.1, "0.10"),
         (0.002005, "0.0020"),
-        (9.96e-9, "1.0e-8"),
+        (9.96e-9, "1 in 100 million"),
         (12.3, "12"),
         (4321, "4,300"),
     ],
@@ -31,7 +31,8 @@ def test_odds_have_two_digits(odds, shown):
 
 
 def test_numbers_beyond_floats_are_still_shown():
-    assert text.odds(-5000 * math.log(10) + math.log(3)) == "3.0e-5000"
+    assert text.odds(-5000 * math.log(10) + math.log(3)) == "1 in over a trillion"
+    assert text.odds(380 * math.log(10)) == "over a trillion"
     assert text.big(25 * 10**6000).split() == ["2.5", "×", "10⁶⁰⁰¹"]
 
 
