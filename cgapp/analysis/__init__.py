@@ -5,6 +5,7 @@ from cgapp.analysis.factors import Comparison, compare_networks
 from cgapp.analysis.grid import PriorGrid, compare_priors
 from cgapp.analysis.optimum import OptimalSize, best_size, optimal_iss
 from cgapp.analysis.reasons import ArrowReasons, explain_arrow
+from cgapp.analysis.required import RequiredArrow, required_evidence
 from cgapp.analysis.sizes import default_sizes
 from cgapp.analysis.stability import Stability, bootstrap
 from cgapp.analysis.steck import Uniformity, approximate_iss, skewed_arrows, uniformity
@@ -16,6 +17,7 @@ __all__ = [
     "Comparison",
     "OptimalSize",
     "PriorGrid",
+    "RequiredArrow",
     "Stability",
     "Sweep",
     "Uniformity",
@@ -31,6 +33,7 @@ __all__ = [
     "explain_arrow",
     "optimal_iss",
     "prior_networks",
+    "required_evidence",
     "scales",
     "sensitivity",
     "skewed_arrows",
