@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from cgapp.cache import cached_property
 from cgapp.data import Dataset
 from cgapp.graph.arrows import Arrow, Arrows
 
