@@ -31,16 +31,19 @@ _HOMES = {
     "open_analysis": "formats",
     "save_analysis": "formats",
 }
+_PACKAGES = ("analysis", "data", "formats", "graph", "model", "prior", "scoring", "search")
 
 __all__ = ["Cancelled", "InputError"]
 __all__ += _HOMES
 
 
 def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f"cgapp.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'cgapp' has no attribute {name!r}")
     return getattr(import_module(f"cgapp.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, *_PACKAGES]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrows, Constraints, count_allowed, parents_of
 from cgapp.prior import Prior, aligned
@@ -14,6 +15,7 @@ _MOST_RANKED = 1000
 _MOST_FAMILIES = 3000
 
 
+@checked
 def prior_networks(
     data: Dataset,
     prior: Prior | None = None,
@@ -41,12 +43,14 @@ def prior_networks(
     return priors
 
 
+@checked
 def scales(prior: Prior) -> dict[str, Prior]:
     """`prior` under each of the three scales of §7.1."""
     names = {"Proportional": "proportional", "Bøttcher": "bottcher", "Heckerman": "heckerman"}
     return {label: replace(prior, scale=scale) for label, scale in names.items()}
 
 
+@checked
 def dag_priors(data: Dataset, prior: Prior) -> dict[str, Prior]:
     """`prior` under a uniform, the sparse and a ten times sparser DAG prior, and its own if that is none of them."""
     sparse = replace(prior, arrow_odds=None, arrow_growth=None, beliefs={})

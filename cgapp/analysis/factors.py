@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cgapp.analysis.wording import strength
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Arrows, checked_arrows, equivalent, parents_of
 from cgapp.prior import Prior, aligned, log_dag_prior
@@ -56,6 +57,7 @@ class Comparison:
         return words
 
 
+@checked
 def compare_networks(
     data: Dataset, first: Iterable[Arrow], second: Iterable[Arrow], prior: Prior | None = None
 ) -> Comparison:

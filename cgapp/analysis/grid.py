@@ -14,6 +14,7 @@ from cgapp.analysis.points import LinkPaths, Point, link_paths, search_caveats, 
 from cgapp.analysis.sizes import checked_sizes
 from cgapp.analysis.tasks import run_tasks
 from cgapp.analysis.wording import size_text
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Constraints, class_key
@@ -105,6 +106,7 @@ class PriorGrid:
         return " ".join(sentences)
 
 
+@checked
 def compare_priors(
     data: Dataset,
     priors: Mapping[str, Prior],

@@ -10,6 +10,7 @@ import pandas as pd
 from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.steck import approximate_iss, is_uniform
 from cgapp.analysis.wording import size_text
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, Constraints
@@ -69,6 +70,7 @@ class _Peak:
         return None if self.end else self.iss
 
 
+@checked
 def optimal_iss(
     data: Dataset,
     prior: Prior | None = None,

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cgapp.analysis.points import adjacency
 from cgapp.analysis.tasks import run_tasks
-from cgapp.checks import check_whole
+from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset
 from cgapp.graph import Constraints
 from cgapp.prior import Prior, aligned
@@ -40,6 +40,7 @@ class Stability(ArrowTable):
         )
 
 
+@checked
 def bootstrap(
     data: Dataset,
     prior: Prior | None = None,

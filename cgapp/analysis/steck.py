@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.analysis.factors import log_posterior_odds
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, checked_arrows, parents_of
@@ -87,6 +88,7 @@ def is_uniform(data: Dataset, prior: Prior) -> bool:
     return all(map(uniform, data.discrete))
 
 
+@checked
 def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None = None) -> pd.DataFrame:
     """The arrows of `network` that owe their place to uneven margins under a uniform prior.
 

@@ -15,6 +15,7 @@ from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.tasks import run_tasks
 from cgapp.analysis.verdicts import change_sentences, link_verdicts, steadiness_sentence, summary_sentences
 from cgapp.analysis.wording import size_text
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrows, Constraints, class_key
 from cgapp.prior import Prior, aligned
@@ -204,6 +205,7 @@ class Sweep:
         return log_posterior_odds(self.data, arrows, point.best, point.ranking.prior)
 
 
+@checked
 def sensitivity(
     data: Dataset,
     prior: Prior | None = None,

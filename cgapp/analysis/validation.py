@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.analysis.tasks import run_tasks
-from cgapp.checks import check_whole
+from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, checked_arrows
@@ -44,6 +44,7 @@ class Validation:
     folds: int
 
 
+@checked
 def cross_validate(
     data: Dataset,
     networks: Ranking | Mapping[str, Arrows] | Iterable[Arrows],

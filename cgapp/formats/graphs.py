@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from html import unescape
 from typing import TYPE_CHECKING
 
+from cgapp.checks import checked
 from cgapp.formats.drawing import CLEAR, SHADED, xml_text
 from cgapp.formats.names import aliases
 from cgapp.graph import Arrow, checked_arrows, parents_of
@@ -23,6 +24,7 @@ def model_string_names(names: Iterable[str]) -> dict[str, str]:
     return aliases(names, lambda name: re.sub(r"[\[\]|:\r\n]", ".", name))
 
 
+@checked
 def model_string(data: Dataset, arrows: Iterable[Arrow]) -> str:
     """The network as bnlearn's `model2network` and deal's `as.network` read it: `[a][b|a][c|a:b]`.
 
@@ -34,6 +36,7 @@ def model_string(data: Dataset, arrows: Iterable[Arrow]) -> str:
     return "".join(f"[{child}|{given}]" if given else f"[{child}]" for child, given in families)
 
 
+@checked
 def to_dot(data: Dataset, arrows: Iterable[Arrow], reversible: Iterable[Arrow] = ()) -> str:
     """The network in Graphviz's DOT language, styled like the app's drawings."""
 
@@ -52,6 +55,7 @@ def to_dot(data: Dataset, arrows: Iterable[Arrow], reversible: Iterable[Arrow] =
     return "digraph network {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
+@checked
 def to_networkx(
     data: Dataset,
     arrows: Iterable[Arrow],
@@ -70,6 +74,7 @@ def to_networkx(
     return graph
 
 
+@checked
 def to_graphml(
     data: Dataset,
     arrows: Iterable[Arrow],

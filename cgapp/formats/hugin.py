@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
+from cgapp.checks import checked
 from cgapp.formats.layout import all_positions
 from cgapp.formats.names import aliases
 from cgapp.prior import Regression, Table
@@ -27,6 +28,7 @@ def hugin_names(names: Iterable[str]) -> dict[str, str]:
     return aliases(names, identifier)
 
 
+@checked
 def to_hugin(model: Model, positions: Mapping[str, tuple[float, float]] | None = None) -> str:
     """`model` with its posterior point estimates. Each node's label holds its full name.
 

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from pprint import pformat
 from typing import Any
 
+from cgapp.checks import checked
 from cgapp.data import FILE_TYPES, Dataset, examples
 from cgapp.formats.analysis import Analysis
 from cgapp.formats.saved import SUFFIX
@@ -16,6 +17,7 @@ def file_stem(data: Dataset) -> str:
     return re.sub(r"[^\w-]+", "_", PurePath(data.name).stem).strip("_-")[:80] or "analysis"
 
 
+@checked
 def python_script(analysis: Analysis) -> str:
     """A script that repeats the search and prints the ranking. Run it in the folder that holds the table's file.
 

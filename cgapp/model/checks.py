@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from cgapp.model.posterior import Model
 
 
+@checked
 def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
     """A continuous variable against what its parents predict, in the fitted rows, or in a random `most` of them.
 
@@ -34,6 +36,7 @@ def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
     return pd.DataFrame({"observed": back(columns[-1]), "fitted": back(fitted), "residual": standardised}, data.used)
 
 
+@checked
 def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
     """A discrete variable's fitted probabilities, in ten bands for each level, against how often it came true.
 
@@ -53,12 +56,14 @@ def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFram
     return pd.concat(tables, ignore_index=True)[["level", "predicted", "observed", "rows"]]
 
 
+@checked
 def real_and_simulated(model: Model, most: int = 5000, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Up to `most` of the fitted rows, and `most` simulated ones."""
     real = _some_rows(model.data, most)
     return real.encoding.decode(real.codes, real.values), model.sample(most, seed)
 
 
+@checked
 def mismatches(real: pd.DataFrame, simulated: pd.DataFrame) -> pd.DataFrame:
     """How far each variable's simulated distribution is from its real one, worst first.
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from cgapp.checks import check_whole
+from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset, encoded, examples, load
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, check_names, checked_arrows, parents_of, topological_order
@@ -64,6 +64,7 @@ class Model(Predictor):
         families = {name: family.updated(new.codes, new.values) for name, family in self.families.items()}
         return replace(self, families=families)
 
+    @checked
     def summary(self, name: str, level: float = 0.9) -> pd.DataFrame:
         """One node's parameters with their credible intervals, after and before the data.
 
@@ -118,6 +119,7 @@ class Average(Predictor):
         return replace(self, models=tuple(model.update(frame) for model in self.models))
 
 
+@checked
 def fit(data: Dataset, arrows: Iterable[Sequence[str]], prior: Prior | None = None) -> Model:
     """The posterior of a network's parameters (§4.3, §4.4).
 
@@ -134,16 +136,17 @@ def fit_several(data: Dataset, networks: Iterable[Iterable[Sequence[str]]], prio
     prior = prior or Prior()
     data = aligned(data, prior)
     local_master(data, prior, (), ())  # posteriors are worked out on demand, but a prior that cannot hold fails now
-    checked = [checked_arrows(data, arrows) for arrows in networks]
-    wanted = [list(parents_of(data.variables, arrows).items()) for arrows in checked]
+    valid = [checked_arrows(data, arrows) for arrows in networks]
+    wanted = [list(parents_of(data.variables, arrows).items()) for arrows in valid]
     distinct = list(dict.fromkeys(family for families in wanted for family in families))
     fitted = dict(zip(distinct, parallel_map(lambda key: fit_family(data, prior, *key), distinct), strict=True))
     return [
         Model(data, arrows, {key[0]: fitted[key] for key in families})
-        for arrows, families in zip(checked, wanted, strict=True)
+        for arrows, families in zip(valid, wanted, strict=True)
     ]
 
 
+@checked
 def average(data: Dataset, ranking: Ranking, k: int | None = None, *, equal_classes: bool = False) -> Average:
     """The average over the best `k` networks of a ranking (§5.1, §9.4), under the ranking's prior; None is all.
 

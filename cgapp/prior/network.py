@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names, checked_arrows, parents_of
@@ -134,6 +135,7 @@ def _from_user(
     )
 
 
+@checked
 def prior_parameters(data: Dataset, prior: Prior | None = None) -> dict[str, Table | Regression]:
     """The distribution of every node of the prior network, on the model's scale."""
     prior = prior or Prior()
@@ -156,6 +158,7 @@ def prior_parameters(data: Dataset, prior: Prior | None = None) -> dict[str, Tab
     return {name: parameters[name] for name in data.variables}
 
 
+@checked
 def freeze(data: Dataset, prior: Prior | None = None) -> Prior:
     """The prior with all its parameters, levels and transforms fixed, so that other rows cannot change it."""
     prior = prior or Prior()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.prior.moments import MOST_ENTRIES, Moments
@@ -34,6 +35,7 @@ def _least_size(probabilities: np.ndarray | None, scale: str) -> float:
     return float(f"{rows / probabilities.min():.12g}")  # 6, not 5.999999999999999
 
 
+@checked
 def smallest_iss(data: Dataset, prior: Prior) -> float:
     """The imaginary sample size that the prior's scale must exceed: 0 if any will do, and inf if none."""
     if prior.scale not in _NEEDS or not data.continuous:

@@ -8,6 +8,7 @@ from numbers import Real
 
 import numpy as np
 
+from cgapp.checks import check_fields
 from cgapp.data import Dataset, Encoding
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, as_arrows, check_names, checked_arrows, spelled
@@ -65,6 +66,7 @@ class Prior:
             if not isinstance(size, Real) or not SMALLEST_SIZE <= float(size) <= LARGEST_SIZE:
                 raise InputError(f"{words} is {size!r}. Give a number from 0.000001 to 1,000,000,000.")
             object.__setattr__(self, name, float(size))
+        check_fields(self)
         if self.scale not in SCALES:
             raise InputError(f"There is no scale {self.scale!r}. Choose from: {', '.join(SCALES)}.")
         if self.arrow_odds is not None:

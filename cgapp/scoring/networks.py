@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import check_names, checked_arrows, parents_of
 from cgapp.prior import Prior, aligned
@@ -32,6 +33,7 @@ def family_score(data: Dataset, child: str, parents: Iterable[str], prior: Prior
     return _family_scores(data, parents_of([child], checked_arrows(data, [(p, child) for p in parents])), prior)[child]
 
 
+@checked
 def score(data: Dataset, arrows: Iterable[Sequence[str]], prior: Prior | None = None) -> float:
     """log p(data | DAG) in the data's own units (Bøttcher §5.2). The DAG prior has no part in it.
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Constraints
 from cgapp.graph.constraints import by_name
@@ -92,6 +93,7 @@ def _estimated(problem: Problem, seed: int, effort: float, always_sample: bool) 
     return _Answer(np.sum([half.arrows for half in halves], axis=0), log_total, converged, verdict)
 
 
+@checked
 def arrow_probabilities(
     data: Dataset,
     prior: Prior | None = None,

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from cgapp.checks import check_whole
+from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Constraints, checked_arrows
@@ -101,6 +101,7 @@ class _Search:
         return list(found.values())
 
 
+@checked
 def learn(
     data: Dataset,
     prior: Prior | None = None,

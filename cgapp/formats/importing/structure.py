@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from cgapp.checks import checked
 from cgapp.data import Dataset, decode
 from cgapp.errors import InputError
 from cgapp.formats.files import Source, content_of
@@ -28,6 +29,7 @@ class Structure:
     notes: tuple[str, ...] = ()
 
 
+@checked
 def read_structure(source: Source, data: Dataset, *, skip_unknown: bool = False) -> Structure:
     """Read a model string, a from/to CSV, a Hugin NET file or a Tetrad knowledge file, told apart by content.
 
@@ -36,6 +38,7 @@ def read_structure(source: Source, data: Dataset, *, skip_unknown: bool = False)
     return parse_structure(decode(content_of(source, MOST_BYTES)), data, skip_unknown=skip_unknown)
 
 
+@checked
 def parse_structure(text: str, data: Dataset, *, skip_unknown: bool = False) -> Structure:
     """`read_structure` for text that is already in hand."""
     text = "\n".join(text.strip().splitlines())

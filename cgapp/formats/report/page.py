@@ -11,6 +11,7 @@ from markupsafe import Markup
 from cgapp import words
 from cgapp.analysis import Sweep, default_sizes, sensitivity, uses_data_twice
 from cgapp.analysis.wording import size_text
+from cgapp.checks import checked
 from cgapp.data import gap_labels, thin_families
 from cgapp.errors import InputError
 from cgapp.formats import sweep_charts
@@ -30,6 +31,7 @@ _MOST_DESCRIBED = 60
 _WIDE = 25  # beyond so many variables a thumbnail cannot be read, and a full sweep takes minutes
 
 
+@checked
 def html_report(
     analysis: Analysis, ranking: Ranking | None = None, sweep: Sweep | None = None, *, progress: Progress = silent
 ) -> str:
