@@ -78,7 +78,8 @@ def shortened(names: Iterable[str], most: int) -> dict[str, str]:
             # In sorted order, the name that shares most of its beginning is a neighbour.
             others = ordered[max(place - 1, 0) : place] + ordered[place + 1 : place + 2]
             if len(name) > most:
-                cuts[name] = _around(name, max(len(commonprefix([name, other])) for other in others), most)
+                shared = max(len(commonprefix([name, other])) for other in others)  # noqa: RUF071 - these are no paths
+                cuts[name] = _around(name, shared, most)
     for place, name in enumerate(sorted(name for alike in _alike(cuts) for name in alike), 1):
         cuts[name] = f"{cuts[name][: most - len(str(place)) - 4]}… ({place})"
     return cuts

@@ -35,3 +35,8 @@ def drawn_nodes(page, key):
     return {
         name: (at["x"], at["y"]) for name, at in _canvas(page, key).evaluate("e => e.network.getPositions()").items()
     }
+
+
+def all_drawn_nodes(page):
+    """The variables of each drawing on the page."""
+    return [each.evaluate("e => e.network.body.data.nodes.getIds()") for each in page.locator(".canvas").all()]
