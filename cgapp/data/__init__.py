@@ -2,12 +2,13 @@
 
 from cgapp.data.choices import with_column_choice
 from cgapp.data.dataset import Dataset, encoded
-from cgapp.data.delimited import decode
-from cgapp.data.encoding import Encoding, Factor, Measure
 from cgapp.data.findings import gap_labels, thin_families
 from cgapp.data.loading import load, revise
-from cgapp.data.reading import FILE_TYPES, read_table, storable
+from cgapp.data.reading.delimited import decode
+from cgapp.data.reading.files import FILE_TYPES, read_table, storable
+from cgapp.data.reading.provenance import Provenance
 from cgapp.data.transforms import Transform
+from cgapp.data.variables.encoding import Encoding, Factor, Measure
 
 __all__ = [
     "FILE_TYPES",
@@ -15,6 +16,7 @@ __all__ = [
     "Encoding",
     "Factor",
     "Measure",
+    "Provenance",
     "Transform",
     "decode",
     "encoded",

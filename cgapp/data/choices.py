@@ -10,7 +10,7 @@ import numpy as np
 
 from cgapp.checks import check_whole
 from cgapp.data.cells import listed, spelled
-from cgapp.data.dates import DATE_RULES
+from cgapp.data.parsing.dates import DATE_RULES
 from cgapp.errors import InputError
 
 MAX_BINS = 20

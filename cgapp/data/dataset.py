@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cgapp.data.cells import listed, unique_names
-from cgapp.data.decisions import decisions_under
-from cgapp.data.encoding import Encoding
-from cgapp.data.kinds import Decision
 from cgapp.data.transforms import Floats
+from cgapp.data.variables.decisions import decisions_under
+from cgapp.data.variables.encoding import Encoding
+from cgapp.data.variables.kinds import Decision
 from cgapp.errors import InputError
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cgapp.data.cells import listed
-from cgapp.data.columns import Numbers, Words
 from cgapp.data.dataset import Dataset
-from cgapp.data.gaps import gaps_per_row, open_gaps
+from cgapp.data.parsing.columns import Numbers, Words
+from cgapp.data.variables.gaps import gaps_per_row, open_gaps
 from cgapp.words import counted
 
 Arrow = tuple[str, str]

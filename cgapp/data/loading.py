@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data.choices import checked_choices
-from cgapp.data.columns import for_columns
 from cgapp.data.dataset import Dataset
-from cgapp.data.decisions import decide
-from cgapp.data.encoding import Encoding
-from cgapp.data.reading import Source, name_of, read_table
+from cgapp.data.parsing.columns import for_columns
+from cgapp.data.reading.files import Source, name_of, read_table
+from cgapp.data.variables.decisions import decide
+from cgapp.data.variables.encoding import Encoding
 from cgapp.errors import InputError
 
 

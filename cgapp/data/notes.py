@@ -1,10 +1,10 @@
 """Everything that was decided about a table, in sentences."""
 
 from cgapp.data.cells import listed, spelled
-from cgapp.data.columns import Numbers, Words
 from cgapp.data.dataset import Dataset
 from cgapp.data.findings import collinear_sets, determined_columns, missing_codes, row_costs
-from cgapp.data.provenance import Provenance
+from cgapp.data.parsing.columns import Numbers, Words
+from cgapp.data.reading.provenance import Provenance
 from cgapp.words import counted
 
 _KINDS = {"discrete": "is discrete", "continuous": "is continuous", "ignored": "is left out"}

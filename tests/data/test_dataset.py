@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from cgapp import InputError
-from cgapp.data import decisions, encoded, examples, load, revise, storable, with_column_choice
+from cgapp.data import encoded, examples, load, revise, storable, with_column_choice
+from cgapp.data.variables import decisions
 from tests.data.tables import assert_same, clean
 
 CHOICES = {"bins": {"weight": 3}, "transform": {"income": "log"}, "merge": {"town": 12}, "gaps": {"dose": "level"}}

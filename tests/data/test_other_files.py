@@ -11,7 +11,8 @@ import pytest
 import rdata
 
 from cgapp import InputError
-from cgapp.data import limits, load
+from cgapp.data import load
+from cgapp.data.reading import limits
 from tests.data.tables import assert_same, clean, from_text
 
 WRITERS = {
@@ -149,7 +150,7 @@ def test_an_spss_file_that_does_not_state_its_rows_is_read_only_up_to_the_limit(
     content[80:84] = b"\xff" * 4  # the header's count of cases, as −1
     (tmp_path / "t.sav").write_bytes(content)
     assert load(tmp_path / "t.sav").rows == 60
-    for module in ("limits", "packages"):
-        monkeypatch.setattr(f"cgapp.data.{module}.MAX_ROWS", 20)
+    for module in ("limits", "statistical"):
+        monkeypatch.setattr(f"cgapp.data.reading.{module}.MAX_ROWS", 20)
     with pytest.raises(InputError, match="21 rows"):
         load(tmp_path / "t.sav")

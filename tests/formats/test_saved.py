@@ -13,7 +13,7 @@ from pyarrow import parquet
 
 import cgapp
 from cgapp.data import Factor, Measure, Transform, examples
-from cgapp.data.provenance import Provenance
+from cgapp.data.reading.provenance import Provenance
 from cgapp.prior import Regression, Table, freeze
 
 VERSION_1 = Path(__file__).with_name("version-1.cgapp")
@@ -155,7 +155,7 @@ def test_the_file_has_a_key_for_every_field():
 def test_the_version_1_file_opens_to_its_result_even_if_defaults_change(monkeypatch):
     monkeypatch.setattr(cgapp.Prior, "odds_per_arrow", lambda prior, variables: prior.arrow_odds or 1e-3)
     monkeypatch.setattr(cgapp.Prior, "growth", property(lambda prior: prior.arrow_growth or 9.0))
-    for rule in ("cgapp.data.decisions.decide", "cgapp.data.Factor.encode", "cgapp.data.Measure.numbers"):
+    for rule in ("cgapp.data.variables.decisions.decide", "cgapp.data.Factor.encode", "cgapp.data.Measure.numbers"):
         monkeypatch.delattr(rule)
     analysis = cgapp.open_analysis(VERSION_1)
     assert (analysis.data.rows, analysis.data.continuous, analysis.settings.seed) == (119, ("c1", "c2", "price"), 7)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cgapp.data import Dataset, Encoding, Factor, Measure, Transform
 from cgapp.data.choices import checked_choices
-from cgapp.data.provenance import Provenance
+from cgapp.data.reading.provenance import Provenance
 from cgapp.formats.analysis import Analysis, Settings
 from cgapp.graph import Constraints, check_names, checked_arrows
 from cgapp.prior import Prior, Regression, Table, prior_parameters

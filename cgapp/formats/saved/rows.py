@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from cgapp.data import Dataset, Encoding, storable
-from cgapp.data.limits import check_size
+from cgapp.data.reading.limits import check_size
 from cgapp.errors import InputError
 
 MOST_BYTES = 2 * 10**9

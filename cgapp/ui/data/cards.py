@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from cgapp.data import Dataset
-from cgapp.data.columns import Numbers
-from cgapp.data.dates import DATE_RULES
-from cgapp.data.encoding import Factor, Measure
-from cgapp.data.kinds import Decision
-from cgapp.data.provenance import Provenance
+from cgapp.data.parsing.columns import Numbers
+from cgapp.data.parsing.dates import DATE_RULES
+from cgapp.data.reading.provenance import Provenance
+from cgapp.data.variables.encoding import Factor, Measure
+from cgapp.data.variables.kinds import Decision
 from cgapp.errors import InputError
 from cgapp.ui import charts, shell, text, widgets
 from cgapp.ui.data import changes

@@ -4,8 +4,8 @@ from typing import Any
 
 from cgapp.data import Dataset, revise, with_column_choice
 from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS
-from cgapp.data.columns import Numbers
-from cgapp.data.kinds import Decision
+from cgapp.data.parsing.columns import Numbers
+from cgapp.data.variables.kinds import Decision
 from cgapp.ui import state
 
 DEFAULT_BINS = 3

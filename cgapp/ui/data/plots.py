@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from cgapp.data.columns import Words
-from cgapp.data.dates import as_years
-from cgapp.data.encoding import Factor, Measure
-from cgapp.data.kinds import Decision
+from cgapp.data.parsing.columns import Words
+from cgapp.data.parsing.dates import as_years
+from cgapp.data.variables.encoding import Factor, Measure
+from cgapp.data.variables.kinds import Decision
 from cgapp.ui import charts
 
 HEIGHT, LEAST_WIDTH = 96, 250

@@ -8,10 +8,10 @@ import streamlit as st
 from cgapp.cache import PerTable
 from cgapp.data import Dataset
 from cgapp.data.cells import listed
-from cgapp.data.columns import Numbers, Words
 from cgapp.data.findings import collinear_sets, determined_columns, missing_codes
 from cgapp.data.notes import collinear_note, determined_note, lost_levels_note, missing_code_note
-from cgapp.data.provenance import Provenance
+from cgapp.data.parsing.columns import Numbers, Words
+from cgapp.data.reading.provenance import Provenance
 from cgapp.ui import shell, state, text
 from cgapp.ui.data.changes import change_column, set_kind
 from cgapp.ui.data.sources import change_reading

@@ -6,10 +6,10 @@ import streamlit as st
 
 from cgapp.data import Dataset
 from cgapp.data.cells import spelled
-from cgapp.data.columns import Words
-from cgapp.data.encoding import Factor
 from cgapp.data.findings import row_costs
-from cgapp.data.kinds import Decision
+from cgapp.data.parsing.columns import Words
+from cgapp.data.variables.encoding import Factor
+from cgapp.data.variables.kinds import Decision
 from cgapp.ui import shell, text, widgets
 from cgapp.ui.data.changes import set_gaps
 

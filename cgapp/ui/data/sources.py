@@ -9,7 +9,7 @@ import streamlit as st
 from cgapp import formats
 from cgapp.data import FILE_TYPES, Dataset, examples, load, revise
 from cgapp.data.choices import READING_OPTIONS
-from cgapp.data.provenance import Provenance
+from cgapp.data.reading.provenance import Provenance
 from cgapp.errors import InputError
 from cgapp.graph import Constraints
 from cgapp.prior import Prior

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from cgapp.data.grids import HEAD, PLAIN_MARKS, Bulk, long_row_error, table_from_grid
-from cgapp.data.limits import MAX_CELLS, MAX_ROWS, check_size
+from cgapp.data.reading.grids import HEAD, PLAIN_MARKS, Bulk, long_row_error, table_from_grid
+from cgapp.data.reading.limits import MAX_CELLS, MAX_ROWS, check_size
 from cgapp.errors import InputError
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # in order of preference: a comma may be a decimal mark, a space part of a word

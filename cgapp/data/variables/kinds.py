@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from cgapp.data.bins import bin_labels, cuts_for
 from cgapp.data.cells import OTHER_LEVEL, ROW_NAMES, listed, spelled
 from cgapp.data.choices import Choices
-from cgapp.data.columns import FEW_VALUES, Column, Numbers, Words
-from cgapp.data.dates import PERIODS, as_periods, as_years, period_label
-from cgapp.data.encoding import MAX_LEVELS, Factor, Measure
-from cgapp.data.shape import Shape, shape_of
+from cgapp.data.parsing.columns import FEW_VALUES, Column, Numbers, Words
+from cgapp.data.parsing.dates import PERIODS, as_periods, as_years, period_label
+from cgapp.data.parsing.shape import Shape, shape_of
+from cgapp.data.variables.bins import bin_labels, cuts_for
+from cgapp.data.variables.encoding import MAX_LEVELS, Factor, Measure
 from cgapp.errors import InputError
 from cgapp.words import counted
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cgapp.data.shape import Shape
+from cgapp.data.parsing.shape import Shape
 from cgapp.data.transforms import Floats
 
 # From about this share on, splitting off the tied rows pays the score more than any real dependence does.

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data.choices import MAP_OPTIONS, Choices, checked_choices
-from cgapp.data.columns import Spelling, for_columns, understand
-from cgapp.data.copies import without_copies
-from cgapp.data.encoding import Encoding, Factor
-from cgapp.data.gaps import settle_gaps
-from cgapp.data.kinds import Decision, decide_kind
-from cgapp.data.provenance import Provenance
-from cgapp.data.skew import with_transforms
-from cgapp.data.ties import with_ties_binned
+from cgapp.data.parsing.columns import Spelling, for_columns, understand
+from cgapp.data.reading.provenance import Provenance
+from cgapp.data.variables.copies import without_copies
+from cgapp.data.variables.encoding import Encoding, Factor
+from cgapp.data.variables.gaps import settle_gaps
+from cgapp.data.variables.kinds import Decision, decide_kind
+from cgapp.data.variables.skew import with_transforms
+from cgapp.data.variables.ties import with_ties_binned
 
 
 def decide(table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> tuple[dict[str, Decision], np.ndarray]:

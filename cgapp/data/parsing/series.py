@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cgapp.data.cells import spelled
-from cgapp.data.dates import days_of
+from cgapp.data.parsing.dates import days_of
 from cgapp.data.transforms import Floats
 
 MANY_TEXTS = 5000

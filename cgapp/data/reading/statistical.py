@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 
 from cgapp.data.cells import listed, spelled, unique_names
-from cgapp.data.columns import FEW_VALUES
-from cgapp.data.grids import evident_decimal, table_from_grid
-from cgapp.data.limits import MAX_CELLS, MAX_ROWS, MAX_WORKBOOK_CELLS, check_bytes, check_size
-from cgapp.data.provenance import Provenance
+from cgapp.data.parsing.columns import FEW_VALUES
+from cgapp.data.reading.grids import evident_decimal, table_from_grid
+from cgapp.data.reading.limits import MAX_CELLS, MAX_ROWS, MAX_WORKBOOK_CELLS, check_bytes, check_size
+from cgapp.data.reading.provenance import Provenance
 from cgapp.errors import InputError
 
 

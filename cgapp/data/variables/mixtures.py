@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from cgapp.data.columns import FEW_VALUES, Column, Words
-from cgapp.data.kinds import Decision
-from cgapp.data.limits import MAX_ROWS
+from cgapp.data.parsing.columns import FEW_VALUES, Column, Words
+from cgapp.data.reading.limits import MAX_ROWS
 from cgapp.data.transforms import Floats, Transform
+from cgapp.data.variables.kinds import Decision
 
 _SAMPLE = 1500
 _MOST_FACTORS = 4

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cgapp.data.cells import MARKS, NUMBER_MARKS, folded, level_order, listed, spelled
-from cgapp.data.dates import look_like_dates, parse_dates
-from cgapp.data.numerals import parse_numerals
-from cgapp.data.series import MANY_TEXTS, factorise, plain_numbers
-from cgapp.data.shape import Shape, shape_of
+from cgapp.data.parsing.dates import look_like_dates, parse_dates
+from cgapp.data.parsing.numerals import parse_numerals
+from cgapp.data.parsing.series import MANY_TEXTS, factorise, plain_numbers
+from cgapp.data.parsing.shape import Shape, shape_of
 from cgapp.data.transforms import Floats
 from cgapp.words import counted
 from cgapp.workers import parallel_map

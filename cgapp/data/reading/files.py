@@ -10,11 +10,11 @@ from typing import IO, Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from cgapp.data import packages
 from cgapp.data.cells import listed, spelled, unique_names
 from cgapp.data.choices import check_reading
-from cgapp.data.delimited import LARGE_BYTES, decode, read_delimited, read_large
-from cgapp.data.limits import MAX_BYTES, check_archive, check_bytes, check_size, unpacked
+from cgapp.data.reading import statistical
+from cgapp.data.reading.delimited import LARGE_BYTES, decode, read_delimited, read_large
+from cgapp.data.reading.limits import MAX_BYTES, check_archive, check_bytes, check_size, unpacked
 from cgapp.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str] | IO[Any] | pd.DataFrame
@@ -121,20 +121,20 @@ def _read(
         check_archive(archive)
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
         if "xl/workbook.xml" in names or "content.xml" in names:
-            return packages.read_workbook(content, sheet, header, decimal)
+            return statistical.read_workbook(content, sheet, header, decimal)
         if len(names) != 1 or names[0].endswith(".zip"):
             raise InputError(f"The archive holds {listed(names)}, not one table. Unpack it and choose the table.")
         return _read(archive.read(names[0]), sheet, header, separator, charset, decimal)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        return packages.read_workbook(content, sheet, header, decimal)
+        return statistical.read_workbook(content, sheet, header, decimal)
     if content.startswith(b"PAR1") and b"\0" in content[:200]:
-        return packages.read_parquet(content)
+        return statistical.read_parquet(content)
     if content.startswith((b"$FL2", b"$FL3")):
-        return packages.read_labelled(content, "SPSS")
+        return statistical.read_labelled(content, "SPSS")
     if content.startswith(b"<stata_dta>") or content[1:3] in (b"\x01\x01", b"\x02\x01"):
-        return packages.read_labelled(content, "Stata")
+        return statistical.read_labelled(content, "Stata")
     if content.startswith((b"RDX2\n", b"RDX3\n", b"X\n\0\0")):
-        return packages.read_r(content, sheet)
+        return statistical.read_r(content, sheet)
     if content.startswith(_OTHER_FORMATS) or content[:20].lower().startswith(_MARKUP):
         raise InputError("The file is a document, a picture or JSON, not a table. Save the table as CSV or Excel.")
     return read_delimited(decode(content, charset), header, separator, decimal)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data.choices import Choices
-from cgapp.data.columns import Numbers
-from cgapp.data.kinds import Decision, binned
-from cgapp.data.lines import FINELY_GRADED, rows_on_lines
-from cgapp.data.ties import forcing_column
+from cgapp.data.parsing.columns import Numbers
+from cgapp.data.variables.kinds import Decision, binned
+from cgapp.data.variables.linear_pairs import FINELY_GRADED, rows_on_lines
+from cgapp.data.variables.ties import forcing_column
 
 # In a table this short, columns agree by chance.
 _FEWEST_ROWS = 8

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cgapp.data.cells import ROW_NAMES, listed, spelled, unique_names
-from cgapp.data.layout import Layout, Row, find_layout
-from cgapp.data.provenance import Provenance
+from cgapp.data.reading.layout import Layout, Row, find_layout
+from cgapp.data.reading.provenance import Provenance
 from cgapp.errors import InputError
 from cgapp.words import counted
 from cgapp.workers import parallel_map

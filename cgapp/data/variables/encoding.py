@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from cgapp.data.cells import MARKS, NUMBER_MARKS, OTHER_LEVEL, folded, listed, spelled, unique_names
-from cgapp.data.columns import without
-from cgapp.data.dates import as_periods, as_years, parse_dates, period_label
-from cgapp.data.numerals import parse_numerals
-from cgapp.data.series import factorise, plain_numbers
+from cgapp.data.parsing.columns import without
+from cgapp.data.parsing.dates import as_periods, as_years, parse_dates, period_label
+from cgapp.data.parsing.numerals import parse_numerals
+from cgapp.data.parsing.series import factorise, plain_numbers
 from cgapp.data.transforms import IDENTITY, Floats, Transform
 from cgapp.errors import InputError
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cgapp.data.kinds import Decision
-from cgapp.data.shape import Shape
+from cgapp.data.parsing.shape import Shape
+from cgapp.data.variables.kinds import Decision
 
 FINELY_GRADED = 30
 """Two columns with more distinct values than this do not agree by chance."""

@@ -7,9 +7,9 @@ import numpy as np
 
 from cgapp.data.cells import GAP_LEVEL, listed
 from cgapp.data.choices import Choices
-from cgapp.data.columns import frequent
-from cgapp.data.encoding import MAX_LEVELS, Factor
-from cgapp.data.kinds import Decision, binned
+from cgapp.data.parsing.columns import frequent
+from cgapp.data.variables.encoding import MAX_LEVELS, Factor
+from cgapp.data.variables.kinds import Decision, binned
 from cgapp.errors import InputError
 from cgapp.words import counted
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgapp.data.bins import has_spike
 from cgapp.data.choices import Choices
-from cgapp.data.kinds import Decision, binned
+from cgapp.data.variables.bins import has_spike
+from cgapp.data.variables.kinds import Decision, binned
 
 _LEAST_SHARE, _LEAST_ROWS = 0.03, 20
 

@@ -1,0 +1,1 @@
+"""Step 3: which columns become discrete or continuous variables, and the rules that encode them."""
