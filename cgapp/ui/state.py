@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from cgapp.choices import Analysis, carry_over
 from cgapp.data import Dataset, examples, load
 from cgapp.errors import InputError
-from cgapp.formats import Analysis, layered_positions
+from cgapp.formats import layered_positions
 from cgapp.graph import Arrows, Constraints
 from cgapp.prior import LARGEST_SIZE, Prior, smallest_iss
 from cgapp.ui import text
-from cgapp.ui.carrying import carried_over
 from cgapp.ui.visitor import workspace, workspaces
 
 T = TypeVar("T")
@@ -94,7 +94,8 @@ def open_table(data: Dataset, **fields: Any) -> None:
 
 def change_data(data: Dataset) -> None:
     """Use the same table with other column choices, keeping every other choice that still fits."""
-    analysis, lost = carried_over(current(), data)
+    carried = carry_over(current(), data=data)
+    analysis, lost = carried.analysis, [*carried.set_aside, *carried.lost]
     _replace_table(analysis)
     try:
         prior = _with_valid_size(analysis.prior)  # more levels need more imaginary rows
@@ -126,6 +127,11 @@ def settle_positions(arrows: Arrows) -> None:
 def memory() -> dict[str, Any]:
     """Small things that pages remember for this visitor and this table."""
     return workspace().memory
+
+
+def has_file() -> bool:
+    """Whether the server still has the file that the table came from, and so can read it another way."""
+    return "file" in memory()
 
 
 def notify(message: str) -> None:

@@ -2,6 +2,8 @@
 
 import re
 
+from tests.browser.graphs import arrow_point, drawn_arrows, node_point  # noqa: F401
+
 # Quiet means: no script running, nothing left over from the last run or still loading, and no job, for a moment.
 _QUIET = """([jobs, since]) => {
     const app = document.querySelector('[data-testid=stApp]');
@@ -65,16 +67,6 @@ def fill(page, label, value):
     settle(page)
 
 
-def node_point(page, key, name):
-    """Where a variable is on the screen, in the graph with this key."""
-    canvas = page.locator(f".st-key-{key} .canvas")
-    canvas.locator("canvas").wait_for()
-    canvas.scroll_into_view_if_needed()
-    point = canvas.evaluate("(e, name) => e.network.canvasToDOM(e.network.getPosition(name))", name)
-    box = canvas.bounding_box()
-    return box["x"] + point["x"], box["y"] + point["y"]
-
-
 def drag_arrow(page, key, parent, child):
     """Drag from one variable to another."""
     start, end = node_point(page, key, parent), node_point(page, key, child)
@@ -87,21 +79,8 @@ def drag_arrow(page, key, parent, child):
 
 def click_arrow(page, key, parent, child):
     """Click an arrow, away from its middle, where others may cross it."""
-    node_point(page, key, parent)
-    canvas = page.locator(f".st-key-{key} .canvas")
-    point = canvas.evaluate(
-        "(e, ends) => e.network.canvasToDOM(e.network.body.edges[JSON.stringify(ends)].edgeType.getPoint(0.4))",
-        [parent, child],
-    )
-    canvas.click(position=point)
+    page.mouse.click(*arrow_point(page, key, parent, child))
     settle(page)
-
-
-def drawn_arrows(page, key):
-    """The arrows that the graph with this key shows."""
-    canvas = page.locator(f".st-key-{key} .canvas")
-    canvas.locator("canvas").wait_for()
-    return {tuple(ends) for ends in canvas.evaluate("e => e.network.body.data.edges.map(a => [a.from, a.to])")}
 
 
 def open_tab(page, name, **waiting):
@@ -125,4 +104,5 @@ def pick(page, label):
 def listed_odds(page):
     """The odds on the cards of the Networks page's gallery."""
     page.locator(".st-key-card_1").wait_for()
-    return [re.search(r"odds (\S+)", card)[1] for card in page.locator("[class*=st-key-card_]").all_inner_texts()]
+    cards = page.locator("[class*=st-key-card_]").all_inner_texts()
+    return [re.search(r"odds (.+?)\s*(·|$)", card, re.MULTILINE)[1] for card in cards]

@@ -16,6 +16,7 @@ from tests.browser.driving import (
     press,
     settle,
 )
+from tests.browser.graphs import drawn_nodes
 
 GRAPH = "prior_graph"
 
@@ -56,7 +57,7 @@ def test_drawing_refusing_removing_and_undoing(visit):
 
 def test_a_moved_variable_keeps_its_place_in_other_drawings(visit):
     def place(key):
-        return page.locator(f".st-key-{key} .canvas").evaluate("e => e.network.getPosition('sex')")
+        return drawn_nodes(page, key)["sex"]
 
     page = visit("prior")
     press(page, "Move variables")
@@ -67,7 +68,7 @@ def test_a_moved_variable_keeps_its_place_in_other_drawings(visit):
     page.mouse.up()
     settle(page)
     moved = place(GRAPH)
-    assert moved["x"] < before["x"] - 40
+    assert moved[0] < before[0] - 40
     go(page, "Networks")
     node_point(page, "network_graph", "sex")
     assert place("network_graph") == moved

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from cgapp.choices.appending import appended
 from cgapp.data import encoded
 from cgapp.ui import shell, state, text
-from cgapp.ui.carrying import appended
 from cgapp.ui.model import uploads
 
 _KEY = "model_added"
