@@ -76,7 +76,7 @@ def _ties(truth: str) -> str:
     scores = {name: score(data, arrows, parts.PRIOR) for name, arrows in _SHAPES.items()}
     best = max(scores.values())
     st.markdown("**The log scores of four networks with the same two links**")
-    with st.container(horizontal=True, wrap=False):
+    with st.grid(4, min_column_width=150):
         for name, arrows in _SHAPES.items():
             _card(data, f"{name.capitalize()}  \nodds {text.odds(scores[name] - best)}", arrows, f"{scores[name]:.2f}")
     st.markdown(
@@ -94,7 +94,7 @@ def _ties(truth: str) -> str:
 def _theorem(truth: str) -> str:
     data = _sample(truth)
     st.markdown("**The log Bayes factor for adding the arrow marked +, in four networks**")
-    with st.container(horizontal=True, wrap=False):
+    with st.grid(4, min_column_width=150):
         for title, (arrow, rest) in _TESTS.items():
             log_factor = score(data, (*rest, arrow), parts.PRIOR) - score(data, rest, parts.PRIOR)
             _card(data, title, rest, f"{log_factor:+.3f}", (arrow,))

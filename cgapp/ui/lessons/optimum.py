@@ -17,6 +17,7 @@ from cgapp.data.variables.encoding import Encoding, Factor
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
 from cgapp.formats.size_charts import Options
 from cgapp.graph import Arrows
+from cgapp.ui import text
 from cgapp.ui.lessons import parts
 
 NAME, TITLE = "The optimal size", "What sets the optimal size?"
@@ -34,6 +35,7 @@ class Recipe(NamedTuple):
     variables: int = 4
 
 
+_TOP = 3000  # of the chart
 _STEPS = range(0, 100, 10)
 _PANELS = {
     "skew": ("Skew, %", (0, 20, 40, 60, 80, 90)),
@@ -59,7 +61,8 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
         "Twice the variables": recipe._replace(variables=8),
     }
     with stage:
-        _panels(recipe)
+        sizes = _sizes(recipe)
+        _panels(sizes)
         parts.table(
             {
                 "Optimal size": list(variants),
@@ -69,18 +72,35 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
             "Exact and approximate sizes",
         )
     with side:
-        exact = _exact(recipe)
-        if exact is None:
-            parts.takeaway("The data are just what the prior expects, so **no size is too large**.")
-        else:
-            parts.takeaway(
-                f"The optimal size is **{_shown(exact)}**. The further the data are from even and independent, the "
-                "less the prior should weigh. More rows or variables hardly change that."
-            )
+        parts.takeaway(_moral(_exact(recipe), sizes))
+
+
+def _moral(size: float | None, sizes: pd.DataFrame) -> str:
+    """What the chart shows, read from its own numbers."""
+    if size is None:
+        return (
+            "The data are just what the prior expects, so **no size is too large**: the chart has that at its top. "
+            "A little skew or dependence brings the size down at once."
+        )
+    panels = sizes.groupby("varied", sort=False)["size"]
+    factors = panels.max() / panels.min()
+    changes = text.listing(
+        f"{field} " + ("without limit" if np.isinf(factor) else f"{text.number(factor, 2)}-fold")
+        for field, factor in factors.items()
+    )
+    if factors["rows"] > 2 and size > 100:
+        moral = "So close to what the prior expects, chance in a small sample counts too."
+    elif min(factors["skew"], factors["dependence"]) < 3 * max(factors["rows"], factors["variables"]):
+        moral = (
+            "The data are already far from what the prior expects, so the size is small and has little room to fall."
+        )
+    else:
+        moral = "Skew and dependence set it: the further the data are from the prior, the less it should weigh."
+    return f"The optimal size is **{_shown(size)}**. {moral}\n\nIn the chart, it changes with {changes}."
 
 
 def _shown(size: float | None) -> str:
-    return size_text(size, 2) if size else "none"
+    return size_text(size, 2) if size else "no limit"
 
 
 def _chain(recipe: Recipe) -> tuple[Dataset, Arrows]:
@@ -106,22 +126,29 @@ def _approximate(recipe: Recipe) -> float | None:
     return approximate_iss(*_chain(recipe))
 
 
-def _panels(recipe: Recipe) -> None:
-    frame = pd.DataFrame(
-        {"varied": field, "value": value, "size": _approximate(recipe._replace(**{field: value})), "here": value == own}
+def _sizes(recipe: Recipe) -> pd.DataFrame:
+    """The optimal size as each field of the recipe is varied alone; infinite where no size is too large."""
+    return pd.DataFrame(
+        {"varied": field, "value": value, "size": _exact(recipe._replace(**{field: value})), "here": value == own}
         for (field, (_, values)), own in zip(_PANELS.items(), recipe, strict=True)
         for value in sorted({*values, own})
-    )
+    ).fillna({"size": np.inf})
+
+
+def _panels(frame: pd.DataFrame) -> None:
     # Four panels side by side on one x axis of our own, because concatenated charts cannot stretch to the page.
-    shown = frame.assign(x=0.0, tick="")
+    shown = frame.assign(x=0.0, tick="", size=frame["size"].clip(upper=_TOP))
     for place, (field, (_, values)) in enumerate(_PANELS.items()):
         rows, scale = shown.varied == field, (np.log if place >= 2 else np.asarray)
         shown.loc[rows, "x"] = place + np.interp(scale(shown.value[rows]), scale([values[0], values[-1]]), [0.13, 0.87])
         shown.loc[rows & shown.value.isin([values[0], values[-1]]), "tick"] = shown.value.map("{:,}".format)
     x = alt.X("x:Q", scale={"domain": [0, 4]}, axis=None)
-    domain = [1, max(300, 1.5 * frame["size"].max())]
-    axis = {"values": [size for size in (1, 3, 10, 30, 100, 300, 1000, 10_000) if size <= domain[1]], "format": ",d"}
-    y = alt.Y("size:Q", title="Optimal size (Steck)", scale={"type": "log", "domain": domain, "nice": False}, axis=axis)
+    domain = [1, max(300, min(1.5 * shown["size"].max(), _TOP))]
+    axis: Options = {
+        "values": [size for size in (1, 3, 10, 30, 100, 300, 1000, _TOP) if size <= domain[1]],
+        "labelExpr": f"format(datum.value, ',d') + (datum.value == {_TOP} ? ' or more' : '')",
+    }
+    y = alt.Y("size:Q", title="Optimal size", scale={"type": "log", "domain": domain, "nice": False}, axis=axis)
     base = alt.Chart(shown).encode(x=x)
     titles = alt.Chart(pd.DataFrame({"x": np.arange(4) + 0.5, "title": [title for title, _ in _PANELS.values()]}))
     words: Options = {"color": TEXT, "fontSize": parts.FONT}
@@ -129,7 +156,7 @@ def _panels(recipe: Recipe) -> None:
         base.mark_line(color=BLUE, strokeWidth=3.5).encode(y=y, detail="varied:N"),
         base.transform_filter("datum.here").mark_circle(color=ORANGE, size=220, opacity=1).encode(y=y),
         base.mark_text(dy=14, **words).encode(y=alt.value("height"), text="tick:N"),
-        titles.mark_text(dy=-14, fontWeight="bold", **words).encode(x=x, y=alt.value(0), text="title:N"),
+        titles.mark_text(dy=-22, fontWeight="bold", **words).encode(x=x, y=alt.value(0), text="title:N"),
         alt.Chart(pd.DataFrame({"x": [1, 2, 3]})).mark_rule(color=TEXT, opacity=0.35).encode(x=x),
     ]
     parts.chart(alt.layer(*layers, height=340), "What sets the optimal size", frame)

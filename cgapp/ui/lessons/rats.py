@@ -123,9 +123,15 @@ def _prior_network(table: int) -> str:
         parts.table(
             {"Variable": [row[0] for row in rows], "What we expect": [row[1] for row in rows]}, "What we expect"
         )
+    arrows, size = _TABLES[table]
+    if arrows:
+        effect, outcome = "Its arrows are not required, but it pulls towards networks that have them", "decide"
+    else:
+        effect, outcome = "It has no arrows, so it pulls every dependence towards zero", "flatten"
+    weight = "gently" if size < data.rows else f"hard enough to {outcome} the ranking"
     return (
-        "The **prior network** is our guess before the data. Its arrows are neither required nor favoured. Here its "
-        "means and variances are taken from the same 24 rats, so the data are used twice."
+        f"The **prior network** is our guess before the data. {effect}: worth {size:,} rats, {weight}. Here its means "
+        "and variances are taken from the same 24 rats, so the data are used twice."
     )
 
 
@@ -188,8 +194,8 @@ def _score(table: int) -> str:
     parts.table({"Log score of": [*found.nodes.node, "**the network**"], **logs}, "Log scores")
     return (
         "The **score** is the probability of the real rats under a network, with one term for each family. The logs "
-        f"differ by {found.log_factor:.2g}, so the second network has **odds of {text.odds(second.log_odds)}** "
-        "against the first."
+        f"differ by {text.number(found.log_factor, 2)}, so the second network has "
+        f"**odds of {text.odds(second.log_odds)}** against the first."
     )
 
 

@@ -20,6 +20,7 @@ from cgapp.ui.lessons import parts
 NAME, TITLE = "Finding the truth", "More rows, fewer mistakes"
 
 _ROWS = (10, 20, 40, 80, 160, 320, 640, 1280, 2560, 5120)
+_FEW = 80
 _SAMPLES = range(1, 6)
 _SEED = 30
 
@@ -59,11 +60,18 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
     with side:
         right = f"**{len(truth) - len(found.missed)} of {len(truth)}** true links are found"
         right += f", and {len(found.false)} false." if found.false else ", and no false one."
-        moral = "With few rows, the search prefers to leave a link out." if len(found.missed) > len(found.false) else ""
-        if equivalent(found.network.arrows, truth):
-            moral = "This is the true network, as far as any data can tell."
-        parts.takeaway(f"{right} {moral}")
+        parts.takeaway(f"{right} {_moral(found, truth, rows)}")
         st.caption("A link marked − is missed, one marked + is false. No data can orient a dashed arrow.")
+
+
+def _moral(found: Attempt, truth: Arrows, rows: int) -> str:
+    if equivalent(found.network.arrows, truth):
+        return "This is the true network, as far as any data can tell."
+    if len(found.missed) <= len(found.false):
+        return "" if found.false else "Some of them still point the wrong way."
+    if rows <= _FEW:
+        return "With few rows, the search prefers to leave a link out."
+    return f"What is still missed is weak: {rows:,} rows are not yet enough to show it."
 
 
 @cache

@@ -54,9 +54,7 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
         arrows = (("A", "B"),) if log_factor > 0 else ()
         with st.container(horizontal_alignment="center"):
             parts.network(arrows, "The best network", data=_table(skew), positions={"A": (-70, 0), "B": (70, 0)})
-        winner = "**The arrow wins**" if arrows else "**The empty network wins**, rightly,"
-        cause = "real and imaginary rows together are not independent" if arrows else "the arrow does not pay its way"
-        parts.takeaway(f"{winner} by {text.odds(abs(log_factor))} to 1: {cause}.")
+        parts.takeaway(_outcome(log_factor))
     with stage:
         st.caption(
             "The **log Bayes factor** is the evidence for the arrow, which wins above zero. Steck's **U** measures "
@@ -68,6 +66,15 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
                 else "Below zero, a large size never gives it."
             )
         )
+
+
+def _outcome(log_factor: float) -> str:
+    winner, lead = "**The arrow wins**" if log_factor > 0 else "**The empty network wins**", abs(log_factor)
+    if lead < np.log(1.1):
+        return f"{winner}, but it is nearly a tie: its lead is only {text.number(100 * np.expm1(lead), 1)}%."
+    if log_factor > 0:
+        return f"{winner} by {text.odds(lead)} to 1: real and imaginary rows together are not independent."
+    return f"{winner}, rightly, by {text.odds(lead)} to 1: the arrow does not pay its way."
 
 
 def _counts(skew: int) -> np.ndarray:

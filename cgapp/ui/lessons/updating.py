@@ -47,7 +47,7 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
         numbers = {name: [f"{steps[name]:.5g}", f"{batch[name]:.5g}"] for name in steps}
         parts.table({"Posterior": ["One row at a time", "All rows at once"], **numbers}, "The posterior in numbers")
     gap = max(abs(steps[name] - batch[name]) for name in steps)
-    agreement = f"One at a time and all at once agree {f'to within {gap:.0e}' if gap else 'exactly'}."
+    agreement = f"One at a time and all at once agree to {int(-np.log10(max(gap, 1e-15)))} decimal places."
     with side:
         parts.takeaway(
             f"The data have **{rows / (rows + size):.0%}** of the weight: {rows} real against {size} imaginary rats. "
