@@ -1,8 +1,11 @@
 """What the visitor rules in or out."""
 
+import streamlit as st
+
 from cgapp.ui import shell, state, widgets
-from cgapp.ui.constraints import allowed, rules
+from cgapp.ui.constraints import allowed, rules, tiers
 from cgapp.ui.exchange.importing import import_control
+from cgapp.ui.prior.options import belief_notes
 
 shell.page(
     "Constraints", "Rule out the arrows that cannot be, require those that must be, and say what came first in time."
@@ -12,10 +15,14 @@ drawing, beside = shell.drawing_and_words()
 with drawing:
     rules.editor()
     allowed.unexaminable(state.current().rules.unexaminable(state.current().data), key="constraints_binning")
+    belief_notes()
 with beside:
     allowed.remaining()
-    rules.tiers()
-    shell.link("networks", "Find the networks", primary=True)
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom"):
+        rules.parent_limit()
+        shell.link("networks", "Find the networks", primary=True)
+    shell.messages("max_parents")
+    tiers.boxes()
 
 PANELS = {"What is still allowed": allowed.allowed_matrix, "List of arrows": rules.arrow_lists}
 chosen, pane = widgets.tabs(list(PANELS), key="constraints_tab")

@@ -1,6 +1,7 @@
 """How much of the answer is the prior, and how much is chance."""
 
 from cgapp.analysis.alternatives import dag_priors, prior_networks, scales, uses_data_twice
+from cgapp.analysis.beliefs import overruled_beliefs
 from cgapp.analysis.factors import Comparison, compare_networks
 from cgapp.analysis.grid import PriorGrid, compare_priors
 from cgapp.analysis.optimum import OptimalSize, best_size, optimal_iss
@@ -32,6 +33,7 @@ __all__ = [
     "default_sizes",
     "explain_arrow",
     "optimal_iss",
+    "overruled_beliefs",
     "prior_networks",
     "required_evidence",
     "scales",

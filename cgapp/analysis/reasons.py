@@ -10,6 +10,7 @@ from cgapp.analysis.factors import log_bayes_factor, log_posterior_odds
 from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.steck import Uniformity, is_uniform, skewed_arrows, uniformity
 from cgapp.analysis.wording import size_text, strength
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows
@@ -43,6 +44,7 @@ class ArrowReasons:
     verdict: str
 
 
+@checked
 def explain_arrow(
     data: Dataset,
     network: Iterable[Arrow],
@@ -89,6 +91,8 @@ def explain_arrow(
     verdict = _verdict(data, arrow, options[arrow], without, prior, crossings(sizes, factors[:, 0]))
     if any({first, second} == set(pair) for pair in rules.unexaminable(data)):
         verdict = f"Under the constraints this pair cannot be examined. Setting them aside: {verdict}"
+    if arrow in rules.required:
+        verdict = f"Your rules require this arrow. Setting them aside: {verdict}"
     return ArrowReasons(arrow, given, moves, _curve(sizes, order, factors, steck), steck, from_skew, verdict)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from cgapp.analysis.factors import log_bayes_factor
 from cgapp.analysis.wording import strength
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Constraints, checked_arrows
 from cgapp.prior import Prior, aligned
@@ -42,6 +43,7 @@ class RequiredArrow:
         )
 
 
+@checked
 def required_evidence(
     data: Dataset,
     network: Iterable[Arrow],

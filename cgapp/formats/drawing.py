@@ -1,29 +1,50 @@
-"""A network as SVG: the one drawing routine behind thumbnails, lessons, exports and the report.
+"""A network as SVG: the one drawing routine behind the live graphs, thumbnails, lessons, exports and the report.
 
-Points in the plane are complex numbers.
+Points in the plane are complex numbers. The classes and `data-` attributes are what the live graph finds its way by.
 """
 
+import cmath
+import math
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
+from typing import NamedTuple
 
-import numpy as np
-
+from cgapp.checks import checked
 from cgapp.errors import InputError
-from cgapp.formats.layout import FONT_SIZE, NODE_HEIGHT, Variables, all_positions, label, node_width
+from cgapp.formats.bands import Box, bands, box_of
+from cgapp.formats.layout import Variables, all_positions
+from cgapp.formats.nodes import FONT_SIZE, NODE_HEIGHT, node_labels, node_width
+from cgapp.formats.routing import Curve, router
+from cgapp.graph import Arrow, Constraints
 from cgapp.words import listing
 
-Pair = tuple[str, str]
-
 # Mid tones with a contrast of at least 3:1 on both white and near-black, so one picture serves both themes.
-LINE, ADDED, REMOVED = "#74808f", "#12936a", "#dc5a45"
+LINE, ADDED, REMOVED, REQUIRED = "#74808f", "#12936a", "#dc5a45", "#8e6fd1"
 INK, SHADED, CLEAR = "#17212e", "#bccbe0", "#ffffff"
 LEGEND = "Shaded nodes are discrete and clear ones continuous. A dashed arrow with a hollow head is reversible."
 CHANGES_LEGEND = "A thick arrow marked + is added; a dotted one marked − is removed."
 
-_STEPS = np.linspace(0, 1, 49)
-_BENDS = np.array([0, 12, -12, 24, -24, 36, -36, 52, -52, 72, -72, 100, -100, 140, -140])
 _HEAD = 11
+_PADLOCK = '<path d="M-2,-1 v-1.5 a2,2 0 0 1 4,0 v1.5" stroke-width="1.2"/><path d="M-3.4,1.6 h6.8" stroke-width="5"/>'
+
+
+class _Style(NamedTuple):
+    colour: str
+    thickness: float
+    dashes: str = ""
+    badge: str = ""
+
+
+# Each kind of arrow differs from the others in more than its colour. Later kinds are drawn on top.
+_STYLES = {
+    "plain": _Style(LINE, 1.8),
+    "reversible": _Style(LINE, 1.8, 'stroke-dasharray="7 4"'),
+    "forbidden": _Style(REMOVED, 2, 'stroke-dasharray="5 5"', '<path d="M-3,-3 l6,6 m0,-6 l-6,6"/>'),
+    "required": _Style(REQUIRED, 2.6, "", _PADLOCK),
+    "removed": _Style(REMOVED, 2.4, 'stroke-dasharray="0.1 5" stroke-linecap="round"', '<path d="M-4,0 h8"/>'),
+    "added": _Style(ADDED, 3.4, "", '<path d="M-4,0 h8 M0,-4 v8"/>'),
+}
 
 
 def xml_text(text: str) -> str:
@@ -31,15 +52,26 @@ def xml_text(text: str) -> str:
     return escape(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text))
 
 
+def rules_legend(rules: Constraints) -> str:
+    """What a drawing shows of these rules, in words; empty if nothing."""
+    sentences = ["An arrow with a padlock is required by the rules, and so is no finding."] * bool(rules.required)
+    sentences += ["The bands are time tiers, the earliest on the left."] * bool(rules.tiers)
+    return " ".join(sentences)
+
+
+@checked
 def network_svg(
     data: Variables,
-    arrows: Iterable[Pair],
+    arrows: Iterable[Arrow],
     positions: Mapping[str, tuple[float, float]] | None = None,
     *,
-    reversible: Iterable[Pair] = (),
-    added: Iterable[Pair] = (),
-    removed: Iterable[Pair] = (),
-    strengths: Mapping[Pair, float] | None = None,
+    rules: Constraints | None = None,
+    reversible: Iterable[Arrow] = (),
+    added: Iterable[Arrow] = (),
+    removed: Iterable[Arrow] = (),
+    forbidden: Iterable[Arrow] = (),
+    strengths: Mapping[Arrow, float] | None = None,
+    labels: Mapping[Arrow, str] | None = None,
     highlight: Iterable[str] = (),
     width: float | None = None,
     background: str | None = None,
@@ -47,119 +79,108 @@ def network_svg(
 ) -> str:
     """Draw `arrows` between all variables of `data`, legibly on light and dark pages.
 
-    Reversible arrows are dashed with a hollow head, added ones thick and marked +, removed ones (which need not be in
-    `arrows`) dotted and marked −. `strengths`, from 0 to 1, set an arrow's thickness, and nodes in `highlight` get a
-    heavy border. Variables missing from `positions` are placed by `layered_positions`. The frame depends on the
-    positions alone, so drawings that share them line up. `width` is in pixels; None is the natural size.
-    """
-    arrows, reversible, added, removed = ({(a, b) for a, b in each} for each in (arrows, reversible, added, removed))
-    names, marked = list(data.variables), set(highlight)
-    drawn = arrows | added | removed
-    if unknown := sorted({name for arrow in drawn for name in arrow}.difference(names)):
-        raise InputError(f"There is no variable {listing(unknown)} to draw. Choose from: {listing(names, 12)}.")
-    places = all_positions(data, drawn, positions)
-    index = {name: place for place, name in enumerate(names)}
-    centres = np.array([complex(*places[name]) for name in names])
-    reach = np.array([node_width(name) / 2 for name in names])
-    margin = 14 if len(names) <= 6 else 30
-    left, right = (centres.real - reach).min() - margin, (centres.real + reach).max() + margin
-    top, bottom = centres.imag.min() - NODE_HEIGHT / 2 - margin, centres.imag.max() + NODE_HEIGHT / 2 + margin
+    The tiers of `rules` are bands, and those of `arrows` that it requires have a padlock. Reversible arrows are dashed
+    with a hollow head, added ones thick and marked +. Removed ones are dotted and marked −, forbidden ones marked ×;
+    neither need be in `arrows`. `strengths`, from 0 to 1, set an arrow's thickness, `labels` are written on arrows,
+    and nodes in `highlight` get a heavy border.
 
-    parts = []
-    frame = f'x="{left:.0f}" y="{top:.0f}" width="{right - left:.0f}" height="{bottom - top:.0f}"'
-    if background:
-        parts.append(f'<rect {frame} fill="{escape(background)}"/>')
-    for arrow in sorted(drawn, key=lambda arrow: (arrow in added, arrow)):
-        curve = _route(centres, reach, index[arrow[0]], index[arrow[1]], arrow[::-1] in drawn, (top, bottom))
-        change = "+" if arrow in added else "−" if arrow in removed else ""
-        thickness = 0.6 + 3.4 * strengths[arrow] if strengths and arrow in strengths else 1.8
-        parts.append(_arrow(curve, change, arrow in reversible, thickness))
-    for name, centre in zip(names, centres, strict=True):
-        parts.append(_node(name, centre, name in data.discrete, name in marked))
+    Variables missing from `positions` are placed by `layered_positions`, and any that the bands need elsewhere are
+    moved. The frame depends on the positions and tiers alone, so drawings that share them line up. `width` is in
+    pixels; None is the natural size.
+    """
+    rules, own = rules or Constraints(), {(parent, child) for parent, child in arrows}
+    marks = own, own & {(a, b) for a, b in reversible}, forbidden, own & set(rules.required), removed, added
+    kinds = {(a, b): kind for kind, marked in zip(_STYLES, marks, strict=True) for a, b in marked}
+    names, highlighted = list(data.variables), set(highlight)
+    if unknown := sorted({name for arrow in kinds for name in arrow}.difference(names)):
+        raise InputError(f"There is no variable {listing(unknown)} to draw. Choose from: {listing(names, 12)}.")
+    places = all_positions(data, kinds, positions, rules.tiers)
+    tiers = bands(places, rules.tiers)
+    margin = 14 if len(names) <= 6 else 30
+    frame = Box.around([box_of(names, places).grown(margin, margin, margin), *tiers.values()])
+
+    parts = [f'<rect {_rectangle(frame)} fill="{escape(background)}"/>'] if background else []
+    parts += [_band(tier, band) for tier, band in tiers.items()]
+    index, centres = {name: place for place, name in enumerate(names)}, [complex(*places[name]) for name in names]
+    ways = router(tuple(centres), tuple(map(node_width, names)), frame.top, frame.bottom)
+    for arrow in sorted(kinds, key=lambda arrow: (list(_STYLES).index(kinds[arrow]), arrow)):
+        ends = index[arrow[0]], index[arrow[1]]
+        curve = ways.curve(*ends, arrow[::-1] in kinds)
+        parts.append(_arrow(curve, kinds[arrow], ends, (strengths or {}).get(arrow), (labels or {}).get(arrow, "")))
+    for (name, label), centre in zip(node_labels(names).items(), centres, strict=True):
+        parts.append(_node(name, label, centre, name in data.discrete, name in highlighted))
 
     if title is None:
-        listed = ", ".join(f"{parent} → {child}" for parent, child in sorted(arrows)) or "no arrows"
-        title = f"Network with {listed if len(arrows) <= 12 else f'{len(arrows)} arrows'}"
-    scale = width / (right - left) if width else 1
+        listed = ", ".join(f"{a} → {b}{' (required)' * (kinds[a, b] == 'required')}" for a, b in sorted(own))
+        title = f"Network with {listed or 'no arrows' if len(own) <= 12 else f'{len(own)} arrows'}"
+    return _document(parts, frame, width, title)
+
+
+def sample_svg(kind: str) -> str:
+    """For a legend: a "discrete" or "continuous" node, or an arrow that is "plain", "required" or marked `kind`."""
+    if kind in _STYLES:
+        return _document([_arrow(Curve(0, 22, 44, 0), kind, (0, 0), None, "")], Box(-1, -9, 45, 9), 40, "")
+    return _document([_node("", "", 0, kind == "discrete", False)], Box(-31, -20, 31, 20), 22, "")
+
+
+def _document(parts: list[str], frame: Box, width: float | None, title: str) -> str:
+    across, down = frame.right - frame.left, frame.bottom - frame.top
+    scale = width / across if width else 1
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:.0f} {top:.0f} {right - left:.0f} {bottom - top:.0f}" '
-        f'width="{scale * (right - left):.0f}" height="{scale * (bottom - top):.0f}" role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{frame.left:.0f} {frame.top:.0f} {across:.0f} {down:.0f}" '
+        f'width="{scale * across:.0f}" height="{scale * down:.0f}" role="img" '
         f'aria-label="{xml_text(title)}" font-family="Helvetica, Arial, \'Liberation Sans\', sans-serif" '
         f'font-size="{FONT_SIZE}" text-anchor="middle" stroke-linejoin="round">{"".join(parts)}</svg>'
     )
-
-
-def _clearance(points: np.ndarray, centres: np.ndarray, reach: np.ndarray) -> np.ndarray:
-    """The distance from points to the outlines of nodes; negative inside."""
-    offset = points - centres
-    return np.hypot(np.maximum(np.abs(offset.real) - reach + NODE_HEIGHT / 2, 0), offset.imag) - NODE_HEIGHT / 2
-
-
-def _route(
-    centres: np.ndarray, reach: np.ndarray, parent: int, child: int, paired: bool, frame: tuple[float, float]
-) -> tuple[complex, complex, complex]:
-    """Start, control point and tip of the gentlest quadratic curve that passes through the fewest other nodes."""
-    start, end = centres[parent], centres[child]
-    along = (end - start) / abs(end - start) if end != start else 1
-    bends = np.array([11, 30, 55, 85]) if paired else _BENDS  # opposite arrows each keep to their own side
-    controls = (start + end) / 2 + 2j * along * bends
-
-    def curve(control: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        return (1 - steps) ** 2 * start + 2 * steps * (1 - steps) * control + steps**2 * end
-
-    local = (centres - start) / along
-    near = (local.real > 0) & (local.real < abs(end - start)) & (np.abs(local.imag) < 140 + reach)
-    near[[parent, child]] = False
-    control = controls[0]
-    if near.any():
-        points = curve(controls[:, None], _STEPS)
-        crossed = (_clearance(points[..., None], centres[near], reach[near]).min(axis=1) < 6).sum(axis=1)
-        outside = (points.imag.min(axis=1) < frame[0] + 3) | (points.imag.max(axis=1) > frame[1] - 3)
-        control = controls[np.argmin(crossed + 100 * outside + np.abs(bends) / 150)]
-
-    steps = np.linspace(0, 1, 64 + int(min(abs(end - start), 4000)))
-    points = curve(control, steps)
-    first = steps[np.argmax(_clearance(points, start, reach[parent]) > 0)]
-    last = steps[::-1][np.argmax(_clearance(points[::-1], end, reach[child]) > 1.5)]
-    middle = (1 - first) * (1 - last) * start + (first + last - 2 * first * last) * control + first * last * end
-    return complex(curve(control, first)), complex(middle), complex(curve(control, last))
 
 
 def _xy(*points: complex) -> str:
     return " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in points)
 
 
-def _arrow(curve: tuple[complex, complex, complex], change: str, reversible: bool, thickness: float) -> str:
-    start, control, tip = curve
-    colour = {"+": ADDED, "−": REMOVED, "": LINE}[change]
-    thickness = 3.4 if change == "+" else thickness
-    heading = (tip - control) / (abs(tip - control) or 1)
-    base, wing = tip - heading * (_HEAD + thickness / 2), 1j * heading * (3.4 + 0.6 * thickness)
-    dashes = ' stroke-dasharray="7 4"' if reversible else ""
-    if change == "−":
-        dashes = ' stroke-dasharray="0.1 5" stroke-linecap="round"'
-        thickness = 2.4
-    svg = (
-        f'<path d="M{_xy(start)} Q{_xy(control, base)}" fill="none" stroke-width="{thickness:.1f}"{dashes}/>'
-        f'<polygon points="{_xy(tip, base + wing, base - wing)}" fill="{"none" if reversible else colour}" '
-        'stroke-width="1.4"/>'
-    )
-    if change:
-        badge = 0.42 * start + 0.46 * control + 0.12 * tip  # off centre, where two diagonals would cross
-        upright = f" M{_xy(badge - 4j, badge + 4j)}" if change == "+" else ""
-        svg += (
-            f'<circle cx="{badge.real:.1f}" cy="{badge.imag:.1f}" r="7" fill="{colour}"/>'
-            f'<path d="M{_xy(badge - 4, badge + 4)}{upright}" stroke="#fff" stroke-width="1.8"/>'
-        )
-    return f'<g class="arrow" stroke="{colour}">{svg}</g>'
-
-
-def _node(name: str, centre: complex, discrete: bool, marked: bool) -> str:
-    width = node_width(name)
-    border = 'stroke="#d98300" stroke-width="4"' if marked else f'stroke="{LINE}" stroke-width="1.5"'
+def _rectangle(box: Box) -> str:
     return (
-        f'<g class="node"><title>{xml_text(name)}</title><rect x="{centre.real - width / 2:.1f}" '
-        f'y="{centre.imag - NODE_HEIGHT / 2:.1f}" width="{width:.1f}" height="{NODE_HEIGHT}" rx="{NODE_HEIGHT / 2}" '
-        f'fill="{SHADED if discrete else CLEAR}" {border}/><text x="{centre.real:.1f}" y="{centre.imag + 5:.1f}" '
-        f'fill="{INK}">{xml_text(label(name))}</text></g>'
+        f'x="{box.left:.0f}" y="{box.top:.0f}" width="{box.right - box.left:.0f}" height="{box.bottom - box.top:.0f}"'
+    )
+
+
+def _band(tier: int, box: Box) -> str:
+    return (
+        f'<g class="band" data-tier="{tier}"><rect {_rectangle(box)} rx="10" fill="#5b87c5" fill-opacity="0.16"/>'
+        f'<text x="{box.left + 9:.0f}" y="{box.top + 18:.0f}" text-anchor="start" font-size="13" font-weight="bold" '
+        f'fill="{LINE}">Tier {tier + 1}</text></g>'
+    )
+
+
+def _arrow(curve: Curve, kind: str, ends: tuple[int, int], strength: float | None, label: str) -> str:
+    (start, control, tip, bend), style = curve, _STYLES[kind]
+    thickness = style.thickness if strength is None or style.badge else 0.6 + 2.4 * strength
+    heading, length, wing = cmath.phase(tip - control), _HEAD + thickness / 2, 1j * (3.4 + 0.6 * thickness)
+    svg = (
+        f'<path d="M{_xy(start)} Q{_xy(control, tip - cmath.rect(length, heading))}" fill="none" '
+        f'stroke-width="{thickness:.1f}" {style.dashes}/>'
+        f'<polygon transform="translate({_xy(tip)}) rotate({math.degrees(heading):.1f})" stroke-width="1.4" '
+        f'points="{_xy(0, wing - length, -wing - length)}" fill="{"none" if kind == "reversible" else style.colour}"/>'
+    )
+    mark = ""
+    if style.badge:
+        mark = (
+            f'<circle r="7.5" fill="{style.colour}"/><g stroke="#fff" stroke-width="1.8" fill="none">{style.badge}</g>'
+        )
+    if label:
+        mark += f'<text y="{-12 if mark else 4}" font-size="13" stroke="none" fill="{LINE}">{xml_text(label)}</text>'
+    if mark:  # off centre, where two diagonals would cross
+        svg += f'<g class="mark" transform="translate({_xy(0.42 * start + 0.46 * control + 0.12 * tip)})">{mark}</g>'
+    described = f'data-kind="{kind}" data-ends="{ends[0]} {ends[1]}" data-bend="{bend}"'
+    return f'<g class="arrow" {described} stroke="{style.colour}">{svg}</g>'
+
+
+def _node(name: str, label: str, centre: complex, discrete: bool, highlighted: bool) -> str:
+    width = node_width(name)
+    border = 'stroke="#d98300" stroke-width="4"' if highlighted else f'stroke="{LINE}" stroke-width="1.5"'
+    return (
+        f'<g class="node" transform="translate({_xy(centre)})"><title>{xml_text(name)}</title>'
+        f'<rect x="{-width / 2:.1f}" y="{-NODE_HEIGHT / 2}" width="{width:.1f}" height="{NODE_HEIGHT}" '
+        f'rx="{NODE_HEIGHT / 2}" fill="{SHADED if discrete else CLEAR}" {border}/>'
+        f'<text dy="0.34em" fill="{INK}">{xml_text(label)}</text></g>'
     )

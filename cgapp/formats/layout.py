@@ -4,18 +4,13 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple, Protocol
-from unicodedata import east_asian_width
 
+from cgapp.checks import checked
+from cgapp.formats.bands import Tiers, banded
+from cgapp.formats.nodes import COLUMN_GAP, NODE_HEIGHT, ROW_PITCH, Positions, node_width
 from cgapp.formats.untangling import untangled
 
-Positions = dict[str, tuple[float, float]]
 Neighbours = dict[str, list[str]]
-
-FONT_SIZE = 15
-NODE_HEIGHT = 36
-_LONGEST_LABEL = 32
-_COLUMN_GAP = 64
-_ROW_PITCH = 68
 
 
 class Variables(Protocol):
@@ -34,52 +29,54 @@ class Nodes(NamedTuple):
     discrete: Sequence[str] = ()
 
 
-def label(name: str) -> str:
-    """The name as drawn: a very long one loses its middle."""
-    half = _LONGEST_LABEL // 2
-    return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}"
-
-
-def node_width(name: str) -> float:
-    """The width of a node in pixels, from a generous estimate of its label in a sans-serif font."""
-
-    def ems(letter: str) -> float:
-        if east_asian_width(letter) in "WF" or letter in "MWmw@%…":
-            return 1.0
-        return 0.34 if letter in "iljtfrI.,:;|'[]() " else 0.72 if letter.isupper() else 0.6
-
-    return max(58.0, 26 + FONT_SIZE * sum(map(ems, label(name))))
-
-
-def layered_positions(data: Variables, arrows: Iterable[tuple[str, str]] = ()) -> Positions:
+@checked
+def layered_positions(data: Variables, arrows: Iterable[tuple[str, str]] = (), tiers: Tiers = ()) -> Positions:
     """The centre of every node, in pixels with y downwards, so that no two nodes overlap.
 
-    Arrows run from left to right, and variables without arrows wait in rows below. A few variables stand in a ring
-    instead, where no arrow of any other network crosses a node. Cycles are tolerated, for drawings of constraints.
+    Arrows and `tiers` run from left to right. Variables of no tier stand together, where most of their arrows do too,
+    or wait in rows below if they have none. Without tiers, a few variables stand in a ring instead, where no arrow of
+    any other network crosses a node. Cycles are tolerated, for drawings of constraints.
     """
-    names = list(data.variables)
-    parents: Neighbours = {name: [] for name in names}
-    children: Neighbours = {name: [] for name in names}
-    for parent, child in sorted(set(arrows)):
-        parents[child].append(parent)
-        children[parent].append(child)
-    depth = _depths(sorted(names, key=lambda name: name not in data.discrete), parents, children)
-    linked = [name for name in depth if parents[name] or children[name]]
-    if len(names) <= (6 if linked else 14):
-        return _ring(sorted(depth, key=lambda name: (name not in data.discrete, depth[name])))
-    positions = _layers(_columns(linked, depth), {name: parents[name] + children[name] for name in linked})
-    pairs = [(parent, child) for child in linked for parent in parents[child]]
-    positions = untangled(positions, pairs, {name: node_width(name) for name in linked})
-    positions |= _shelves([name for name in depth if name not in positions], positions)
-    return {name: (round(positions[name][0], 1), round(positions[name][1], 1)) for name in names}
+    names, pairs = sorted(data.variables, key=lambda name: name not in data.discrete), sorted(set(arrows))
+    linked = {name for pair in pairs for name in pair}
+    blocks = [block for tier in tiers if (block := [name for name in names if name in tier])]
+    if not blocks and len(names) <= (6 if linked else 14):
+        depth = _depths(names, pairs)
+        return _ring(sorted(names, key=lambda name: (name not in data.discrete, depth[name])))
+    untiered = linked.difference(*blocks)
+    blocks.insert(_place_in_time(untiered, blocks, pairs), [name for name in names if name in untiered])
+    block_of = {name: index for index, block in enumerate(blocks) for name in block}
+    tallest = max(6, round(1.7 * math.sqrt(len(block_of))))  # for a landscape picture
+    columns = [column for block in blocks for column in _columns(_depths(block, pairs), tallest)]
+    positions = untangled(_layers(columns, pairs), pairs, block_of)
+    positions |= _shelves([name for name in names if name not in positions], positions, close=bool(linked))
+    return banded(
+        {name: (round(positions[name][0], 1), round(positions[name][1], 1)) for name in data.variables}, tiers
+    )
 
 
 def all_positions(
-    data: Variables, arrows: Iterable[tuple[str, str]], given: Mapping[str, tuple[float, float]] | None
+    data: Variables,
+    arrows: Iterable[tuple[str, str]],
+    given: Mapping[str, tuple[float, float]] | None,
+    tiers: Tiers = (),
 ) -> Positions:
-    """The `given` places, and those of `layered_positions` for any variable that has none."""
+    """The `given` places, as far as the tiers' bands allow, and those of `layered_positions` for any other variable."""
     places = {name: given[name] for name in data.variables if given and name in given}
-    return places if len(places) == len(data.variables) else layered_positions(data, arrows) | places
+    if len(places) < len(data.variables):
+        places = layered_positions(data, arrows, tiers) | places
+    return banded(places, tiers)
+
+
+def _place_in_time(untiered: set[str], blocks: list[list[str]], pairs: list[tuple[str, str]]) -> int:
+    """Before which tier the variables of no tier should stand, for the fewest arrows from right to left."""
+    tier = {name: index for index, block in enumerate(blocks) for name in block}
+    sources = [tier[parent] for parent, child in pairs if parent in tier and child in untiered]
+    targets = [tier[child] for parent, child in pairs if child in tier and parent in untiered]
+    return min(
+        range(len(blocks) + 1),
+        key=lambda place: sum(source >= place for source in sources) + sum(target < place for target in targets),
+    )
 
 
 def _ring(names: list[str]) -> Positions:
@@ -95,8 +92,14 @@ def _ring(names: list[str]) -> Positions:
     return dict(zip(names, places, strict=True))
 
 
-def _depths(names: list[str], parents: Neighbours, children: Neighbours) -> dict[str, int]:
-    """The longest path to each node; then a node with more children than parents moves up to its nearest child."""
+def _depths(names: list[str], pairs: list[tuple[str, str]]) -> dict[str, int]:
+    """The longest path to each node among `names`; then one with more children than parents moves up to the nearest."""
+    parents: Neighbours = {name: [] for name in names}
+    children: Neighbours = {name: [] for name in names}
+    for parent, child in pairs:
+        if parent in parents and child in parents:
+            parents[child].append(parent)
+            children[parent].append(child)
     depth: dict[str, int] = {}
     waiting = {name: len(parents[name]) for name in names}
     while waiting:
@@ -112,25 +115,28 @@ def _depths(names: list[str], parents: Neighbours, children: Neighbours) -> dict
     return {name: depth[name] for name in names}
 
 
-def _columns(names: list[str], depth: dict[str, int]) -> list[list[str]]:
-    """One column a layer; a layer too tall for a landscape picture is dealt over several."""
-    tallest = max(6, round(1.7 * math.sqrt(len(names))))
+def _columns(depth: dict[str, int], tallest: int) -> list[list[str]]:
+    """One column a layer; a layer of more than `tallest` nodes is dealt over several."""
     columns = []
-    for level in sorted({depth[name] for name in names}):
-        layer = [name for name in names if depth[name] == level]
+    for level in sorted(set(depth.values())):
+        layer = [name for name in depth if depth[name] == level]
         parts = math.ceil(len(layer) / tallest)
         columns += [layer[part::parts] for part in range(parts)]
     return columns
 
 
-def _layers(columns: list[list[str]], neighbours: Neighbours) -> Positions:
+def _layers(columns: list[list[str]], pairs: list[tuple[str, str]]) -> Positions:
     """Sweep to and fro, moving each node level with its neighbours (the barycentre method)."""
+    neighbours: Neighbours = {name: [] for column in columns for name in column}
+    for parent, child in pairs:
+        neighbours[parent].append(child)
+        neighbours[child].append(parent)
     # A long, thin network is given more height, which opens the angles between its arrows.
-    pitch = _ROW_PITCH * min(1.6, max(1.0, len(columns) / max(map(len, columns), default=1) / 1.2))
+    pitch = ROW_PITCH * min(1.6, max(1.0, len(columns) / max(map(len, columns), default=1) / 1.2))
     height = {name: (row - len(column) / 2) * pitch for column in columns for row, name in enumerate(column)}
     for sweep in range(12):
         for column in columns[:: -1 if sweep % 2 else 1]:
-            wanted = {name: fmean(height[other] for other in neighbours[name]) for name in column}
+            wanted = {name: fmean(height[other] for other in neighbours[name] or [name]) for name in column}
             column.sort(key=wanted.__getitem__)
             height.update(zip(column, _spread([0.9 * wanted[name] for name in column], pitch), strict=True))
     positions: Positions = {}
@@ -141,7 +147,7 @@ def _layers(columns: list[list[str]], neighbours: Neighbours) -> Positions:
             # Neighbouring columns are half a row apart, so that an arrow that skips one passes between its nodes.
             shift = index % 2 / 2
             positions[name] = (left + width / 2, (math.floor(height[name] / pitch - shift + 0.5001) + shift) * pitch)
-        left += width + _COLUMN_GAP + 2 * len(column)
+        left += width + COLUMN_GAP + 2 * len(column)
     return positions
 
 
@@ -157,12 +163,12 @@ def _spread(wanted: list[float], pitch: float) -> list[float]:
     return [level + row * pitch for row, level in enumerate(levels)]
 
 
-def _shelves(names: list[str], above: Positions) -> Positions:
-    """Rows of nodes below those already placed."""
-    widths = [node_width(name) + (20 if above else 48) for name in names]
-    pitch = NODE_HEIGHT + (16 if above else 48)
+def _shelves(names: list[str], above: Positions, *, close: bool) -> Positions:
+    """Rows of nodes below those already placed: `close` together, or with room for arrows between them."""
+    widths = [node_width(name) + (20 if close else 48) for name in names]
+    pitch = NODE_HEIGHT + (16 if close else 48)
     span = max([x for x, _ in above.values()] + [math.sqrt(2 * pitch * sum(widths))])
-    left, top = 0.0, max((y + 1.3 * _ROW_PITCH for _, y in above.values()), default=0.0)
+    left, top = 0.0, max((y + 1.3 * ROW_PITCH for _, y in above.values()), default=0.0)
     positions: Positions = {}
     for name, width in zip(names, widths, strict=True):
         if left and left + width / 2 > span:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from cgapp.formats.nodes import node_width
+
 _STEP = 34.0  # between the heights that a node may take
 _APART = 60.0  # between two nodes of one column
 _BUDGET = 3e7  # tests of an arrow against an arrow or a node; about a fifth of a second
@@ -14,23 +16,27 @@ _BEHIND_NODE, _PER_PIXEL = 3.0, 1 / 260  # costs, where one crossing is 1
 
 
 def untangled(
-    places: Mapping[str, tuple[float, float]], arrows: Iterable[tuple[str, str]], widths: Mapping[str, float]
+    places: Mapping[str, tuple[float, float]], arrows: Iterable[tuple[str, str]], blocks: Mapping[str, int]
 ) -> dict[str, tuple[float, float]]:
-    """`places`, which stand in columns, improved. Arrows that run from left to right still do."""
+    """`places`, which stand in columns, improved.
+
+    Arrows that run from left to right still do, and a node stays among the columns of its own number in `blocks`.
+    """
     names = list(places)
     index = {name: place for place, name in enumerate(names)}
     ends = np.array([(index[parent], index[child]) for parent, child in sorted(arrows)], int).reshape(-1, 2)
     at = np.array([complex(*places[name]) for name in names])
-    reach = np.array([widths[name] / 2 for name in names])
+    reach = np.array([node_width(name) / 2 for name in names])
     if len(ends) < 3:
         return dict(places)
-    columns, column_of = np.unique(at.real.round(1), return_inverse=True)
+    block = np.array([blocks[name] for name in names])
+    columns, first, column_of = np.unique(at.real.round(1), return_index=True, return_inverse=True)
     room = np.array([reach[column_of == column].max() for column in range(len(columns))])
     # Fill a landscape frame: height is what opens the angles between arrows.
     tallest = max(np.ptp(at.imag), 0.5 * np.ptp(at.real))
     at = at.real + 1j * (at.imag - at.imag.min()) * tallest / max(np.ptp(at.imag), 1)
     slots = (columns[:, None] + 1j * np.arange(0, tallest + 1, _STEP)).ravel()
-    slot_room = np.repeat(room, len(slots) // len(columns))
+    slot_room, slot_block = (np.repeat(each, len(slots) // len(columns)) for each in (room, block[first]))
 
     tried = 48 if len(names) <= 40 else 14
     work = 6000 + tried * (1 + 2 * len(ends) / len(names)) * (len(ends) + len(names))
@@ -39,7 +45,8 @@ def untangled(
     for move, node in enumerate(np.resize(rng.permutation(len(names)), moves).tolist()):
         left = at.real[ends[ends[:, 1] == node, 0]].max(initial=-np.inf)
         right = at.real[ends[ends[:, 0] == node, 1]].min(initial=np.inf)
-        offered = slots[(slots.real > left + 1) & (slots.real < right - 1) & (slot_room >= reach[node] - 12)]
+        fitting = (slot_room >= reach[node] - 12) & (slot_block == block[node])
+        offered = slots[(slots.real > left + 1) & (slots.real < right - 1) & fitting]
         offered = rng.permutation(offered)[:tried]
         gaps = offered[:, None] - np.delete(at, node)
         options = np.append(at[node], offered[((abs(gaps.real) > 1) | (abs(gaps.imag) >= _APART)).all(axis=1)])

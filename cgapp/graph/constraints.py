@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,18 @@ from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph.arrows import Arrow, Arrows, as_arrows, check_names, checked_arrows, refuse_cycles, spelled
 from cgapp.graph.space import Space, engine_order, reachable
+
+
+class Status(StrEnum):
+    """What the rules and the model make of one arrow."""
+
+    ALLOWED = "allowed"
+    REQUIRED = "required"
+    FORBIDDEN = "forbidden"
+    BACKWARDS = "backwards in time"
+    UNEXAMINABLE = "cannot be examined"
+    CONTINUOUS_TO_DISCRETE = "continuous to discrete"
+    IMPLIED = "excluded by the other rules"
 
 
 @dataclass(frozen=True)
@@ -52,7 +65,7 @@ class Constraints:
             raise InputError(f"{', '.join(twice)}: in more than one tier. Put each variable in one tier, or in none.")
         if both := sorted(set(self.required) & set(self.forbidden)):
             raise InputError(f"{spelled(both)}: both required and forbidden. Drop one of the two rules.")
-        if backwards := [arrow for arrow in self.required if self._goes_back(arrow)]:
+        if backwards := [arrow for arrow in self.required if _goes_back(self.tier_of, arrow)]:
             raise InputError(
                 f"{spelled(backwards)}: required, but from a later tier to an earlier one. "
                 "Drop the required arrow, or change the tiers."
@@ -65,12 +78,29 @@ class Constraints:
                     f"limit is {self.max_parents}. Raise the limit to {count}, or require fewer arrows."
                 )
 
-    def _tier_of(self) -> dict[str, int]:
+    @property
+    def tier_of(self) -> dict[str, int]:
+        """The index of each listed variable's tier."""
         return {name: rank for rank, tier in enumerate(self.tiers) for name in tier}
 
-    def _goes_back(self, arrow: Arrow) -> bool:
-        tier = self._tier_of()
-        return arrow[0] in tier and arrow[1] in tier and tier[arrow[0]] > tier[arrow[1]]
+    def untiered(self, data: Dataset) -> tuple[str, ...]:
+        """The variables that are in no tier."""
+        listed = self.tier_of
+        return tuple(name for name in data.variables if name not in listed)
+
+    def with_tier(self, tier: int | None, names: Iterable[str]) -> "Constraints":
+        """The rules with `names` moved to the tier of that index, or to none.
+
+        An index before the first tier or past the last starts a new one there. A tier that is left empty goes.
+
+        >>> Constraints(tiers=[["age", "dose"], ["died"]]).with_tier(-1, ["age"]).tiers
+        (('age',), ('dose',), ('died',))
+        """
+        moved = list(names)
+        tiers = [[], *([name for name in group if name not in moved] for group in self.tiers), []]
+        if tier is not None:
+            tiers[min(max(tier + 1, 0), len(tiers) - 1)] += moved
+        return replace(self, tiers=[group for group in tiers if group])
 
     def check(self, data: Dataset) -> None:
         """Refuse rules that do not fit this table: unknown names, or a required arrow that the model cannot have."""
@@ -79,7 +109,7 @@ class Constraints:
 
     def _permitted(self, names: Sequence[str]) -> np.ndarray:
         """The arrows that are neither forbidden nor backwards in time, whatever the variables' types."""
-        tier_of = self._tier_of()
+        tier_of = self.tier_of
         tier = np.array([tier_of.get(name, np.nan) for name in names])
         backwards = tier[:, None] > tier
         return ~(backwards | _matrix(names, self.forbidden) | np.eye(len(names), dtype=bool))
@@ -100,6 +130,21 @@ class Constraints:
         space = self.space(data)
         return by_name(data, space, space.allowed)
 
+    def statuses(self, data: Dataset, arrows: Iterable[Arrow]) -> dict[Arrow, Status]:
+        """Whether each arrow is allowed, and if not, why."""
+        space, tier = self.space(data), self.tier_of
+        stated = dict.fromkeys(self.unexaminable(data), Status.UNEXAMINABLE)
+        stated |= dict.fromkeys(self.forbidden, Status.FORBIDDEN) | dict.fromkeys(self.required, Status.REQUIRED)
+
+        def implied(parent: str, child: str) -> Status:
+            if space.allowed[space.index[parent], space.index[child]]:
+                return Status.ALLOWED
+            if child in data.levels and parent not in data.levels:
+                return Status.CONTINUOUS_TO_DISCRETE
+            return Status.BACKWARDS if _goes_back(tier, (parent, child)) else Status.IMPLIED
+
+        return {arrow: stated.get(arrow) or implied(*arrow) for arrow in arrows}
+
     def unexaminable(self, data: Dataset) -> Arrows:
         """The (continuous, discrete) pairs that the rules leave only a direction that the model cannot have.
 
@@ -110,6 +155,10 @@ class Constraints:
         permitted = self._permitted(names)
         stuck = permitted[discrete:, :discrete] & ~permitted[:discrete, discrete:].T
         return tuple((names[discrete + measure], names[factor]) for measure, factor in np.argwhere(stuck))
+
+
+def _goes_back(tier: dict[str, int], arrow: Arrow) -> bool:
+    return arrow[0] in tier and arrow[1] in tier and tier[arrow[0]] > tier[arrow[1]]
 
 
 def _matrix(names: Sequence[str], arrows: Iterable[Arrow]) -> np.ndarray:

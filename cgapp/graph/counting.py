@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache, cached
 
+from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph.constraints import Constraints
@@ -28,6 +29,7 @@ def _robinson(nodes: int) -> int:
     return counts[nodes]
 
 
+@checked
 def count_dags(discrete: int, continuous: int) -> int:
     """The number of DAGs in which no discrete variable has a continuous parent.
 

@@ -1,16 +1,18 @@
-"""Networks on a page: an interactive view, an editor and a still picture. All share the variables' places."""
+"""Networks on a page: an interactive view, an editor and a still picture. All share the variables' places and bands."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from cgapp.errors import InputError
 from cgapp.formats import layered_positions, network_svg
+from cgapp.formats.bands import banded, vacant_place
 from cgapp.formats.differences import Differences
-from cgapp.formats.drawing import ADDED, CLEAR, INK, LINE, REMOVED, SHADED
-from cgapp.formats.layout import Variables, label, node_width
-from cgapp.graph import Arrow
+from cgapp.formats.drawing import sample_svg
+from cgapp.formats.layout import Variables
+from cgapp.graph import Arrow, Constraints
 from cgapp.ui import canvas, state, text
 
 if TYPE_CHECKING:
@@ -18,15 +20,14 @@ if TYPE_CHECKING:
 
 MANY = 16
 """With more variables than this, a variable's neighbours are too far apart to be read in place."""
+_FEW = 8  # so few variables need no arranging by the first result
 
-# How each kind of arrow is drawn. Each differs from the others in more than its colour.
-_STYLES: dict[str, dict[str, Any]] = {
-    "plain": {"colour": LINE, "width": 1.8},
-    "reversible": {"colour": LINE, "width": 1.8, "dashes": [7, 5], "legend": "could point either way"},
-    "added": {"colour": ADDED, "width": 3.2, "badge": "+", "legend": "added"},
-    "removed": {"colour": REMOVED, "width": 2, "dashes": [1, 5], "badge": "−", "legend": "removed"},
-    "required": {"colour": ADDED, "width": 3.2, "badge": "✓", "legend": "required"},
-    "forbidden": {"colour": REMOVED, "width": 2, "dashes": [5, 5], "badge": "✕", "legend": "forbidden"},
+_LEGENDS = {
+    "reversible": "could point either way",
+    "required": "required by you",
+    "forbidden": "forbidden",
+    "added": "added",
+    "removed": "removed",
 }
 
 
@@ -34,26 +35,18 @@ def view(
     arrows: Iterable[Arrow],
     *,
     key: str,
-    reversible: Iterable[Arrow] = (),
-    added: Iterable[Arrow] = (),
-    removed: Iterable[Arrow] = (),
-    labels: Mapping[Arrow, str] | None = None,
-    weights: Mapping[Arrow, float] | None = None,
     legends: Mapping[str, str] | None = None,
     height: int | None = None,
     focus: str | None = None,
     refocus: Callable[[str], None] | None = None,
+    **marks: Any,
 ) -> Arrow | None:
-    """Show a network of the open table, and return the arrow that is selected, if any.
+    """Show a network of the open table under the visitor's rules, and return the arrow that is selected, if any.
 
-    `labels` are written on arrows, `weights` from 0 to 1 set their thickness, and `legends` reword what "added",
-    "removed" and "reversible" mean. The view turns to the variable `focus` whenever that changes, and `refocus` learns
-    which variable the visitor turns to.
+    `marks` go to `network_svg`, and `legends` reword what "added", "removed" and "reversible" mean. The view turns to
+    the variable `focus` whenever that changes, and `refocus` learns which variable the visitor turns to.
     """
     own = tuple(arrows)
-    kinds = dict.fromkeys(own, "plain")
-    for kind, marked in (("reversible", reversible), ("added", added), ("removed", removed)):
-        kinds |= dict.fromkeys(marked, kind)
     selected = state.memory().get(selection_key(key))
     selected = selected if selected in own else None
 
@@ -65,7 +58,7 @@ def view(
         else:
             _arrange(edit, own)
 
-    drawing = _drawing(kinds, labels or {}, weights or {}, legends or {}, height)
+    drawing = _drawing(own, state.current().rules, legends or {}, height, **marks)
     canvas.mount(key, drawing | {"selected": selected, "focus": focus}, apply)
     return selected
 
@@ -76,24 +69,28 @@ def selection_key(key: str) -> str:
 
 
 def editor(
-    kinds: Mapping[Arrow, str],
-    *,
-    key: str,
-    add: Callable[[Arrow], None],
-    remove: Callable[[Arrow], None],
-    pen: str = "plain",
+    arrows: Iterable[Arrow], *, key: str, add: Callable[[Arrow], None], remove: Callable[[Arrow], None], pen: str = ""
 ) -> None:
-    """Let the visitor drag to `add` an arrow of the kind `pen`, and click to `remove` one. Either may refuse."""
+    """Let the visitor drag to `add` an arrow, and click to `remove` one. Either may refuse.
+
+    With a `pen`, "required" or "forbidden", it is the rules that are edited: the forbidden arrows are shown beside
+    `arrows`, and a variable can be dragged into another tier.
+    """
+    own, rules = tuple(arrows), state.current().rules
 
     def apply(edit: canvas.Edit) -> None:
-        if edit["kind"] not in ("add", "remove"):
-            _arrange(edit, kinds)
-            return
-        (add if edit["kind"] == "add" else remove)(tuple(edit["arrow"]))
-        if len(state.current().data.variables) <= 8:  # so few need no arranging by the first result
-            state.update(positions=state.positions())
+        if edit["kind"] in ("add", "remove"):
+            (add if edit["kind"] == "add" else remove)(tuple(edit["arrow"]))
+            if len(state.current().data.variables) <= _FEW:
+                state.update(positions=state.positions())
+        elif pen and edit["kind"] == "move" and edit["tier"] != state.current().rules.tier_of.get(edit["name"]):
+            _change_tier(edit)
+        else:
+            _arrange(edit, (*own, *rules.forbidden) if pen else own)
 
-    canvas.mount(key, _drawing(kinds, {}, {}, {}, None) | {"pen": pen}, apply)
+    shown = rules if pen else replace(rules, required=())
+    drawing = _drawing(own, shown, {}, None, forbidden=rules.forbidden if pen else ())
+    canvas.mount(key, drawing | {"pen": sample_svg(pen or "plain"), "tiering": bool(pen)}, apply)
 
 
 def picture(
@@ -104,15 +101,16 @@ def picture(
     alt: str | None = None,
     **marks: Any,
 ) -> None:
-    """A still drawing, of the open table unless `data` is given. `marks` go to `network_svg`."""
+    """A still drawing, of the open table and its rules unless `data` is given. `marks` go to `network_svg`."""
     if data is None:
         data, positions = state.current().data, positions or state.positions()
+        marks.setdefault("rules", state.current().rules)
     arrows = tuple(arrows)
-    alt = alt or f"Network with {text.listing(map(text.arrow, arrows), 12) or 'no arrows'}"
-    draw = partial(network_svg, data, arrows, positions, **marks)
-    is_slow = len(arrows) > 60
+    required = marks["rules"].required if "rules" in marks else ()
+    named = (text.arrow(arrow) + " (required)" * (arrow in required) for arrow in arrows)
     st.image(
-        state.recall("large_picture", (data.discrete, arrows, positions, marks), draw) if is_slow else draw(), alt=alt
+        network_svg(data, arrows, positions, **marks),
+        alt=alt or f"Network with {text.listing(named, 12) or 'no arrows'}",
     )
 
 
@@ -122,39 +120,44 @@ def differences(network: "Network", reference: "Network") -> Differences:
 
 
 def _arrange(edit: canvas.Edit, arrows: Iterable[Arrow]) -> None:
+    data, rules = state.current().data, state.current().rules
     if edit["kind"] == "tidy":
-        state.update(positions=layered_positions(state.current().data, arrows))
+        state.update(positions=layered_positions(data, arrows, rules.tiers))
     elif edit["kind"] == "move":
-        x, y = edit["place"]
-        state.update(positions=state.positions() | {edit["name"]: (float(x), float(y))})
+        if edit["tier"] not in (None, rules.tier_of.get(edit["name"])):
+            raise InputError(
+                f"{edit['name']} is not in tier {edit['tier'] + 1}. To put it there, drag it on the Constraints page."
+            )
+        state.update(positions=banded(_dropped(edit), rules.tiers))
+
+
+def _change_tier(edit: canvas.Edit) -> None:
+    analysis, name = state.current(), edit["name"]
+    rules = analysis.rules.with_tier(edit["tier"], [name])
+    if analysis.positions or len(analysis.data.variables) <= _FEW:
+        places = _dropped(edit)
+        state.update(rules=rules, positions=banded(places | {name: vacant_place(name, places)}, rules.tiers))
+    else:
+        state.update(rules=rules)
+
+
+def _dropped(edit: canvas.Edit) -> dict[str, tuple[float, float]]:
+    x, y = edit["place"]
+    return banded(state.positions(), state.current().rules.tiers) | {edit["name"]: (float(x), float(y))}
 
 
 def _drawing(
-    kinds: Mapping[Arrow, str],
-    labels: Mapping[Arrow, str],
-    weights: Mapping[Arrow, float],
-    legends: Mapping[str, str],
-    height: int | None,
+    arrows: tuple[Arrow, ...], rules: Constraints, legends: Mapping[str, str], height: int | None, **marks: Any
 ) -> dict[str, Any]:
-    data, places = state.current().data, state.positions()
-    discrete, count = set(data.discrete), len(data.variables)
+    data = state.current().data
+    count, svg = len(data.variables), network_svg(data, arrows, state.positions(), rules=rules, **marks)
+    kinds = {kind: words for kind, words in (_LEGENDS | dict(legends)).items() if f'data-kind="{kind}"' in svg}
+    entries = {"discrete": "discrete", "continuous": "continuous"} | kinds
     return {
-        "nodes": [
-            {
-                "name": name,
-                "label": label(name),
-                "width": node_width(name),
-                "discrete": name in discrete,
-                "place": places[name],
-            }
-            for name in data.variables
-        ],
-        "arrows": [
-            {"ends": arrow, "kind": kind, "label": labels.get(arrow, ""), "weight": weights.get(arrow)}
-            for arrow, kind in kinds.items()
-        ],
-        "styles": {kind: style | {"legend": legends.get(kind, style.get("legend"))} for kind, style in _STYLES.items()},
+        "svg": svg,
+        "names": data.variables,
+        "tiers": rules.tiers,
+        "legend": [(sample_svg(kind), words) for kind, words in entries.items()],
         "many": MANY,
-        "colours": {"ink": INK, "shaded": SHADED, "clear": CLEAR, "line": LINE},
         "height": height or (350 if count <= 6 else 430 if count <= MANY else 480 if count <= 30 else 550),
     }

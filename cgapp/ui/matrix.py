@@ -8,6 +8,7 @@ import streamlit as st
 from cgapp.ui import widgets
 
 _BLOCK = 40
+_LEGEND = {"orient": "bottom", "direction": "horizontal"}  # beside the cells, it would leave a narrow screen
 
 
 def window(names: Sequence[str], *, key: str) -> tuple[list[str], list[str]]:
@@ -79,7 +80,7 @@ def chart(
                 "layer": [
                     {
                         "mark": {"type": "rect", "cornerRadius": 3, "width": step - 2, "height": step - 2},
-                        "encoding": {"color": colour},
+                        "encoding": {"color": colour | {"legend": colour["legend"] | _LEGEND}},
                     },
                     {
                         "mark": {"type": "text", "fontSize": 13 if step > 30 else 10},

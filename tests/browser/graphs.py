@@ -3,40 +3,53 @@
 
 def _canvas(page, key):
     canvas = page.locator(f".st-key-{key} .canvas")
-    canvas.locator("canvas").wait_for()
+    canvas.locator("svg").wait_for()
     return canvas
 
 
-def _on_screen(page, key, script, argument):
+def _on_screen(page, key, point, argument):
     canvas = _canvas(page, key)
     canvas.scroll_into_view_if_needed()
-    point, box = canvas.evaluate(script, argument), canvas.bounding_box()
-    return box["x"] + point["x"], box["y"] + point["y"]
+    script = f"""({{graph: {{sheet}}}}, argument) => {{
+        const {{x, y}} = {point}, found = new DOMPoint(x, y).matrixTransform(sheet.svg.getScreenCTM());
+        return [found.x, found.y];
+    }}"""
+    return tuple(canvas.evaluate(script, argument))
 
 
 def node_point(page, key, name):
     """Where a variable is on the screen."""
-    return _on_screen(page, key, "(e, name) => e.network.canvasToDOM(e.network.getPosition(name))", name)
+    return _on_screen(page, key, "sheet.nodes.get(argument)", name)
 
 
 def arrow_point(page, key, parent, child):
     """A point of an arrow on the screen, away from its middle, where others may cross it."""
-    script = "(e, ends) => e.network.canvasToDOM(e.network.body.edges[JSON.stringify(ends)].edgeType.getPoint(0.4))"
-    return _on_screen(page, key, script, [parent, child])
+    line = "sheet.arrows.get(JSON.stringify(argument)).element.firstChild"
+    return _on_screen(page, key, f"{line}.getPointAtLength(0.35 * {line}.getTotalLength())", [parent, child])
+
+
+def band_box(page, key, label):
+    """The band with this label, on the screen."""
+    return _canvas(page, key).locator(".band", has_text=label).locator("rect").bounding_box()
+
+
+def arrow_kinds(page, key):
+    """The arrows that are shown, each with the way it is drawn."""
+    script = "e => [...e.graph.sheet.arrows.values()].map(({ends, element}) => [ends, element.dataset.kind])"
+    return {tuple(ends): kind for ends, kind in _canvas(page, key).evaluate(script)}
 
 
 def drawn_arrows(page, key):
     """The arrows that are shown."""
-    return set(map(tuple, _canvas(page, key).evaluate("e => e.network.body.data.edges.map(a => [a.from, a.to])")))
+    return set(arrow_kinds(page, key))
 
 
 def drawn_nodes(page, key):
     """The variables that are shown, each with its place in the drawing."""
-    return {
-        name: (at["x"], at["y"]) for name, at in _canvas(page, key).evaluate("e => e.network.getPositions()").items()
-    }
+    nodes = _canvas(page, key).evaluate("e => [...e.graph.sheet.nodes.values()].map(({name, x, y}) => [name, x, y])")
+    return {name: (x, y) for name, x, y in nodes}
 
 
 def all_drawn_nodes(page):
     """The variables of each drawing on the page."""
-    return [each.evaluate("e => e.network.body.data.nodes.getIds()") for each in page.locator(".canvas").all()]
+    return [each.locator(".node title").all_text_contents() for each in page.locator(".canvas").all()]

@@ -3,21 +3,21 @@
 import pandas as pd
 import streamlit as st
 
-from cgapp.data import Dataset
 from cgapp.formats.palette import TEXT
 from cgapp.graph import Arrows, Constraints, count_allowed, count_dags
+from cgapp.graph.constraints import Status
 from cgapp.ui import charts, jobs, matrix, state, text
 from cgapp.ui.data.binning import offer_binning
 
 # What can become of an arrow: the mark in its cell, and the cell's colour.
 _FATES = {
-    "allowed": ("", "rgba(59, 125, 216, 0.25)"),
-    "required": ("✓", "rgba(31, 158, 122, 0.6)"),
-    "forbidden": ("✕", "rgba(220, 90, 69, 0.5)"),
-    "backwards in time": ("<", "rgba(224, 138, 30, 0.42)"),
-    "cannot be examined": ("?", "rgba(142, 111, 209, 0.55)"),
-    "continuous to discrete": ("/", "rgba(128, 140, 160, 0.13)"),
-    "excluded by the other rules": ("–", "rgba(128, 140, 160, 0.4)"),
+    Status.ALLOWED: ("", "rgba(59, 125, 216, 0.25)"),
+    Status.REQUIRED: ("R", "rgba(142, 111, 209, 0.6)"),
+    Status.FORBIDDEN: ("✕", "rgba(220, 90, 69, 0.5)"),
+    Status.BACKWARDS: ("<", "rgba(224, 138, 30, 0.42)"),
+    Status.UNEXAMINABLE: ("?", "rgba(31, 158, 122, 0.55)"),
+    Status.CONTINUOUS_TO_DISCRETE: ("/", "rgba(128, 140, 160, 0.13)"),
+    Status.IMPLIED: ("–", "rgba(128, 140, 160, 0.4)"),
 }
 
 
@@ -59,7 +59,8 @@ def allowed_matrix() -> None:
     data, rules = state.current().data, state.current().rules
     st.caption("Each cell is the arrow from its row’s variable to its column’s. Those without a mark are allowed.")
     rows, columns = matrix.window(data.variables, key="allowed")
-    table = fates(data, rules, rows, columns)
+    statuses = rules.statuses(data, ((parent, child) for parent in rows for child in columns if parent != child))
+    table = [(*arrow, status) for arrow, status in statuses.items()]
     cells = [
         {
             "row": parent,
@@ -71,7 +72,7 @@ def allowed_matrix() -> None:
         }
         for parent, child, fate in table
     ]
-    used = [fate for fate in _FATES if fate in {found for _, _, found in table}]
+    used = [fate for fate in _FATES if fate in statuses.values()]
     colour = {
         "field": "fate",
         "type": "nominal",
@@ -79,7 +80,7 @@ def allowed_matrix() -> None:
             "domain": [f"{_FATES[fate][0]}  {fate}" for fate in used],
             "range": [_FATES[fate][1] for fate in used],
         },
-        "legend": {"title": None, "labelLimit": 260, "symbolType": "square", "orient": "right"},
+        "legend": {"title": None, "labelLimit": 0, "symbolType": "square", "columns": 2},
     }
     charts.show(
         matrix.chart(cells, rows, columns, titles=("From", "To"), colour=colour),
@@ -88,25 +89,3 @@ def allowed_matrix() -> None:
         width="content",
         alt="Which arrows the constraints allow",
     )
-
-
-def fates(data: Dataset, rules: Constraints, rows: list[str], columns: list[str]) -> list[tuple[str, str, str]]:
-    """For each arrow from one of `rows` to one of `columns`, whether it is allowed, and if not, why."""
-    allowed = rules.allowed(data).loc[rows, columns].to_numpy()
-    tier = {name: rank for rank, group in enumerate(rules.tiers) for name in group}
-    stated = dict.fromkeys(rules.unexaminable(data), "cannot be examined")
-    stated |= dict.fromkeys(rules.forbidden, "forbidden") | dict.fromkeys(rules.required, "required")
-    discrete = set(data.discrete)
-
-    def excluded(parent: str, child: str) -> str:
-        if child in discrete and parent not in discrete:
-            return "continuous to discrete"
-        backwards = parent in tier and child in tier and tier[parent] > tier[child]
-        return "backwards in time" if backwards else "excluded by the other rules"
-
-    return [
-        (parent, child, stated.get((parent, child)) or ("allowed" if allowed[i, j] else excluded(parent, child)))
-        for i, parent in enumerate(rows)
-        for j, child in enumerate(columns)
-        if parent != child
-    ]

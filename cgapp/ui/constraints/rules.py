@@ -1,4 +1,4 @@
-"""Editing forbidden and required arrows, time tiers and the parent limit."""
+"""Editing forbidden and required arrows, and the parent limit."""
 
 from dataclasses import replace
 from functools import partial
@@ -29,7 +29,7 @@ def editor() -> None:
         drawn = rules.forbidden or rules.required
         editing.undo_and_clear("rules", partial(_change, forbidden=(), required=()) if drawn else None)
     graph.editor(
-        dict.fromkeys(rules.forbidden, "forbidden") | dict.fromkeys(rules.required, "required"),
+        rules.required,
         key="rules_graph",
         add=lambda arrow: _add(arrow, st.session_state.get("rules_pen", pen)),
         remove=_remove,
@@ -49,42 +49,22 @@ def arrow_lists() -> None:
     editing.arrow_list("Required arrows", rules.required, key="required", keep=lambda kept: _change(required=kept))
 
 
-def tiers() -> None:
-    """A box for each time tier, and an empty one for the next."""
-    analysis = state.current()
-    groups = [*map(list, analysis.rules.tiers), []]
-    placed = {name for group in groups for name in group}
-
-    def change(index: int, names: list[str]) -> None:
-        _change(tiers=[group for group in (*groups[:index], names, *groups[index + 1 :]) if group])
-
-    st.caption("**Time tiers.** No arrow may lead from a later tier to an earlier one. Unlisted variables are free.")
-    for index, group in enumerate(groups):
-        if options := [name for name in analysis.data.variables if name in group or name not in placed]:
-            widgets.bound(
-                st.multiselect,
-                f"Tier {index + 1}" + " (earliest)" * (index == 0),
-                key=f"tier_{index}",
-                value=group,
-                change=partial(change, index),
-                at="tiers",
-                options=options,
-                placeholder="Add variables",
-            )
+def parent_limit() -> None:
+    """The most parents of any variable."""
     widgets.bound(
         st.number_input,
         "Parent limit",
         key="max_parents",
         optional=True,
-        value=analysis.rules.max_parents,
+        value=state.current().rules.max_parents,
         change=lambda limit: _change(max_parents=limit),
-        at="tiers",
+        at="max_parents",
         min_value=0,
         step=1,
         placeholder="No limit",
         help="The most arrows that may point to any one variable. A limit lets the exact search reach wider tables.",
+        width=150,
     )
-    shell.messages("tiers")
 
 
 def _change(**changes: Any) -> None:

@@ -1,16 +1,25 @@
 """How sure each link is, by posterior probability and by the bootstrap: a consensus network and a heat map."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from cgapp.formats.palette import TEXT
+from cgapp.graph import Arrow, Constraints
+from cgapp.progress import portion
 from cgapp.ui import charts, graph, jobs, matrix, state, text, widgets
+from cgapp.ui.networks import required
 from cgapp.ui.scheduler import Job
 
 if TYPE_CHECKING:
     from cgapp.search import ArrowTable
+
+Unruled = dict[Arrow, float]
+"""For each required arrow, what its link would have if no arrow were required."""
 
 _CLEAR_DIRECTION = 0.75
 
@@ -23,19 +32,19 @@ def probabilities() -> None:
     def work(job: Job) -> Any:
         from cgapp.search import arrow_probabilities
 
-        return arrow_probabilities(data, prior, rules, seed=settings.seed, effort=settings.effort, progress=job)
+        return _both(partial(arrow_probabilities, data, prior, seed=settings.seed, effort=settings.effort), rules, job)
 
     outcome = jobs.result("probabilities", (prior, rules, settings.seed, settings.effort), work, button="Work them out")
     if outcome is None:
         return
-    found = outcome.value
+    found, unruled = outcome.value
     lead = "A **link** is an arrow in either direction. Its probability weighs all allowed networks, listed or not."
     if found.exact or found.converged:
         st.markdown(f"{lead} {text.plain(found.verdict)}")
     else:
         st.markdown(lead)
         st.warning(text.plain(found.verdict), icon=":material/warning:")
-    _show(found, "probabilities", "probability")
+    _show(found, unruled, "probabilities", "probability")
 
 
 def stability() -> None:
@@ -53,27 +62,37 @@ def stability() -> None:
     def work(job: Job) -> Any:
         from cgapp.analysis import bootstrap
 
-        return bootstrap(data, prior, rules, resamples=resamples, seed=seed, progress=job)
+        return _both(partial(bootstrap, data, prior, resamples=resamples, seed=seed), rules, job)
 
     if outcome := jobs.result(
         "bootstrap", (prior, rules, seed, resamples), work, button="Run the bootstrap", auto=False
     ):
-        st.markdown(text.plain(outcome.value.verdict))
-        _show(outcome.value, "bootstrap", "share of resamples")
+        found, unruled = outcome.value
+        st.markdown(text.plain(found.verdict))
+        _show(found, unruled, "bootstrap", "share of resamples")
 
 
-def _show(found: "ArrowTable", key: str, measure: str) -> None:
+def _both(weigh: Callable[..., "ArrowTable"], rules: Constraints, job: Job) -> tuple["ArrowTable", Unruled]:
+    """What `weigh` gives under the rules, and what it gives the required links when none is required."""
+    if not rules.required:
+        return weigh(rules, progress=job), {}
+    found = weigh(rules, progress=portion(job, 0, 0.5))
+    links = weigh(replace(rules, required=()), progress=portion(job, 0.5, 1)).links
+    return found, {arrow: float(links.at[arrow]) for arrow in rules.required}
+
+
+def _show(found: "ArrowTable", unruled: Unruled, key: str, measure: str) -> None:
     wide = len(found.table) > 10
     left, right = (st.container(), st.container()) if wide else st.columns(2, gap="large")
     with left:
         st.subheader("Consensus network", anchor=False)
-        _consensus(found, key, measure)
+        _consensus(found, unruled, key, measure)
     with right:
         st.subheader("Every pair", anchor=False)
-        _heat_map(found, key, measure)
+        _heat_map(found, unruled, key, measure)
 
 
-def _consensus(found: "ArrowTable", key: str, measure: str) -> None:
+def _consensus(found: "ArrowTable", unruled: Unruled, key: str, measure: str) -> None:
     threshold = widgets.kept(
         st.slider,
         f"Lowest {measure} shown",
@@ -89,15 +108,16 @@ def _consensus(found: "ArrowTable", key: str, measure: str) -> None:
         (parent, child): (link, way)
         for parent, child, link, way in consensus[["parent", "child", "link", "direction"]].to_numpy()
     }
+    labels = {arrow: f"{link:.2f}" for arrow, (link, _) in rows.items() if len(rows) <= 12 or link < 0.995}
     selected = graph.view(
         rows,
         key=f"{key}_graph",
         reversible=[arrow for arrow, (_, way) in rows.items() if way < _CLEAR_DIRECTION],
-        labels={arrow: f"{link:.2f}" for arrow, (link, _) in rows.items() if len(rows) <= 12 or link < 0.995},
-        weights={arrow: link for arrow, (link, _) in rows.items()},
-        legends={"reversible": "direction unclear"},
+        labels=labels | {arrow: f"({link:.2f})" for arrow, link in unruled.items()},
+        strengths={arrow: link for arrow, (link, _) in rows.items()},
+        legends={"reversible": "direction unclear", "required": "required (without the rule)"},
     )
-    if selected:
+    if selected and selected not in unruled:
         link, way = rows[selected]
         st.markdown(
             f"**{text.plain(text.arrow(selected))}**: the link’s {measure} is {link:.2f}; "
@@ -110,15 +130,25 @@ def _consensus(found: "ArrowTable", key: str, measure: str) -> None:
             + " A link without a number is at 1.00."
             * (len(rows) > 12)
         )
+    required.listed(
+        {
+            arrow: f"Required by your rules. Without the rule, the link’s {measure} would be {link:.2f}."
+            for arrow, link in unruled.items()
+        }
+    )
+    if unruled:
+        without = [unruled.get(arrow, math.nan) for arrow in rows]
+        consensus = consensus.assign(required=[arrow in unruled for arrow in rows], link_without_rule=without)
     with st.expander("As a table"):
         formats = {
             "link": st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f"),
             "direction": st.column_config.NumberColumn("direction, given the link", format="%.3f"),
+            "link_without_rule": st.column_config.NumberColumn("link, without the rule", format="%.3f"),
         }
         charts.table(consensus, name=f"{key}-consensus", hide_index=True, column_config=formats)
 
 
-def _heat_map(found: "ArrowTable", key: str, measure: str) -> None:
+def _heat_map(found: "ArrowTable", unruled: Unruled, key: str, measure: str) -> None:
     options = ("Links, either way", "Arrows, row to column")
     kind = widgets.kept(
         st.segmented_control,
@@ -133,18 +163,22 @@ def _heat_map(found: "ArrowTable", key: str, measure: str) -> None:
     table = found.table.where(found.links.notna()) if directed else found.links
     rows, columns = matrix.window(list(table.index), key=key)
     values = table.loc[rows, columns].to_numpy()
+    ruled = unruled | ({} if directed else {(child, parent): link for (parent, child), link in unruled.items()})
     cells = [
-        _cell(row, column, float(values[i, j]), "→" if directed else "–", short=len(rows) > 14)
+        _cell(row, column, float(values[i, j]), ruled, "→" if directed else "–", short=len(rows) > 14)
         for i, row in enumerate(rows)
         for j, column in enumerate(columns)
         if row != column
     ]
     colour = {
-        "condition": {"test": "datum.value < 0.005", "value": "rgba(128, 140, 160, 0.13)"},
+        "condition": [
+            {"test": "datum.mark == 'R'", "value": "rgba(142, 111, 209, 0.6)"},
+            {"test": "datum.value < 0.005", "value": "rgba(128, 140, 160, 0.13)"},
+        ],
         "field": "value",
         "type": "quantitative",
         "scale": {"domain": [0, 1], "range": ["rgba(59, 125, 216, 0.16)", "rgb(30, 95, 200)"], "interpolate": "rgb"},
-        "legend": {"title": measure.capitalize(), "gradientLength": 120, "orient": "right"},
+        "legend": {"title": measure.capitalize(), "gradientLength": 120},
     }
     charts.show(
         matrix.chart(cells, rows, columns, titles=("From", "To") if directed else (None, None), colour=colour),
@@ -153,15 +187,20 @@ def _heat_map(found: "ArrowTable", key: str, measure: str) -> None:
         width="content",
         alt=f"Heat map of each pair's {measure}",
     )
-    hidden = " A pair marked ? cannot be examined, which says nothing about whether it is related." * bool(
-        found.unexaminable
-    )
-    st.caption(f"{'Numbers are percentages. ' * (len(rows) > 14)}An empty cell is below 0.005, or ruled out.{hidden}")
+    notes = ["Numbers are percentages."] * (len(rows) > 14) + ["An empty cell is below 0.005, or ruled out."]
+    if unruled:
+        notes.append("A pair marked R is required by your rules.")
+    if found.unexaminable:
+        notes.append("A pair marked ? cannot be examined, which says nothing about whether it is related.")
+    st.caption(" ".join(notes))
 
 
-def _cell(row: str, column: str, value: float, joiner: str, *, short: bool) -> dict[str, Any]:
+def _cell(row: str, column: str, value: float, ruled: Unruled, joiner: str, *, short: bool) -> dict[str, Any]:
     cell = {"row": row, "column": column, "value": 0.0, "mark": "", "ink": "#ffffff" if value > 0.65 else TEXT}
     if math.isnan(value):
         return cell | {"mark": "?", "meaning": f"{row} {joiner} {column}: cannot be examined"}
+    if (row, column) in ruled:
+        meaning = f"{row} {joiner} {column}: required; without the rule the link has {ruled[row, column]:.3f}"
+        return cell | {"mark": "R", "ink": TEXT, "meaning": meaning}
     mark = "" if value < 0.005 else f"{100 * value:.0f}" if short else f"{value:.2f}"
     return cell | {"value": value, "mark": mark, "meaning": f"{row} {joiner} {column}: {value:.3f}"}

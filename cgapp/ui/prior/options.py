@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from cgapp.analysis import overruled_beliefs
 from cgapp.graph import Arrow, checked_arrows
 from cgapp.ui import editing, shell, state, text, widgets
 
@@ -74,11 +75,19 @@ def dag_panel() -> None:
         )
         arrow = "A variable’s first parent" if prior.growth else "An arrow"
         st.caption(
-            f"{arrow} has prior odds {odds:.3g}, a belief of {odds / (1 + odds):.2g}.{further * bool(prior.growth)}"
+            f"{arrow} has prior odds {text.number(odds, 3)}, a belief of {text.number(odds / (1 + odds), 2)}."
+            + further * bool(prior.growth)
         )
     with right:
         _beliefs()
     shell.messages("prior_options")
+
+
+def belief_notes() -> None:
+    """Say which beliefs the rules leave without effect."""
+    analysis = state.current()
+    if analysis.prior.beliefs and (notes := overruled_beliefs(analysis.data, analysis.prior, analysis.rules)):
+        st.warning("  \n".join(map(text.plain, notes.values())), icon=":material/block:")
 
 
 def _beliefs() -> None:
@@ -93,12 +102,13 @@ def _beliefs() -> None:
         chosen = editing.arrow_picker("belief_arrow")
         widgets.kept(st.number_input, "Belief", key="belief", default=0.9, format="%g", step=0.05, width=90)
         st.button("Set belief", on_click=shell.action(lambda: believe(chosen()), at="prior_options"))
+    belief_notes()
     editing.arrow_list(
         "Beliefs",
         list(beliefs),
         key=f"beliefs_{hash(tuple(beliefs.values()))}",
         keep=lambda arrows: widgets.change_prior(beliefs={arrow: beliefs[arrow] for arrow in arrows}),
-        describe=lambda arrow: f"{text.arrow(arrow)}: {beliefs.get(arrow, 0):g}",
+        describe=lambda arrow: f"{text.arrow(arrow)}: {text.number(beliefs.get(arrow, 0))}",
     )
 
 
