@@ -1,5 +1,6 @@
 """A fitted network: its posterior parameters, what follows from them, and checks against the data."""
 
+from cgapp.model.adjusted import adjusted_data
 from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
 from cgapp.model.checks import calibration, mismatches, real_and_simulated, residuals
 from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
@@ -22,6 +23,7 @@ __all__ = [
     "NormalInverseGamma",
     "Predictor",
     "WhatIf",
+    "adjusted_data",
     "average",
     "calibration",
     "describe_arrow",

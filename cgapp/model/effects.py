@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from cgapp.errors import InputError
+from cgapp import words
+from cgapp.checks import checked
+from cgapp.model.adjusted import family_with, is_curved
 from cgapp.model.conjugate import tails
 from cgapp.model.contrasts import Contrast, Strata, differ, pooled
 from cgapp.model.families import ContinuousFamily, DiscreteFamily
@@ -22,39 +24,44 @@ class ArrowEffect:
     """An arrow's size with the child's other parents held fixed, averaged over their configurations by rows.
 
     Attributes:
-        text: The same in plain sentences. It holds names and levels as they are, unescaped.
+        sentence: The same in one plain sentence. It holds names and levels as they are, unescaped.
+        notes: Further sentences that qualify it. `text` joins all.
         size, lower, upper: The estimate and its credible interval, in the child's own units. From a continuous parent
             it is the change per unit (near the middle of the data, if a column is transformed). From a discrete one it
             is the difference between the two levels that clearly differ most, in probability if the child is discrete.
             NaN where no rows can be compared.
         sign: 1 or −1 where the interval excludes zero, else 0. With two levels, the second is compared with the first.
         only_spread: The parent changes how much the child varies, but neither its average nor its slopes.
+        curved: The data clearly bend away from the model's line, so that one slope describes them poorly.
     """
 
-    text: str
+    sentence: str
+    notes: tuple[str, ...]
     size: float
     lower: float
     upper: float
     only_spread: bool = False
+    curved: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join((self.sentence, *self.notes))
 
     @property
     def sign(self) -> int:
         return 0 if self.only_spread else int(self.lower > 0) - int(self.upper < 0)
 
 
+@checked
 def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) -> ArrowEffect:
     """The sign, size and credible interval of one arrow of a fitted network."""
-    if (parent, child) not in model.arrows:
-        raise InputError(f"The network has no arrow {parent} → {child}. Choose one of its arrows.")
-    family = model.families[child]
+    family = family_with(model, parent, child)
     if isinstance(family, ContinuousFamily) and parent in family.regressors:
         return _slope(family, parent, level)
     strata = Strata(family, parent)
     if not strata.comparable:
-        words = (
-            f"The data cannot size this arrow: no rows differ in {parent} and agree on the other parents of {child}."
-        )
-        return ArrowEffect(words, np.nan, np.nan, np.nan)
+        reason = f"no rows differ in {parent} and agree on the other parents of {child}"
+        return ArrowEffect(f"The data cannot size this arrow: {reason}.", (), np.nan, np.nan, np.nan)
     if isinstance(family, DiscreteFamily):
         return _chance(family, parent, strata, level)
     return _shift(family, parent, strata, level)
@@ -63,29 +70,30 @@ def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) ->
 def rounded(number: float, beside: float | None = None) -> str:
     """A number for a sentence: three digits, or as many as it takes to show a difference the size of `beside`."""
     size = min(abs(number), abs(beside) * 10) if beside else abs(number)
-    if size == 0 or not np.isfinite(size):
-        return f"{number:g}"
-    if not 1e-4 <= abs(number) < 1e12:
-        return f"{number:.3g}".replace("-", "−")
+    if size == 0 or not 1e-4 <= abs(number) < 1e12:
+        return words.number(number, 3)
     decimals = min(2 - int(np.floor(np.log10(size))), 12)
+    if decimals <= -4:
+        return words.number(round(number, decimals), 12)
     grouping = "," if abs(number) >= 1e4 else ""  # a year has no comma
     return f"{round(number, decimals):{grouping}.{max(decimals, 0)}f}".replace("-", "−")
 
 
-def _sized(ends: np.ndarray, level: float, unit: str, words: tuple[str, str]) -> str:
+def _sized(ends: np.ndarray, level: float, unit: str, sides: tuple[str, str]) -> str:
     """Such as "2.1 lower (90% interval 1.3 to 2.9)". The interval runs in the direction of the word."""
     size, lower, upper = ends if ends[0] >= 0 else -ends[[0, 2, 1]]
     interval = f"{level * 100:g}% interval {rounded(lower)} to {rounded(upper)}"
-    return f"{rounded(size)}{unit} {words[int(ends[0] < 0)]} ({interval})"
+    return f"{rounded(size)}{unit} {sides[int(ends[0] < 0)]} ({interval})"
 
 
-def _sentence(family: DiscreteFamily | ContinuousFamily, parent: str, claim: str, ends: np.ndarray) -> str:
+def _sentence(family: DiscreteFamily | ContinuousFamily, parent: str, claim: str) -> str:
     others = [name for name in family.parents + family.regressors if name != parent]
     names = " and ".join(others) if len(others) <= 2 else f"its {len(others)} other parents"
-    held = f", with {names} held fixed" if others else ""
-    return f"{claim}{held}." + (
-        " The interval includes zero, so the sign is uncertain." * bool(ends[1] <= 0 <= ends[2])
-    )
+    return f"{claim}, with {names} held fixed." if others else f"{claim}."
+
+
+def _doubt(ends: np.ndarray) -> list[str]:
+    return ["The interval includes zero, so the sign is uncertain."] * bool(ends[1] <= 0 <= ends[2])
 
 
 def _slope(family: ContinuousFamily, parent: str, level: float) -> ArrowEffect:
@@ -98,16 +106,21 @@ def _slope(family: ContinuousFamily, parent: str, level: float) -> ArrowEffect:
     factor = float(np.exp(parent_gain - child_gain))
     ends = factor * np.array([size, size - half, size + half])
     step = 10.0 ** np.floor(np.log10(max(np.sqrt(family.spread[column]) / np.exp(parent_gain), 1e-300)))
-    claim = f"For each {step:,.12g} more of {parent}, {family.child} is "
-    text = _sentence(family, parent, claim + _sized(step * ends, level, "", ("higher", "lower")), ends)
+    sized, curved = _sized(step * ends, level, "", ("higher", "lower")), is_curved(family, parent)
+    opening = "The relation is clearly curved: only on average, for" if curved else "For"
+    claim, notes = f"{opening} each {words.number(step)} more of {parent}, {family.child} is {sized}", _doubt(ends)
+    if curved:
+        notes.append(f"The model’s line misses the bend, and so do its predictions. Binning {parent} lets it follow.")
     if not (transforms[parent].is_identity and transforms[family.child].is_identity):
-        text += f" The relation is curved: this holds where {parent} is near {rounded(float(middle[parent]))}."
-    sure = (family.rows > 0) & (np.abs(slopes) > reach)
+        near = rounded(float(middle[parent]))
+        notes.append(f"A column is transformed, so the slope varies: this is it where {parent} is near {near}.")
+    sure, groups = (family.rows > 0) & (np.abs(slopes) > reach), ", ".join(family.parents)
     if len(set(np.sign(slopes[sure]))) > 1:
-        text += f" This is an average: the sign itself depends on {', '.join(family.parents)}."
+        notes.append(f"This is an average: the sign itself depends on {groups}.")
     elif (family.rows > 0).sum() > 1:
-        text += f" This is an average over the groups of {', '.join(family.parents)}, each with a slope of its own."
-    return ArrowEffect(text, *ends.tolist())
+        notes.append(f"This is an average over the groups of {groups}, each with a slope of its own.")
+    size, lower, upper = ends.tolist()
+    return ArrowEffect(_sentence(family, parent, claim), tuple(notes), size, lower, upper, curved=curved)
 
 
 def _chance(family: DiscreteFamily, parent: str, strata: Strata, level: float) -> ArrowEffect:
@@ -125,8 +138,8 @@ def _chance(family: DiscreteFamily, parent: str, strata: Strata, level: float) -
     name = family.data.levels[family.child][outcome]
     sized = _sized(100 * ends, level, " percentage points", ("higher", "lower"))
     claim = f"The chance that {family.child} is “{name}” is {sized} {_between(family, parent, contrast)}"
-    text = _sentence(family, parent, claim, ends) + _notes(strata, contrast, chances.shape[1] > 2)
-    return ArrowEffect(text, *ends.tolist())
+    notes = _doubt(ends) + _notes(strata, contrast, chances.shape[1] > 2)
+    return ArrowEffect(_sentence(family, parent, claim), tuple(notes), *ends.tolist())
 
 
 def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) -> ArrowEffect:
@@ -137,7 +150,7 @@ def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) 
     ends = transform.inverse(contrast.middle + shifts / 2) - transform.inverse(contrast.middle - shifts / 2)
     sized = _sized(ends, level, "", ("higher", "lower"))
     usual = "on average" if transform.is_identity else "typically"
-    text = _sentence(family, parent, f"{child} is {usual} {sized} {_between(family, parent, contrast)}", ends)
+    sentence = _sentence(family, parent, f"{child} is {usual} {sized} {_between(family, parent, contrast)}")
 
     # Tests use the normal with the same 99% interval as each t, so that thin configurations count for little.
     def as_sd(scale: np.ndarray) -> np.ndarray:
@@ -151,16 +164,19 @@ def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) 
     log_sds, log_reach = np.log(after.variances) / 2, np.sqrt(special.polygamma(1, _free(family) / 2)) / 2
     spread = strata.clearest(log_sds, log_reach) if differ(strata, log_sds, log_reach) else None
     only_spread = bool(spread) and not slopes and not differ(strata, heights, as_sd(scales))
-    text += _notes(strata, contrast)
+    notes = _doubt(ends) + _notes(strata, contrast)
     if slopes:
-        text += f" {parent} also changes how {child} depends on {', '.join(slopes)}."
+        notes.append(f"{parent} also changes how {child} depends on {', '.join(slopes)}.")
     if spread:
         ratio = f"{child} varies {rounded(np.exp(spread.size))} times as widely {_between(family, parent, spread)}"
         ratio += "" if transform.is_identity else ", on its transformed scale"
         gap = f"The averages hardly differ ({level * 100:g}% interval {rounded(ends[1])} to {rounded(ends[2])})."
-        text = f"Only the spread differs: {ratio}. {gap}" if only_spread else f"{text} The spread differs too: {ratio}."
+        if only_spread:
+            sentence, notes = f"Only the spread differs: {ratio}.", [gap]
+        else:
+            notes.append(f"The spread differs too: {ratio}.")
     size, lower, upper = ends.tolist()
-    return ArrowEffect(text, size, lower, upper, only_spread)
+    return ArrowEffect(sentence, tuple(notes), size, lower, upper, only_spread)
 
 
 def _free(family: ContinuousFamily) -> np.ndarray:
@@ -173,6 +189,6 @@ def _between(family: DiscreteFamily | ContinuousFamily, parent: str, contrast: C
     return f"where {parent} is “{levels[contrast.second]}” than where it is “{levels[contrast.first]}”"
 
 
-def _notes(strata: Strata, contrast: Contrast, many_outcomes: bool = False) -> str:
-    chosen = " Other levels differ less, or less clearly." * (strata.levels > 2 or many_outcomes)
-    return chosen + " This is an average: the sign itself depends on the other parents." * contrast.mixed
+def _notes(strata: Strata, contrast: Contrast, many_outcomes: bool = False) -> list[str]:
+    chosen = ["Other levels differ less, or less clearly."] * (strata.levels > 2 or many_outcomes)
+    return chosen + ["This is an average: the sign itself depends on the other parents."] * contrast.mixed

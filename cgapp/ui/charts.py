@@ -7,8 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from cgapp import formats
+from cgapp.formats.chart_text import legible
 from cgapp.formats.palette import BLUE, CATEGORIES, GREEN, GREY, ORANGE, RED
-from cgapp.ui import downloads
+from cgapp.ui import downloads, text
 
 __all__ = ["BLUE", "CATEGORIES", "GREEN", "GREY", "ORANGE", "RED", "csv_button", "draw", "show", "table"]
 
@@ -26,16 +27,26 @@ def draw(chart: Any, **options: Any) -> Any:
         if chart.get("config") == {"view": {"continuousWidth": 300, "continuousHeight": 300}}:
             del chart["config"]  # Altair's default size, where the page's should hold
     options.setdefault("width", "stretch")
-    return st.vega_lite_chart(spec=chart, **options)
+    return st.vega_lite_chart(spec=legible(chart), **options)
 
 
 def show(
-    chart: Any, *, name: str, frame: pd.DataFrame | Callable[[], pd.DataFrame] | None = None, **options: Any
+    chart: Any,
+    *,
+    name: str,
+    frame: pd.DataFrame | Callable[[], pd.DataFrame] | None = None,
+    caption: str = "",
+    **options: Any,
 ) -> Any:
-    """`draw`, with a menu to download the chart and the `frame` behind it, which may be made only when asked for."""
+    """`draw`, with a menu to download the chart and the `frame` behind it, which may be made only when asked for.
+
+    The `caption` is plain text.
+    """
     with st.container(gap=None, width=options.get("width", "stretch")):
         event = draw(chart, **options)
-        with st.container(horizontal_alignment="right"):
+        with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
+            if caption:
+                st.caption(text.plain(caption))
             downloads.menu(name, downloads.chart_files(chart, frame))
     return event
 

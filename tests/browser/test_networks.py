@@ -77,7 +77,7 @@ def test_explaining_naming_and_adopting_a_network(visit):
     open_tab(page, "Search")
     pick(page, "Greedy")
     expect(page.get_by_text("This ranking is not proven")).to_be_visible()
-    expect(page.get_by_test_id("stVegaLiteChart")).to_contain_text("Log posterior behind the best")
+    expect(page.get_by_test_id("stVegaLiteChart").last).to_contain_text("Log posterior behind the best")
 
 
 def test_the_consensus_follows_its_threshold(visit):

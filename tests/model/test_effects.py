@@ -69,7 +69,7 @@ def test_a_transformed_child_is_described_in_its_own_units():
     y = 100 * np.exp(G + 0.5 * X + 0.1 * NOISE)
     assert effect(y, ["g", "x"], transform={"y": "log"}).size == pytest.approx(100 * (np.e - 1), rel=0.05)
     slope = effect(y, ["x", "g"], transform={"y": "log"})
-    assert slope.size == pytest.approx(50 * np.exp(0.5), rel=0.05) and "curved" in slope.text
+    assert slope.size == pytest.approx(50 * np.exp(0.5), rel=0.05) and "the slope varies" in slope.text
 
 
 def test_a_parent_that_another_determines_has_no_size():

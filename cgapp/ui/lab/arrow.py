@@ -106,6 +106,7 @@ def _moves(reasons: ArrowReasons) -> None:
     table = {
         "Change": [f"{move.capitalize()} {parent} → {child}" for move, parent, child in moves.to_numpy()[:, :3]],
         "Bayes factor": shown(moves.log_factor),
+        "Its logarithm": ["–" if math.isnan(log) else text.number(round(log, 2)) for log in moves.log_factor],
         "With the DAG prior": shown(moves.log_odds),
         "Note": moves.obstacle.where(moves.obstacle != "", moves.log_odds.map(_effect)),
     }
@@ -122,7 +123,9 @@ def _skew(reasons: ArrowReasons, skewed: pd.DataFrame) -> None:
     if steck := reasons.uniformity:
         st.markdown("**What a very large size would decide**")
         with st.container(horizontal=True):
-            st.metric("Uniformity measure U", f"{steck.u:.3g}", help="Grows with dependence, and with uneven margins.")
+            st.metric(
+                "Uniformity measure U", text.number(steck.u, 3), help="Grows with dependence, and with uneven margins."
+            )
             st.metric("Parameters the arrow adds, d_F", f"{steck.degrees:,}")
             st.metric("N·U − d_F", f"{steck.margin:,.1f}", help="N is the number of rows.")
         side = "positive, so the data favour" if steck.margin > 0 else "not positive, so the data do not favour"

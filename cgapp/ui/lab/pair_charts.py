@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data import Dataset
-from cgapp.formats.palette import BLUE, ORANGE, TEXT
+from cgapp.formats.palette import BLUE, CATEGORIES, ORANGE, TEXT
 from cgapp.formats.size_charts import Layers, Options, factor_axis, flags, lines, zero_line
 
-_MOST_DOTS = 800
+MOST_DOTS = 800
 MOST_LEVELS = 15
 _EVERY_LABEL: Options = {"labelFlush": False, "labelOverlap": False}
 
@@ -33,13 +33,16 @@ def pair_table(data: Dataset, first: str, second: str) -> pd.DataFrame:
         counts = np.bincount(across * len(data.levels[second]) + down, minlength=len(index))
         table = pd.DataFrame({"rows": counts}, index).reset_index()
         return table.assign(share=(table.rows / table.groupby("x").rows.transform("sum")).fillna(0))
-    rows = np.random.default_rng(0).choice(data.rows, min(data.rows, _MOST_DOTS), replace=False)
+    rows = np.random.default_rng(0).choice(data.rows, min(data.rows, MOST_DOTS), replace=False)
     sample = data.encoding.decode(data.codes[:, rows], data.values[:, rows])
     return pd.DataFrame({"x": sample[first], "y": sample[second]})
 
 
 def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> Layers:
-    """`second` against `first`: a table of counts, dots by level, or a scatter plot."""
+    """`second` against `first`: a table of counts, dots by level, or a scatter plot.
+
+    Columns `mean`, `line` and `curve` of the table, as `adjusted_data` gives them, are drawn too.
+    """
 
     def levels(name: str, field: str) -> dict:
         totals = table.groupby(field, observed=True).rows.sum() if "rows" in table else table[field].value_counts()
@@ -64,11 +67,35 @@ def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> L
     dot: Options = {"color": BLUE, "size": 60 if len(table) < 100 else 18, "opacity": 0.75 if len(table) < 100 else 0.4}
     if first in data.continuous:
         x = alt.X("x:Q", title=first, scale={"zero": False})
-        return alt.layer(alt.Chart(table).mark_circle(**dot).encode(x=x, y=y), height=330)
+        strokes: dict[str, Options] = {"line": {"color": ORANGE}, "curve": {"color": TEXT, "strokeDash": [6, 4]}}
+        fits = [
+            alt.Chart(table[["x", field]].rename(columns={field: "y"})).mark_line(strokeWidth=2.5, **stroke)
+            for field, stroke in strokes.items()
+            if field in table
+        ]
+        return alt.layer(alt.Chart(table).mark_circle(**dot), *fits, height=330).encode(x=x, y=y)
     across = levels(first, "x")
     shown = only(table, x=across)
     base = alt.Chart(shown.assign(jitter=np.arange(len(shown)) * 0.618 % 1))
     base = base.encode(x=alt.X("x:N", title=first, scale=across, axis=upright))
     spread = alt.XOffset("jitter:Q", scale={"domain": [-0.6, 1.6]})
-    means = base.mark_tick(color=ORANGE, thickness=3, size=40, opacity=1).encode(y=alt.Y("mean(y):Q", title=second))
+    height = alt.Y(f"mean({'mean' if 'mean' in table else 'y'}):Q", title=second)
+    size = min(40, 260 / len(across["domain"]))
+    means = base.mark_tick(color=ORANGE, thickness=3, size=size, opacity=1).encode(y=height)
     return alt.layer(base.mark_circle(**dot).encode(y=y, xOffset=spread), means, height=330)
+
+
+def share_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> alt.Chart:
+    """A bar for each level of `first`, split by the shares of `second`, from columns x, y, `share` and `rows`."""
+    common = set(table.groupby("x", observed=True).rows.sum().nlargest(MOST_LEVELS).index)
+    levels, outcomes = [level for level in data.levels[first] if level in common], list(data.levels[second])
+    shown = table[table.x.isin(levels)].astype({"x": str, "y": str})
+    bars = alt.Chart(shown.assign(place=shown.y.map(outcomes.index)), height=alt.Step(30 if len(levels) < 6 else 19))
+    legend: Options = {"orient": "top", "columns": 3, "labelLimit": 100, "symbolLimit": 12}
+    return bars.mark_bar().encode(
+        x=alt.X("share:Q", title=None, scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 4}),
+        y=alt.Y("x:N", title=first, scale={"domain": levels}, axis={"labelLimit": 120} | _EVERY_LABEL),
+        color=alt.Color("y:N", title=second, scale={"domain": outcomes, "range": CATEGORIES}, legend=legend),
+        order="place:Q",
+        tooltip=[alt.Tooltip("y:N", title="level"), alt.Tooltip("share:Q", format=".1%"), "rows:Q"],
+    )

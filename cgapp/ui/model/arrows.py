@@ -1,17 +1,78 @@
-"""One arrow in words, for a page that has not fitted the network."""
+"""One arrow explained: a sentence, the data behind it, and the small print folded away."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Arrows
-from cgapp.model import describe_arrow, fit
+from cgapp.model import ArrowEffect, Model, adjusted_data, describe_arrow, fit
 from cgapp.prior import Prior
-from cgapp.ui import jobs, text
+from cgapp.ui import charts, jobs, state, text, widgets
+from cgapp.ui.lab.pair_charts import MOST_DOTS, MOST_LEVELS, pair_chart, share_chart
+
+_HEIGHT = 260
 
 
-def show_arrow(data: Dataset, arrows: Arrows, prior: Prior, arrow: Arrow) -> None:
-    """The arrow's sign, size and interval. They depend on its child's family alone."""
+def show_arrow(data: Dataset, arrows: Arrows, prior: Prior, arrow: Arrow, notes: Sequence[str] = ()) -> None:
+    """For a page that has not fitted the network. An arrow's size depends on its child's family alone."""
     family = tuple(other for other in arrows if other[1] == arrow[1])
-    effect = jobs.value("arrow", (family, prior, arrow), lambda job: describe_arrow(fit(data, family, prior), *arrow))
-    if effect:
-        st.markdown(text.plain(effect.text))
+    if found := jobs.value("arrow", (family, prior, arrow), lambda job: _explained(fit(data, family, prior), arrow)):
+        _show(data, family, arrow, *found, notes)
+
+
+def show_parents(model: Model, child: str, *, key: str) -> None:
+    """One of the arrows into `child`, and a choice among them that `state.memory` holds under `key`."""
+    family = tuple(arrow for arrow in model.arrows if arrow[1] == child)
+    if not family:
+        return
+    arrow = chosen if (chosen := state.memory().get(key)) in family else family[0]
+    if len(family) > 1:
+        widgets.bound(
+            st.pills,
+            f"Parents of {text.plain(child)}",
+            key="explained_parent",
+            value=arrow,
+            change=lambda new: state.memory().update({key: new}),
+            options=family,
+            format_func=lambda each: text.plain(each[0]),
+            required=True,
+            wrap=True,
+        )
+    notes = ["Required by your rules, and so no finding."] * (arrow in state.current().rules.required)
+    _show(model.data, family, arrow, *_explained(model, arrow), notes)
+
+
+def _explained(model: Model, arrow: Arrow) -> tuple[ArrowEffect, pd.DataFrame]:
+    return describe_arrow(model, *arrow), adjusted_data(model, *arrow)
+
+
+def _show(
+    data: Dataset, family: Arrows, arrow: Arrow, effect: ArrowEffect, table: pd.DataFrame, notes: Sequence[str]
+) -> None:
+    parent, child = arrow
+    st.markdown(text.plain(effect.sentence))
+    for note in notes:
+        st.caption(f":material/info: {text.plain(note)}")
+    chart: Any
+    if child in data.levels:
+        chart, caption = share_chart(data, parent, child, table), "Shares of rows"
+    else:
+        dots = table.sample(min(len(table), MOST_DOTS), random_state=0)
+        chart = pair_chart(data, parent, child, dots if effect.curved else dots.drop(columns="curve", errors="ignore"))
+        chart.height = _HEIGHT
+        caption = "One dot a row" + f" ({len(dots):,} of {data.rows:,})" * (len(dots) < data.rows)
+    others = text.listing([other for other, _ in family if other != parent], 3)
+    caption += f", adjusted for {others}." if others else "."
+    if "line" in table:
+        caption += " The solid line is the model’s" + ("; the dashed one follows the data." if effect.curved else ".")
+    elif child not in data.levels:
+        caption += " A bar marks the mean."
+    if len(data.levels.get(parent, ())) > MOST_LEVELS:
+        caption += f" Only the {MOST_LEVELS} most common levels are shown."
+    charts.show(chart, name="data behind the arrow", frame=table, alt=f"{child} against {parent}", caption=caption)
+    if effect.notes:
+        with st.expander("More about this arrow", type="compact"):
+            st.markdown("\n".join(f"- {text.plain(note)}" for note in effect.notes))

@@ -65,10 +65,10 @@ def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
     with left:
         chart = plots.residuals_by_fit(table, name)
         charts.show(chart, name="residuals", frame=lambda: residuals(model, name), alt=f"Residuals of {name}")
-        st.caption("Good: an even cloud. A curve means that a straight line fits badly; a funnel asks for a transform.")
+        st.caption("Look for a curve, where a straight line fits badly, or a funnel, which asks for a transform.")
     with right:
         charts.show(plots.residuals_by_rank(table), name="residual-quantiles", alt=f"Normal quantile plot of {name}")
-        st.caption("Good: dots along the line. Ends that bend away mean outliers, or a skewed column.")
+        st.caption("Look for ends that bend away from the line: they mean outliers, or a skewed column.")
     if len(table) < model.data.rows:
         st.caption(f"Drawn from a random {len(table):,} of the {model.data.rows:,} rows.")
 

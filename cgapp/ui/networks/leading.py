@@ -8,7 +8,7 @@ from cgapp.data import gap_labels, thin_families
 from cgapp.formats.differences import Differences
 from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
 from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
-from cgapp.ui.networks import actions
+from cgapp.ui.networks import actions, required
 
 if TYPE_CHECKING:
     from cgapp.search import Ranking
@@ -24,10 +24,10 @@ _REVERSIBLE = " A dashed arrow is reversible: a network that no data can tell fr
 
 def panel(ranking: "Ranking") -> None:
     """The best network, or another that the visitor chooses, with its differences from the best."""
-    data, best = state.current().data, ranking.networks[0]
+    data, rules, best = state.current().data, state.current().rules, ranking.networks[0]
     ranked = {widgets.rank_label(rank): network for rank, network in enumerate(ranking.networks, 1)}
     networks = widgets.known_networks(ranking)
-    picture, words = shell.drawing_and_words((7, 3) if len(data.variables) <= 30 else (10, 3))
+    picture, words = shell.drawing_and_words((7, 4) if len(data.variables) <= 30 else (7, 3))
     with words:
         label = widgets.kept(
             st.selectbox,
@@ -44,11 +44,11 @@ def panel(ranking: "Ranking") -> None:
         st.caption(f":material/{'verified' if ranking.optimal else 'travel_explore'}: {text.plain(ranking.verdict)}")
         if state.TRUE_NETWORK in networks and label != state.TRUE_NETWORK:
             st.button("Compare with the true network", on_click=actions.show, args=(state.TRUE_NETWORK,))
-        beside = st.container() if len(data.variables) > graph.MANY else None  # below a tall drawing is out of sight
+        explanation = st.container()  # below the drawing it would be out of sight
         with st.container(horizontal=True, gap="xsmall"):
             actions.use_as_prior(arrows, key="adopt_shown")
             actions.naming(arrows, label)
-            files = downloads.network_files(data, arrows, state.positions(), reversible=reversible)
+            files = downloads.network_files(data, arrows, state.positions(), rules=rules, reversible=reversible)
             downloads.menu("network", files, small=False)
         widgets.sample_size("networks_size")
         st.caption(_CAUSE + _REVERSIBLE * bool(reversible))
@@ -56,18 +56,23 @@ def panel(ranking: "Ranking") -> None:
             st.page_link("pages/sensitivity.py", label="How much of this is the prior?", icon=":material/tune:")
             st.page_link("pages/model.py", label="Parameters and predictions", icon=":material/query_stats:")
     with picture:
-        drawing, explanation = st.container(), beside or st.container()
+        drawing = st.container()
+        ruled = required.verdicts(arrows, ranking.prior)
+        required.listed(ruled)
         gaps = _cautions(arrows)
         with drawing:
             labels = dict.fromkeys(gaps, "gaps")
             marks: dict[str, Any] = differences.marks
             selected = graph.view(arrows, key=_GRAPH, reversible=reversible, labels=labels, legends=_LEGENDS, **marks)
-        with explanation, shell.guard():
-            _explain(ranking, arrows, selected, gaps)
+    notes = [ruled[selected]] if selected in ruled else []
+    notes += [f"It rests on gaps. {gaps[selected]}"] if selected in gaps else []
+    with explanation, shell.guard():
+        _explain(ranking, arrows, selected, notes)
 
 
 def _summary(ranking: "Ranking", label: str, arrows: Arrows, differences: Differences) -> str:
-    networks, size = ranking.networks, text.count(len(arrows), "arrow")
+    networks, ruled = ranking.networks, len(set(arrows) & set(state.current().rules.required))
+    size = text.count(len(arrows), "arrow") + f" ({ruled:,} required)" * bool(ruled)
     changes = text.plain(differences.in_words())
     for rank, network in enumerate(networks[1:], 2):
         if label == widgets.rank_label(rank):
@@ -87,32 +92,26 @@ def _summary(ranking: "Ranking", label: str, arrows: Arrows, differences: Differ
     return f"The best network has **{size}**, and is {against} as the runner-up."
 
 
-def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, gaps: dict[Arrow, str]) -> None:
-    """The selected arrow in words. The box selects one too, for those without a mouse."""
+def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: list[str]) -> None:
+    """The selected arrow in a sentence and a plot. The box selects one too, for those without a mouse."""
     if not arrows:
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.kept(
-            st.selectbox,
-            "Explain an arrow",
-            key=graph.selection_key(_GRAPH),
-            default=None,
-            options=arrows,
-            optional=True,
-            format_func=text.arrow,
-            placeholder="Explain an arrow",
-            label_visibility="collapsed",
-            width=220,
-        )
-        with st.container(key="explanation"):
-            if selected is None:
-                st.caption("Click an arrow, or choose one, for its sign and size in words.")
-            else:
-                from cgapp.ui.model.arrows import show_arrow  # the model's kernels load only when asked for
+    widgets.kept(
+        st.selectbox,
+        "Explain an arrow",
+        key=graph.selection_key(_GRAPH),
+        default=None,
+        options=arrows,
+        optional=True,
+        format_func=text.arrow,
+        placeholder="Explain an arrow: click it, or choose",
+        label_visibility="collapsed",
+    )
+    if selected:
+        from cgapp.ui.model.arrows import show_arrow  # the model's kernels load only when asked for
 
-                show_arrow(state.current().data, arrows, ranking.prior, selected)
-                if selected in gaps:
-                    st.caption(f"**It rests on gaps.** {text.plain(gaps[selected])}")
+        with st.container(key="explanation"):
+            show_arrow(state.current().data, arrows, ranking.prior, selected, notes)
 
 
 def _cautions(arrows: Arrows) -> dict[Arrow, str]:
