@@ -26,12 +26,13 @@ _HOMES = {
     "compare_priors": "analysis",
     "compare_networks": "analysis",
     "explain_arrow": "analysis",
-    "Analysis": "formats",
-    "Settings": "formats",
+    "Analysis": "choices",
+    "Settings": "choices",
+    "carry_over": "choices",
     "open_analysis": "formats",
     "save_analysis": "formats",
 }
-_PACKAGES = ("analysis", "data", "formats", "graph", "model", "prior", "scoring", "search")
+_PACKAGES = ("analysis", "choices", "data", "formats", "graph", "model", "prior", "scoring", "search")
 
 __all__ = ["Cancelled", "InputError"]
 __all__ += _HOMES

@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cgapp.formats.analysis import Analysis as Analysis
-    from cgapp.formats.analysis import Settings as Settings
+    from cgapp.choices import Analysis as Analysis
+    from cgapp.choices import Settings as Settings
+    from cgapp.formats.bif import to_bif as to_bif
     from cgapp.formats.drawing import network_svg as network_svg
     from cgapp.formats.graphs import model_string as model_string
+    from cgapp.formats.graphs import to_dagitty as to_dagitty
     from cgapp.formats.graphs import to_dot as to_dot
     from cgapp.formats.graphs import to_graphml as to_graphml
     from cgapp.formats.graphs import to_networkx as to_networkx
@@ -28,27 +30,29 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that drawing a network does not wait for the engine or the report's libraries.
 _HOMES = {
-    "Analysis": "analysis",
-    "Settings": "analysis",
-    "network_svg": "drawing",
-    "Nodes": "layout",
-    "layered_positions": "layout",
-    "chart_png": "pictures",
-    "chart_svg": "pictures",
-    "svg_to_png": "pictures",
-    "safe_csv": "spreadsheet",
-    "model_string": "graphs",
-    "to_dot": "graphs",
-    "to_graphml": "graphs",
-    "to_networkx": "graphs",
-    "to_hugin": "hugin",
-    "Structure": "importing",
-    "parse_structure": "importing",
-    "read_structure": "importing",
-    "html_report": "report",
-    "open_analysis": "saved.archive",
-    "save_analysis": "saved.archive",
-    "python_script": "script",
+    "Analysis": "..choices",
+    "Settings": "..choices",
+    "network_svg": ".drawing",
+    "Nodes": ".layout",
+    "layered_positions": ".layout",
+    "chart_png": ".pictures",
+    "chart_svg": ".pictures",
+    "svg_to_png": ".pictures",
+    "safe_csv": ".spreadsheet",
+    "model_string": ".graphs",
+    "to_dagitty": ".graphs",
+    "to_dot": ".graphs",
+    "to_graphml": ".graphs",
+    "to_networkx": ".graphs",
+    "to_bif": ".bif",
+    "to_hugin": ".hugin",
+    "Structure": ".importing",
+    "parse_structure": ".importing",
+    "read_structure": ".importing",
+    "html_report": ".report",
+    "open_analysis": ".saved.archive",
+    "save_analysis": ".saved.archive",
+    "python_script": ".script",
 }
 
 __all__ = list(_HOMES)
@@ -57,4 +61,4 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'cgapp.formats' has no attribute {name!r}")
-    return getattr(import_module(f"cgapp.formats.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -2,8 +2,11 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+from uuid import uuid4
 
 from cgapp.errors import InputError
 
@@ -37,15 +40,34 @@ def _too_large(most_bytes: int) -> InputError:
 
 def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Write `content` so that a failure half way leaves any earlier file as it was."""
-    target = Path(path).expanduser().resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}.part")
+    with _draft(path) as (target, draft):
+        if target.exists():
+            shutil.copymode(target, draft.name)
+        draft.write(content.encode() if isinstance(content, str) else content)
+        draft.flush()
+        os.fsync(draft.fileno())  # some file systems tell only now that the disk is full
+        draft.close()
+        os.replace(draft.name, target)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse now, leaving nothing behind, a place where `write_file` would fail."""
+    with _draft(path) as (_, draft):
+        draft.write(b"\0")
+
+
+@contextmanager
+def _draft(path: str | os.PathLike[str]) -> Iterator[tuple[Path, IO[bytes]]]:
+    """The file that `path` leads to, and a new one beside it that no other thread or process has."""
     try:
+        target = Path(os.path.realpath(os.path.expanduser(path)))
+        if target.exists() and not target.is_file():
+            raise InputError(f"Cannot write {os.fspath(path)}: it is a folder or a device. Name a file.")
+        draft = target.with_name(f".{uuid4().hex}.part")
         try:
-            partial.write_bytes(content.encode() if isinstance(content, str) else content)
-            if target.exists():
-                shutil.copymode(target, partial)
-            partial.replace(target)
+            with draft.open("xb") as file:
+                yield target, file
         finally:
-            partial.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {os.fspath(path)}: {error.strerror}. Choose another place.") from error

@@ -5,46 +5,51 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
-from unicodedata import normalize
 
 from cgapp.checks import checked
+from cgapp.formats.graphs import required_remarks
 from cgapp.formats.layout import all_positions
-from cgapp.formats.names import aliases
+from cgapp.formats.names import aliases, identifiers, one_line
+from cgapp.graph import Arrow
 from cgapp.prior import Regression, Table
 
 if TYPE_CHECKING:
     from cgapp.model import Model
 
 _KEYWORDS = "class continuous data decision discrete function instance net node normal potential temporal utility"
+# Even in a string these are an end, an escape or a comment to some readers: bnlearn cuts a state at ) or %.
+_STAND_INS = str.maketrans({'"': "'", "\\": "/", "%": "pct", "(": "[", ")": "]", "{": "[", "}": "]"})
 
 
 def hugin_names(names: Iterable[str]) -> dict[str, str]:
-    """Node names as NET wants them: identifiers of C that are not its keywords."""
+    """Node names as NET wants them."""
+    return identifiers(names, _KEYWORDS.split())
 
-    def identifier(name: str) -> str:
-        word = re.sub(r"\W", "_", normalize("NFKD", name).encode("ascii", "ignore").decode())
-        return word if word[:1].isalpha() and word not in _KEYWORDS.split() else f"v_{word}"
 
-    return aliases(names, identifier)
+def hugin_states(levels: Iterable[str]) -> dict[str, str]:
+    """Levels as strings that readers of NET take whole."""
+    return aliases(levels, _text)
 
 
 @checked
-def to_hugin(model: Model, positions: Mapping[str, tuple[float, float]] | None = None) -> str:
+def to_hugin(
+    model: Model, positions: Mapping[str, tuple[float, float]] | None = None, *, required: Iterable[Arrow] = ()
+) -> str:
     """`model` with its posterior point estimates. Each node's label holds its full name.
 
     NET has linear Gaussian nodes only, so a transformed column stays on its transformed scale, and its node's
-    description says so.
+    description says so. A comment names each arrow that is `required`.
     """
     data = model.data
     names = hugin_names(data.variables)
     places = all_positions(data, model.arrows, positions)
     left, bottom = min(x for x, _ in places.values()), max(y for _, y in places.values())
-    blocks = [_block("net", ["node_size = (100 36)"])]
+    blocks = [*required_remarks("%", model.arrows, required, names), _block("net", ["node_size = (100 36)"])]
     for name in data.variables:
         x, y = places[name]
         fields = [f'label = "{_text(name)}"', f"position = ({x - left + 60:.0f} {bottom - y + 40:.0f})"]  # y is up
         if name in data.discrete:
-            states = aliases(data.levels[name], _text).values()
+            states = hugin_states(data.levels[name]).values()
             fields.append("states = (" + " ".join(f'"{state}"' for state in states) + ")")
         elif not data.encoding.transforms[name].is_identity:
             fields.append('HR_Desc = "On the transformed scale of the analysis, not in the units of the table."')
@@ -69,8 +74,8 @@ def _block(head: str, fields: list[str]) -> str:
 
 
 def _text(text: str) -> str:
-    """`text` without what would end a NET string, or be taken for an escape."""
-    return re.sub(r"[\r\n]", " ", text).replace('"', "'").replace("\\", "/")
+    """`text` as a string's content. bnlearn also takes "node x" anywhere for the start of a node."""
+    return re.sub(r"(?<=node) ", "_", one_line(text).translate(_STAND_INS))
 
 
 def _number(value: float) -> str:

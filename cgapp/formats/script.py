@@ -1,35 +1,31 @@
 """An analysis as a Python script."""
 
-import re
 from dataclasses import MISSING, fields
 from pathlib import PurePath
 from pprint import pformat
 from typing import Any
 
 from cgapp.checks import checked
+from cgapp.choices import Analysis
 from cgapp.data import FILE_TYPES, Dataset, examples
-from cgapp.formats.analysis import Analysis
+from cgapp.formats.names import file_stem
 from cgapp.formats.saved import SUFFIX
-
-
-def file_stem(data: Dataset) -> str:
-    """A name for files made from this table that every file system accepts."""
-    return re.sub(r"[^\w-]+", "_", PurePath(data.name).stem).strip("_-")[:80] or "analysis"
 
 
 @checked
 def python_script(analysis: Analysis) -> str:
     """A script that repeats the search and prints the ranking. Run it in the folder that holds the table's file.
 
-    It spells out every choice. A table that came from no file, or a frozen prior, is taken from the saved analysis.
+    It spells out every choice. A table that is not one whole file, or a frozen prior, comes from the saved analysis.
     """
     data, prior = analysis.data, analysis.prior
-    saved = f"cgapp.open_analysis({file_stem(data) + SUFFIX!r})"
+    archive = file_stem(data) + SUFFIX
+    saved = f"cgapp.open_analysis({archive!r})"
     imports = ["import cgapp"]
     if example := _example(data):
         imports.append("from cgapp.data import examples")
         source = _call("data = cgapp.load", [f"examples.{example}()"], dict(data.choices))
-    elif PurePath(data.name).suffix[1:].lower() in FILE_TYPES and not data.is_sample:
+    elif _is_one_file(data):
         source = _call("data = cgapp.load", [repr(data.name)], dict(data.choices))
     else:
         source = f"data = {saved}.data"
@@ -40,8 +36,11 @@ def python_script(analysis: Analysis) -> str:
         if kinds := sorted({type(local).__name__ for local in prior.parameters.values()}):
             imports.append(f"from cgapp.prior import {', '.join(kinds)}")
     search = {"seed": analysis.settings.seed} | _chosen(analysis.settings)
+    where = "Run it in the folder that holds any file named below."
+    if saved in source + belief:
+        where = f"It reads the saved analysis, so save that as {archive} in the folder where you run it."
     lines = [
-        '"""Repeats a cgapp analysis. Run it in the folder that holds any file named below."""\n',
+        f'"""Repeats a cgapp analysis. {where}"""\n',
         *imports,
         "",
         source,
@@ -53,6 +52,11 @@ def python_script(analysis: Analysis) -> str:
         "print(result.table().to_string())",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _is_one_file(data: Dataset) -> bool:
+    """Whether the table's name is that of the file with just its rows. Appended rows make it "a.csv + b.csv"."""
+    return PurePath(data.name).suffix[1:].lower() in FILE_TYPES and " + " not in data.name and not data.is_sample
 
 
 def _example(data: Dataset) -> str | None:

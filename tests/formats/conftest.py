@@ -1,4 +1,5 @@
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,30 @@ def awkward():
     names = DISCRETE + CONTINUOUS
     arrows = tuple(sorted([*pairwise(names), (names[0], names[5])]))
     return cgapp.load(table, discrete=DISCRETE, continuous=CONTINUOUS, name="<u>t</u>"), arrows
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """The folder of small, invented files."""
+    return Path(__file__).with_name("cases")
+
+
+@pytest.fixture(scope="session")
+def punctuated():
+    """A fitted network of discrete variables whose names and levels hold what NET, BIF, DOT or dagitty reserve."""
+    levels = {
+        "% fat": ["heavy (over 80)", "heavy [over 80]", "50%"],
+        "lymph node status": ["node status", "{a, b}", "x; y // z"],
+        "status": ["table", "default", "a | b"],
+        "graph": ['5" \\', "/* no", "体重"],
+        "constructor": ["<5", "1.5", "-1"],
+        "probability (a\x01b) \\": ["type discrete", "variable", "a\x01b"],
+    }
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({name: rng.choice(choices, 300) for name, choices in levels.items()})
+    data = cgapp.load(table, discrete=list(levels))
+    names = data.variables
+    return cgapp.fit(data, [*pairwise(names), (names[0], names[2]), (names[0], names[5])])
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import pytest
 import cgapp
 from cgapp.data import examples
 from cgapp.formats import python_script
-from cgapp.formats.script import file_stem
+from cgapp.formats.names import file_stem
 from cgapp.prior import Regression, freeze
 
 

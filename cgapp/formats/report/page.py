@@ -12,10 +12,10 @@ from cgapp import words
 from cgapp.analysis import Sweep, default_sizes, sensitivity, uses_data_twice
 from cgapp.analysis.wording import size_text
 from cgapp.checks import checked
+from cgapp.choices import Analysis
 from cgapp.data import gap_labels, thin_families
 from cgapp.errors import InputError
 from cgapp.formats import sweep_charts
-from cgapp.formats.analysis import Analysis
 from cgapp.formats.differences import Differences
 from cgapp.formats.drawing import CHANGES_LEGEND, LEGEND, network_svg
 from cgapp.formats.layout import all_positions
