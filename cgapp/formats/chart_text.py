@@ -29,6 +29,9 @@ def legible(specification: dict[str, Any]) -> dict[str, Any]:
             field = encoding.get(channel)
             if isinstance(field, dict) and field.get("type") in ("nominal", "ordinal") and "field" in field:
                 _cut_labels(field, guide, tables)
+    # An upright title that is longer than its chart would squeeze the chart flat.
+    config, height = copy.setdefault("config", {}), copy.get("height")
+    config["axisY"] = {"titleLimit": max(height - 60, 100) if isinstance(height, int) else 240} | config.get("axisY", {})
     return copy
 
 

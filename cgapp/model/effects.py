@@ -107,7 +107,7 @@ def _slope(family: ContinuousFamily, parent: str, level: float) -> ArrowEffect:
     ends = factor * np.array([size, size - half, size + half])
     step = 10.0 ** np.floor(np.log10(max(np.sqrt(family.spread[column]) / np.exp(parent_gain), 1e-300)))
     sized, curved = _sized(step * ends, level, "", ("higher", "lower")), is_curved(family, parent)
-    opening = "The relation is clearly curved: only on average, for" if curved else "For"
+    opening = "The relation is clearly curved, so this is only an average: for" if curved else "For"
     claim, notes = f"{opening} each {words.number(step)} more of {parent}, {family.child} is {sized}", _doubt(ends)
     if curved:
         notes.append(f"The model’s line misses the bend, and so do its predictions. Binning {parent} lets it follow.")

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data import Dataset
+from cgapp.formats.nodes import node_labels
 from cgapp.formats.palette import BLUE, CATEGORIES, ORANGE, TEXT
 from cgapp.formats.size_charts import Layers, Options, factor_axis, flags, lines, zero_line
 
@@ -53,20 +54,21 @@ def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> L
         keep = np.logical_and.reduce([frame[field].isin(scale["domain"]) for field, scale in scales.items()])
         return frame[keep].astype(dict.fromkeys(scales, str))
 
+    title = node_labels(data.variables)
     upright = {"labelAngle": 0 if sum(map(len, data.levels.get(first, ()))) < 45 else -40} | _EVERY_LABEL
     if "rows" in table:
         across, down = levels(first, "x"), levels(second, "y")
         base = alt.Chart(only(table, x=across, y=down)).encode(
-            x=alt.X("x:N", title=first, scale=across, axis=upright),
-            y=alt.Y("y:N", title=second, scale=down, axis=_EVERY_LABEL),
+            x=alt.X("x:N", title=title[first], scale=across, axis=upright),
+            y=alt.Y("y:N", title=title[second], scale=down, axis=_EVERY_LABEL),
         )
         shade = alt.Opacity("share:Q", scale={"domain": [0, 1], "range": [0.04, 1]}, legend=None)
         counts = base.mark_text(color=TEXT, fontSize=13).encode(text=alt.Text("rows:Q", format=","))
         return alt.layer(base.mark_rect(color=BLUE).encode(opacity=shade), counts, height=330)
-    y = alt.Y("y:Q", title=second, scale={"zero": False})
+    y = alt.Y("y:Q", title=title[second], scale={"zero": False})
     dot: Options = {"color": BLUE, "size": 60 if len(table) < 100 else 18, "opacity": 0.75 if len(table) < 100 else 0.4}
     if first in data.continuous:
-        x = alt.X("x:Q", title=first, scale={"zero": False})
+        x = alt.X("x:Q", title=title[first], scale={"zero": False})
         strokes: dict[str, Options] = {"line": {"color": ORANGE}, "curve": {"color": TEXT, "strokeDash": [6, 4]}}
         fits = [
             alt.Chart(table[["x", field]].rename(columns={field: "y"})).mark_line(strokeWidth=2.5, **stroke)
@@ -77,9 +79,9 @@ def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> L
     across = levels(first, "x")
     shown = only(table, x=across)
     base = alt.Chart(shown.assign(jitter=np.arange(len(shown)) * 0.618 % 1))
-    base = base.encode(x=alt.X("x:N", title=first, scale=across, axis=upright))
+    base = base.encode(x=alt.X("x:N", title=title[first], scale=across, axis=upright))
     spread = alt.XOffset("jitter:Q", scale={"domain": [-0.6, 1.6]})
-    height = alt.Y(f"mean({'mean' if 'mean' in table else 'y'}):Q", title=second)
+    height = alt.Y(f"mean({'mean' if 'mean' in table else 'y'}):Q", title=title[second])
     size = min(40, 260 / len(across["domain"]))
     means = base.mark_tick(color=ORANGE, thickness=3, size=size, opacity=1).encode(y=height)
     return alt.layer(base.mark_circle(**dot).encode(y=y, xOffset=spread), means, height=330)
@@ -89,13 +91,14 @@ def share_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> 
     """A bar for each level of `first`, split by the shares of `second`, from columns x, y, `share` and `rows`."""
     common = set(table.groupby("x", observed=True).rows.sum().nlargest(MOST_LEVELS).index)
     levels, outcomes = [level for level in data.levels[first] if level in common], list(data.levels[second])
-    shown = table[table.x.isin(levels)].astype({"x": str, "y": str})
+    shown, title = table[table.x.isin(levels)].astype({"x": str, "y": str}), node_labels(data.variables)
     bars = alt.Chart(shown.assign(place=shown.y.map(outcomes.index)), height=alt.Step(30 if len(levels) < 6 else 19))
-    legend: Options = {"orient": "top", "columns": 3, "labelLimit": 100, "symbolLimit": 12}
+    legend: Options = {"orient": "bottom", "columns": 3, "labelLimit": 100, "symbolLimit": 12}
+    above: Options = {"titleAngle": 0, "titleAlign": "left", "titleX": 0, "titleY": -4, "titleLimit": 0}
     return bars.mark_bar().encode(
         x=alt.X("share:Q", title=None, scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 4}),
-        y=alt.Y("x:N", title=first, scale={"domain": levels}, axis={"labelLimit": 120} | _EVERY_LABEL),
-        color=alt.Color("y:N", title=second, scale={"domain": outcomes, "range": CATEGORIES}, legend=legend),
+        y=alt.Y("x:N", title=title[first], scale={"domain": levels}, axis={"labelLimit": 120} | _EVERY_LABEL | above),
+        color=alt.Color("y:N", title=title[second], scale={"domain": outcomes, "range": CATEGORIES}, legend=legend),
         order="place:Q",
         tooltip=[alt.Tooltip("y:N", title="level"), alt.Tooltip("share:Q", format=".1%"), "rows:Q"],
     )

@@ -9,6 +9,7 @@ from cgapp.formats.differences import Differences
 from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
 from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
 from cgapp.ui.networks import actions, required
+from cgapp.words import shortened
 
 if TYPE_CHECKING:
     from cgapp.search import Ranking
@@ -96,6 +97,7 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: 
     """The selected arrow in a sentence and a plot. The box selects one too, for those without a mouse."""
     if not arrows:
         return
+    short = shortened(state.current().data.variables, 24)  # so that both ends fit in the box
     widgets.kept(
         st.selectbox,
         "Explain an arrow",
@@ -103,7 +105,7 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: 
         default=None,
         options=arrows,
         optional=True,
-        format_func=text.arrow,
+        format_func=lambda arrow: text.arrow((short[arrow[0]], short[arrow[1]])),
         placeholder="Explain an arrow: click it, or choose",
         label_visibility="collapsed",
     )
