@@ -1,10 +1,14 @@
-"""Other people's programs, which read what we write."""
+"""Other people's programs, which read or draw what we write."""
 
 import os
+import queue
 import shutil
 import subprocess
+import sys
 
 import pytest
+
+from cgapp.formats import pictures
 
 
 def unavailable(reason, *, in_ci=True):
@@ -33,3 +37,11 @@ def in_r(package, code, folder):
         unavailable(missing, in_ci=in_ci)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()
+
+
+def replace_renderer(monkeypatch, program):
+    """Until the test ends, each new picture renderer is this Python program."""
+    free = queue.LifoQueue()
+    free.queue = [None, None]
+    monkeypatch.setattr(pictures, "_FREE", free)
+    monkeypatch.setattr(pictures, "_COMMAND", [sys.executable, "-c", program])

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor, wait
 from functools import partial
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from cgapp.errors import InputError
 from cgapp.progress import Cancelled, Progress, silent
 from cgapp.workers import parallel_map
 
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_WORKER_SECONDS = 5  # how long a Dask cluster may be without workers
 
 
 def run_tasks(
@@ -39,6 +43,7 @@ def run_tasks(
 
     Raises:
         Cancelled: From `progress`. Tasks that have not started never do, and an interrupted one is not reported.
+        InputError: If the executor has no workers, or loses them.
     """
     results: dict[int, R] = {}
     lock = Lock()
@@ -68,7 +73,15 @@ def run_tasks(
     if executor is None:
         parallel_map(lambda index: finish(index, task(data, items[index], report)), range(len(items)))
     else:
-        _run_on(executor, task, data, items, finish, report)
+        try:
+            _run_on(executor, task, data, items, finish, report)
+        except Exception as error:
+            from_dask = type(error).__module__.startswith("distributed")  # its errors share no base class
+            if not (from_dask or isinstance(error, BrokenExecutor | CancelledError | OSError)):
+                raise
+            raise InputError(
+                f"The workers could not finish ({type(error).__name__}). Check that they run and have enough memory."
+            ) from error
     return [results[index] for index in range(len(items))]
 
 
@@ -80,7 +93,9 @@ def _run_on(
     finish: Callable[[int, R], None],
     report: Callable[[], None],
 ) -> None:
-    table, batch_count = _placed(executor, data, len(items))
+    client = getattr(executor, "_client", None)  # Dask's executor has no public way to its client
+    _await_workers(client, report)
+    table, batch_count = _placed(executor, client, data, len(items))
     batches = [range(first, len(items), batch_count) for first in range(batch_count)]
     # The items travel inside the partial, because Dask takes apart any list or dataclass among the arguments.
     waiting = {
@@ -88,7 +103,10 @@ def _run_on(
     }
     try:
         while waiting:
-            for future in wait(waiting, timeout=0.5, return_when=FIRST_COMPLETED).done:
+            done = wait(waiting, timeout=0.5, return_when=FIRST_COMPLETED).done
+            if not done:
+                _await_workers(client, report)
+            for future in done:
                 for index, result in zip(waiting.pop(future), future.result(), strict=True):
                     finish(index, result)
             report()  # the only chance to hear of a cancellation while every worker is busy
@@ -97,11 +115,21 @@ def _run_on(
             future.cancel()
 
 
-def _placed(executor: Executor, data: Dataset, tasks: int) -> tuple[Any, int]:
+def _await_workers(client: Any, report: Callable[[], None]) -> None:
+    """Refuse a Dask cluster that stays without workers, where tasks would wait for ever."""
+    deadline = time.monotonic() + _WORKER_SECONDS
+    while client and not client.nthreads():
+        if time.monotonic() > deadline:
+            raise InputError("The Dask cluster has no workers. Start some, or work without the cluster.")
+        report()
+        time.sleep(0.1)
+
+
+def _placed(executor: Executor, client: Any, data: Dataset, tasks: int) -> tuple[Any, int]:
     """What stands for the table in a task, and how many batches to make, so that it is not copied for every task."""
     if isinstance(executor, ThreadPoolExecutor):
         return data, tasks
-    if client := getattr(executor, "_client", None):  # Dask's executor has no public way to its client
+    if client:
         return client.scatter([data], hash=False)[0], tasks
     return data, min(tasks, os.cpu_count() or 1)
 

@@ -1,14 +1,16 @@
 """The `cgapp` command. Each subcommand imports what it needs only once it is chosen."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 
 from cgapp.cli.arguments import parser
+from cgapp.cli.terminal import show
 from cgapp.errors import InputError
 from cgapp.progress import Cancelled
 
-INTERRUPTED = 130
+REFUSED, INTERRUPTED = 2, 130
 
 
 def run() -> int:
@@ -20,13 +22,15 @@ def run() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command. The exit status is 0, or 2 after bad input, or 130 after Ctrl-C."""
+    """Run the command. The exit status is 0, or 2 if anything asked for could not be done, or 130 after Ctrl-C."""
     options = parser().parse_args(argv)
     try:
         if options.command == "learn":
             from cgapp.cli.learning import run_learn
 
-            return 0 if run_learn(options) else INTERRUPTED
+            results = run_learn(options)
+            _complain(results.problems)
+            return INTERRUPTED if results.interrupted else REFUSED if results.problems else 0
         if options.command == "compile":
             from cgapp import model, search
 
@@ -35,13 +39,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             from cgapp.cli.serving import serve
 
+            if options.no_store:
+                os.environ["CGAPP_STORE"] = "off"
             serve(options.host, options.port, options.allow_host, open_browser=not options.no_browser)
     except InputError as error:
-        from cgapp.cli.terminal import show
-
-        show(f"cgapp: {error}", sys.stderr)
-        return 2
+        _complain([str(error)])
+        return REFUSED
+    except MemoryError:
+        _complain(["There is not enough memory for this table. Free some, or use fewer rows or columns."])
+        return REFUSED
     except (KeyboardInterrupt, Cancelled):
         print("cgapp: stopped before there was a result.", file=sys.stderr)
         return INTERRUPTED
     return 0
+
+
+def _complain(problems: Sequence[str]) -> None:
+    for problem in dict.fromkeys(problems):
+        show(f"cgapp: {problem}", sys.stderr)

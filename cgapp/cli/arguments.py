@@ -6,7 +6,8 @@ from typing import Any
 
 _EXAMPLES = """\
 NAMES are separated by spaces or commas. ARROWS are parent:child pairs (or 'parent->child', in
-quotes), a model string such as '[a][b|a]', or a file: from/to CSV, Hugin NET or model string.
+quotes), a model string such as '[a][b|a]', or a file: dagitty, DOT, GraphML, NET, BIF, DSC, a
+Tetrad graph, an adjacency matrix or a from/to CSV.
 
 examples:
   cgapp learn rats.csv
@@ -50,6 +51,7 @@ def parser() -> ArgumentParser:
     )
     add("--allow-host", action="append", default=[], metavar="NAME", help="also answer to this name, as behind a proxy")
     add("--no-browser", action="store_true", help="do not open a browser")
+    add("--no-store", action="store_true", help="keep no analysis on disk; a restart then forgets them")
     add("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(dest="command", title="commands", metavar="", prog="cgapp")
     learn = commands.add_parser(
@@ -92,14 +94,14 @@ def _columns(learn: ArgumentParser) -> None:
     add("--bins", **_many("NAME=N"), help="a number of bins, or the cuts as in age=18,65 or age=[18]")
     add("--merge", **_many("NAME=ROWS"), help="merge the levels that have fewer rows")
     add("--gaps", **_many("NAME=HOW"), help="level, or drop (the rows)")
-    add("--missing", **_many("NAME=CODES"), help="numbers that mean missing, as in income=-99,-1")
+    add("--missing", **_many("NAME=CODES"), help="numbers that mean missing, as in income=-99,-1; or none")
     add("--dates", **_many("NAME=HOW"), help="number, year, quarter, month or weekday")
 
 
 def _prior(learn: ArgumentParser) -> None:
     add = learn.add_argument_group("prior").add_argument
     add("--iss", type=float, metavar="SIZE", help="the imaginary sample size: how many rows the prior is worth")
-    add("--prior-network", **_many("ARROWS"), help="shapes the parameter prior; neither required nor favoured")
+    add("--prior-network", **_many("ARROWS"), help="shapes the parameter prior; its arrows are not required")
     add("--scale", metavar="NAME", help="proportional, bottcher or heckerman")
     add("--arrow-odds", metavar="ODDS", help="prior odds of an arrow: a number (1 is uniform) or sparse")
     add("--arrow-growth", type=float, metavar="G", help="with k parents, the next has 1 + k*G times those odds")
@@ -150,6 +152,6 @@ def _output(learn: ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="by its ending: the analysis (.cgapp), report (.html), script (.py), ranking (.csv), or the best "
-        "network (.svg, .png, .dot, .graphml, .net, .txt)",
+        "network (.svg, .png, .dot, .graphml, .dagitty, .net, .bif, .txt)",
     )
     add("--overwrite", action="store_true", help="let --output replace an existing file")

@@ -9,13 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from cgapp import formats
+from cgapp.choices import Analysis
 from cgapp.cli.arguments import split_names
 from cgapp.cli.terminal import show
 from cgapp.data import Dataset, load, revise
 from cgapp.data.cells import listed
 from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS, READING_OPTIONS
 from cgapp.errors import InputError
-from cgapp.formats import Analysis
 from cgapp.formats.saved import SUFFIX
 from cgapp.graph import Arrow, Constraints
 from cgapp.prior import Prior
@@ -29,7 +29,7 @@ def analysis_from_options(options: Namespace) -> Analysis:
     data = analysis.data
     settings = _given(options, "method", "top", "seed", "restarts", "effort")
     if options.start:
-        settings["start"] = _arrows(options.start, data)
+        settings["start"] = _arrows(options.start, data, network=True)
     return replace(
         analysis,
         prior=_prior(options, analysis.prior, data),
@@ -88,7 +88,8 @@ def _assignments(texts: list[str], option: str) -> list[tuple[str, str]]:
 
 
 def _value(text: str, *, many: bool) -> Any:
-    """A number, a list of numbers or a word."""
+    """A number, a list of numbers or a word. Where `many` are wanted, "none" is the empty list."""
+    text = "" if many and text == "none" else text
     try:
         return json.loads(f"[{text}]" if (many or "," in text) and not text.startswith("[") else text)
     except ValueError:
@@ -105,7 +106,7 @@ def _prior(options: Namespace, prior: Prior, data: Dataset) -> Prior:
         beliefs = _assignments(options.belief, "--belief")
         changes["beliefs"] = {_arrow(arrow, data): number(value, "--belief") for arrow, value in beliefs}
     if options.prior_network:
-        prior = prior.with_network(_arrows(options.prior_network, data))
+        prior = prior.with_network(_arrows(options.prior_network, data, network=True))
     return replace(prior, **changes)
 
 
@@ -133,15 +134,15 @@ def _structure(structure: "formats.Structure") -> "formats.Structure":
     return structure
 
 
-def _arrows(texts: list[str], data: Dataset) -> list[Arrow]:
+def _arrows(texts: list[str], data: Dataset, *, network: bool = False) -> list[Arrow]:
+    """The arrows that the texts name or lead to. For a `network`, a file's undirected links get a direction."""
     arrows: list[Arrow] = []
     for text in texts:
         if readings := _readings(text, data):
             arrows.append(readings[0])
-        elif text.startswith("["):
-            arrows += _structure(formats.parse_structure(text, data)).arrows
-        elif os.path.isfile(text):
-            arrows += _structure(formats.read_structure(text, data)).arrows
+        elif (written := text.startswith("[") or text.rstrip().endswith("}")) or os.path.isfile(text):
+            found = _structure((formats.parse_structure if written else formats.read_structure)(text, data))
+            arrows += found.network if network else found.arrows
         else:
             arrows += [_arrow(part, data) for part in split_names([text])]
     return arrows

@@ -6,80 +6,89 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import cgapp
-from cgapp import formats
 from cgapp.cli.arguments import split_names
 from cgapp.cli.choices import analysis_from_options, number
+from cgapp.cli.outputs import check_formats, output_paths, write_output
 from cgapp.cli.results import Results, as_json, as_text
 from cgapp.cli.terminal import Meter, show
 from cgapp.errors import InputError
-from cgapp.formats import Analysis
-from cgapp.formats.exports import NETWORK_FORMATS
-from cgapp.formats.files import write_file
-from cgapp.formats.saved import SUFFIX
 from cgapp.progress import Cancelled, Progress
 
 _VALIDATED = 5
-_WRITERS: dict[str, Callable[[Results], str | bytes]] = {
-    SUFFIX: lambda results: formats.save_analysis(results.analysis),
-    ".html": lambda results: formats.html_report(results.analysis, results.ranking, results.further.get("sweep")),
-    ".py": lambda results: formats.python_script(results.analysis),
-    ".csv": lambda results: formats.safe_csv(results.ranking.table()),
-}
 
 
-def run_learn(options: Namespace) -> bool:
-    """Whether everything ran to its end. What was finished before Ctrl-C or a refusal is still printed."""
-    for path in options.output:
-        _check_output(Path(path), Path(options.file), options.overwrite)
+def run_learn(options: Namespace) -> Results:
+    """Once there is a ranking, every later step is attempted; what goes wrong in one is kept in `problems`."""
+    paths = output_paths(options.output, options.file, overwrite=options.overwrite)
     sizes = [number(size, "--sweep") for size in split_names(options.sweep or [])]
     analysis = analysis_from_options(options)
-    refusal = None
+    for note in check_formats(paths, analysis):
+        show(note, sys.stderr)
     with _cluster(options.scheduler) as executor, Meter(quiet=options.quiet) as meter:
         meter(0.0, "Preparing the search")
         results = Results(analysis, analysis.learn(progress=meter))
-        try:
-            with suppress(Cancelled):
-                for name, result in _further(options, results, sizes, executor, meter):
-                    results.further[name] = result
-        except InputError as error:
-            refusal = error
+        with suppress(Cancelled):
+            for name, compute in _further(options, results, sizes, executor, meter):
+                with _attempt(results, f"“{name}”"):
+                    results.further[name] = compute()
     results.interrupted = meter.interrupted
+    with _attempt(results, "the printed results"):
+        _print(json.dumps(as_json(results), indent=2) if options.json else as_text(results))
     try:
-        show(json.dumps(as_json(results), indent=2) if options.json else as_text(results), sys.stdout)
-    except BrokenPipeError:  # as with `| head`, which is no reason to skip the files
-        sys.stdout = None
-    for path in options.output:
-        _write(Path(path), results)
-    if refusal:
-        raise refusal
-    return not results.interrupted
+        for path in paths:
+            with _attempt(results, str(path)):
+                write_output(path, results)
+    except KeyboardInterrupt:
+        results.interrupted = True
+        results.problems.append(f"Stopped while writing {path}. The results are printed.")
+    return results
+
+
+@contextmanager
+def _attempt(results: Results, what: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        results.problems.append(str(error))
+    except MemoryError:
+        results.problems.append(f"There is not enough memory for {what}. Free some, or use fewer columns.")
+
+
+def _print(text: str) -> None:
+    try:
+        show(text, sys.stdout)
+    except OSError as error:
+        sys.stdout = None  # or Python would try again on its way out
+        if not isinstance(error, BrokenPipeError):  # which is only `| head` having seen enough
+            raise InputError(f"Cannot print the results: {error.strerror}. Send them to another place.") from error
 
 
 def _further(
     options: Namespace, results: Results, sizes: list[float], executor: Executor | None, progress: Progress
-) -> Iterator[tuple[str, Any]]:
-    analysis: Analysis = results.analysis
-    problem = analysis.data, analysis.prior, analysis.rules
-    effort = analysis.settings.effort
-    shared = {"seed": analysis.settings.seed, "progress": progress}
+) -> Iterator[tuple[str, Callable[[], Any]]]:
+    """Each analysis that is wanted besides the ranking: its key in the JSON, and what computes it."""
+    analysis, networks = results.analysis, results.ranking.networks
+    data, prior, rules = problem = analysis.data, analysis.prior, analysis.rules
+    shared: dict[str, Any] = {"seed": analysis.settings.seed, "progress": progress}
+    if rules.required:
+        yield "required", partial(cgapp.analysis.required_evidence, data, networks[0].arrows, prior, rules, **shared)
     if options.probabilities:
-        yield "probabilities", cgapp.arrow_probabilities(*problem, effort=effort, **shared)
+        yield "probabilities", partial(cgapp.arrow_probabilities, *problem, effort=analysis.settings.effort, **shared)
     if options.optimal_iss:
-        yield "optimal_iss", cgapp.optimal_iss(*problem, **shared)
+        yield "optimal_iss", partial(cgapp.optimal_iss, *problem, **shared)
     shared["executor"] = executor
     if options.sweep is not None:
-        with_probabilities = options.probabilities or len(analysis.data.variables) <= 60
-        yield "sweep", cgapp.sensitivity(*problem, iss=sizes or None, probabilities=with_probabilities, **shared)
+        probabilities = options.probabilities or len(data.variables) <= 60
+        yield "sweep", partial(cgapp.sensitivity, *problem, iss=sizes or None, probabilities=probabilities, **shared)
     if options.bootstrap is not None:
-        yield "bootstrap", cgapp.bootstrap(*problem, resamples=options.bootstrap, **shared)
-    if options.cross_validate is not None:
-        leading = [network.arrows for network in results.ranking.networks[:_VALIDATED]]
-        folds = options.cross_validate
-        yield "cross_validation", cgapp.cross_validate(analysis.data, leading, analysis.prior, folds=folds, **shared)
+        yield "bootstrap", partial(cgapp.bootstrap, *problem, resamples=options.bootstrap, **shared)
+    if (folds := options.cross_validate) is not None:
+        leading = [network.arrows for network in networks[:_VALIDATED]]
+        yield "cross_validation", partial(cgapp.cross_validate, data, leading, prior, folds=folds, **shared)
 
 
 @contextmanager
@@ -97,23 +106,3 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
         raise InputError(f"No Dask scheduler answers at {address}. Check the address, and that it runs.") from error
     with client:
         yield client.get_executor()
-
-
-def _check_output(path: Path, source: Path, overwrite: bool) -> None:
-    """Refuse before the search what would fail after it."""
-    if path.suffix.lower() not in _WRITERS | NETWORK_FORMATS:
-        raise InputError(f"Cannot tell what to write to {path}. End it in {', '.join(_WRITERS | NETWORK_FORMATS)}.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}. Create it, or choose another.")
-    if path.suffix.lower() != SUFFIX and path.exists() and source.exists() and path.samefile(source):
-        raise InputError(f"{path} is the table itself, which not even --overwrite replaces. Choose another name.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists already. Choose another name, or add --overwrite.")
-
-
-def _write(path: Path, results: Results) -> None:
-    suffix = path.suffix.lower()
-    if suffix in _WRITERS:
-        write_file(path, _WRITERS[suffix](results))
-    else:
-        write_file(path, NETWORK_FORMATS[suffix].write(results.analysis, results.ranking.networks[0].arrows))

@@ -11,10 +11,11 @@ import pandas as pd
 
 from cgapp.formats.differences import Differences
 from cgapp.graph import Arrows, parents_of
-from cgapp.words import counted
+from cgapp.words import arrow, counted, number
 
 if TYPE_CHECKING:
-    from cgapp.formats import Analysis
+    from cgapp.choices import Analysis
+    from cgapp.prior import Prior
     from cgapp.search import ArrowTable, Ranking
 
 _SHOWN_FROM = 0.1
@@ -23,17 +24,18 @@ _LISTED_FROM = 1e-4
 
 @dataclass
 class Results:
-    """The ranking, and in `further` each extra analysis that finished, under its key in the JSON."""
+    """The ranking; in `further` each extra analysis that finished, by its key in the JSON; and what went wrong."""
 
     analysis: Analysis
     ranking: Ranking
     further: dict[str, Any] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
     interrupted: bool = False
 
 
 def as_json(results: Results) -> dict[str, Any]:
     """Plain values, with null for a number that is not known."""
-    ranking, data, prior = results.ranking, results.analysis.data, results.analysis.prior
+    ranking, data, prior = results.ranking, results.analysis.data, results.ranking.prior
     document = {
         "data": {
             "name": data.name,
@@ -46,13 +48,16 @@ def as_json(results: Results) -> dict[str, Any]:
         | {
             "arrow_odds": prior.odds_per_arrow(len(data.variables)),
             "arrow_growth": prior.growth,
-            "beliefs": [[*arrow, belief] for arrow, belief in prior.beliefs.items()],
+            "beliefs": [[*pair, belief] for pair, belief in prior.beliefs.items()],
+            "notes": _belief_notes(results),
         },
         "constraints": _fields(ranking.rules, "forbidden required tiers max_parents"),
         **_fields(ranking, "method seed optimal verdict coverage unexaminable"),
         "cancelled": results.interrupted,
+        "problems": results.problems,
         "networks": [
             _fields(network, "arrows log_score log_prior log_odds odds equivalent reversible")
+            | {"required": ranking.rules.required}
             for network in ranking.networks
         ],
     }
@@ -64,10 +69,30 @@ def as_json(results: Results) -> dict[str, Any]:
         "cross_validation": "folds table errors",
     }
     for name, result in results.further.items():
-        document[name] = _fields(result, wanted[name])
+        if name == "required":
+            document[name] = [_fields(each, "arrow log_factor probability verdict") for each in result.values()]
+        else:
+            document[name] = _fields(result, wanted[name])
         if name in ("probabilities", "bootstrap"):
-            document[name]["links"] = result.consensus(_LISTED_FROM)
+            document[name]["links"] = _consensus(result, _LISTED_FROM, ranking)
     return _plain(document)
+
+
+def _belief_notes(results: Results) -> list[str]:
+    analysis = results.analysis
+    if not analysis.prior.beliefs:
+        return []
+    from cgapp.analysis import overruled_beliefs
+
+    return list(overruled_beliefs(analysis.data, analysis.prior, analysis.rules).values())
+
+
+def _consensus(table: ArrowTable, threshold: float, ranking: Ranking) -> pd.DataFrame:
+    """The links, and where the rules require any, a column that says which."""
+    links, required = table.consensus(threshold), set(ranking.rules.required)
+    if not required:
+        return links
+    return links.assign(required=[pair in required for pair in zip(links.parent, links.child, strict=True)])
 
 
 def _fields(value: object, names: str) -> dict[str, Any]:
@@ -87,23 +112,28 @@ def _plain(value: Any) -> Any:
 
 def as_text(results: Results) -> str:
     """The table's notes, the best network, the ranking, and a section for each extra analysis."""
-    ranking, data, prior = results.ranking, results.analysis.data, results.analysis.prior
+    ranking, data, prior = results.ranking, results.analysis.data, results.ranking.prior
     odds = prior.odds_per_arrow(len(data.variables))
     sections = {
         f"{data.name}: {counted(data.rows, 'row')}, {len(data.discrete)} discrete and "
         f"{len(data.continuous)} continuous variables": list(data.notes),
         "Prior": [
-            f"Imaginary sample size {prior.iss:g}, {prior.scale} scale, "
+            f"Imaginary sample size {_sizes(prior)}, {prior.scale} scale, "
             f"prior network of {counted(len(prior.network), 'arrow')}.",
             f"Odds of {odds:.3g} for a variable's first parent, and {1 + prior.growth:g} times that for a second."
             if prior.growth
             else f"Odds of {odds:.3g} for each arrow.",
+            *_belief_notes(results),
         ],
         "Best network": _best(ranking, data.variables),
         "Ranking": _ranking(ranking),
     }
+    if found := results.further.get("required"):
+        sections["Required arrows"] = [
+            line for pair, evidence in found.items() for line in _wrapped(f"{arrow(pair)}: {evidence.verdict}")
+        ]
     if found := results.further.get("probabilities"):
-        sections["Arrow probabilities"] = _links(found, found.verdict)
+        sections["Arrow probabilities"] = _links(found, found.verdict, ranking)
     if found := results.further.get("optimal_iss"):
         sections["Optimal imaginary sample size"] = _wrapped(found.verdict)
     if found := results.further.get("sweep"):
@@ -111,7 +141,7 @@ def as_text(results: Results) -> str:
         names = [f"{label}: {_change(ranking, arrows)}" for label, arrows in found.networks.items()]
         sections["Sensitivity"] = [*_wrapped(found.verdict), *summary, "Against the best network above:", *names]
     if found := results.further.get("bootstrap"):
-        sections["Bootstrap"] = _links(found, found.verdict)
+        sections["Bootstrap"] = _links(found, found.verdict, ranking)
     if found := results.further.get("cross_validation"):
         sections[f"Cross-validation in {found.folds} folds"] = [
             "The mean log density of held-out rows; higher is better.",
@@ -122,10 +152,19 @@ def as_text(results: Results) -> str:
     return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items())
 
 
+def _sizes(prior: Prior) -> str:
+    """The size, and in brackets any other that the means and the variances have."""
+    assert prior.iss is not None  # a ranking's prior has its sizes as numbers
+    others = {"means": prior.nu, "variances": prior.rho}
+    apart = ", ".join(f"{number(size)} for {what}" for what, size in others.items() if size and size != prior.iss)
+    return number(prior.iss) + (f" ({apart})" if apart else "")
+
+
 def _best(ranking: Ranking, variables: tuple[str, ...]) -> list[str]:
     best = ranking.networks[0]
+    marks = dict.fromkeys(best.reversible, "*") | dict.fromkeys(ranking.rules.required, " (required)")
     lines = [
-        ", ".join(parent + "*" * ((parent, child) in best.reversible) for parent in parents) + f" → {child}"
+        ", ".join(parent + marks.get((parent, child), "") for parent in parents) + f" → {child}"
         for child, parents in parents_of(variables, best.arrows).items()
         if parents
     ] or ["No arrows."]
@@ -153,8 +192,10 @@ def _change(ranking: Ranking, arrows: Arrows, reversible: Arrows = ()) -> str:
     return Differences.between(best.arrows, best.reversible, arrows, reversible).in_words(3) or "The same."
 
 
-def _links(table: ArrowTable, verdict: str) -> list[str]:
-    links = table.consensus(_SHOWN_FROM)
+def _links(table: ArrowTable, verdict: str, ranking: Ranking) -> list[str]:
+    links = _consensus(table, _SHOWN_FROM, ranking)
+    if "required" in links:
+        links["required"] = links.required.map({True: "required", False: ""})
     legend = f"link: either direction (shown from {_SHOWN_FROM}); direction: parent → child, given the link."
     rows = [*_table(links, link=".3f", direction=".3f"), legend] if len(links) else [f"No link reaches {_SHOWN_FROM}."]
     return [*rows, *_wrapped(verdict)]
@@ -162,7 +203,7 @@ def _links(table: ArrowTable, verdict: str) -> list[str]:
 
 def _table(frame: pd.DataFrame, **formats: str) -> list[str]:
     floats = map(str, frame.select_dtypes(float))
-    cells = {name: [format(number, formats.get(name, ".6g")) for number in frame[name]] for name in floats}
+    cells = {name: [format(cell, formats.get(name, ".6g")) for cell in frame[name]] for name in floats}
     shown = frame.assign(**cells).rename(columns=lambda name: " " + name.replace("_", " "))
     with pd.option_context("display.unicode.east_asian_width", True):
         return shown.to_string(index=False).splitlines()

@@ -31,7 +31,9 @@ def legible(specification: dict[str, Any]) -> dict[str, Any]:
                 _cut_labels(field, guide, tables)
     # An upright title that is longer than its chart would squeeze the chart flat.
     config, height = copy.setdefault("config", {}), copy.get("height")
-    config["axisY"] = {"titleLimit": max(height - 60, 100) if isinstance(height, int) else 240} | config.get("axisY", {})
+    config["axisY"] = {"titleLimit": max(height - 60, 100) if isinstance(height, int) else 240} | config.get(
+        "axisY", {}
+    )
     return copy
 
 

@@ -61,12 +61,14 @@ def arrows_csv(analysis: Analysis, arrows: Arrows) -> bytes:
 def _drawn(analysis: Analysis, arrows: Arrows) -> tuple[Arrows, Mapping[str, tuple[float, float]]]:
     """The reversible arrows and every node's place."""
     reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
-    return reversible, all_positions(analysis.data, arrows, analysis.positions)
+    return reversible, all_positions(analysis.data, arrows, analysis.positions, analysis.rules.tiers)
 
 
 def _svg(analysis: Analysis, arrows: Arrows) -> str:
     reversible, positions = _drawn(analysis, arrows)
-    return network_svg(analysis.data, arrows, positions, reversible=reversible, background="white")
+    return network_svg(
+        analysis.data, arrows, positions, rules=analysis.rules, reversible=reversible, background="white"
+    )
 
 
 def _png(analysis: Analysis, arrows: Arrows) -> bytes:
@@ -80,7 +82,7 @@ def _dot(analysis: Analysis, arrows: Arrows) -> str:
 
 
 def _dagitty(analysis: Analysis, arrows: Arrows) -> str:
-    return graphs.to_dagitty(analysis.data, arrows, analysis.positions, required=analysis.rules.required)
+    return graphs.to_dagitty(analysis.data, arrows, _drawn(analysis, arrows)[1], required=analysis.rules.required)
 
 
 def _graphml(analysis: Analysis, arrows: Arrows) -> str:
@@ -95,7 +97,7 @@ def _hugin(analysis: Analysis, arrows: Arrows) -> str:
     from cgapp.model import fit
 
     model = fit(analysis.data, arrows, analysis.prior)
-    return hugin.to_hugin(model, analysis.positions, required=analysis.rules.required)
+    return hugin.to_hugin(model, _drawn(analysis, arrows)[1], required=analysis.rules.required)
 
 
 def _bif(analysis: Analysis, arrows: Arrows) -> str:

@@ -63,6 +63,8 @@ def _draft(path: str | os.PathLike[str]) -> Iterator[tuple[Path, IO[bytes]]]:
         target = Path(os.path.realpath(os.path.expanduser(path)))
         if target.exists() and not target.is_file():
             raise InputError(f"Cannot write {os.fspath(path)}: it is a folder or a device. Name a file.")
+        if not target.parent.is_dir():
+            raise InputError(f"There is no folder {Path(path).parent}. Create it, or choose another.")
         draft = target.with_name(f".{uuid4().hex}.part")
         try:
             with draft.open("xb") as file:

@@ -19,6 +19,7 @@ import pandas as pd
 
 from cgapp.checks import checked
 from cgapp.errors import InputError
+from cgapp.formats.chart_text import legible
 from cgapp.formats.names import printable
 
 _MOST_PIXELS = 16e6
@@ -33,7 +34,7 @@ _FREE.put(None)
 
 def chart_svg(chart: Any) -> str:
     """An Altair chart, or a Vega-Lite specification that holds its data, as SVG."""
-    return _render(chart=_plain(_specification(chart)))
+    return _render(chart=legible(_plain(_specification(chart))))
 
 
 @checked

@@ -69,6 +69,11 @@ def test_a_refusal_comes_back_from_dask_as_it_is(cluster, rats):
         cgapp.bootstrap(rats, cgapp.Prior(scale="bottcher"), resamples=2, executor=cluster)
 
 
+def test_an_executor_that_loses_its_workers_gives_a_message(rats):
+    with ThreadPoolExecutor(1, initializer=lambda: 1 / 0) as broken, pytest.raises(cgapp.InputError, match="workers"):
+        cgapp.bootstrap(rats, resamples=2, executor=broken)
+
+
 def test_an_executor_that_copies_gets_the_table_once_a_core(rats):
     executor, items = Copying(), range(5 * os.cpu_count())
     assert run_tasks(lambda data, item, progress: data.rows + item, rats, items, executor=executor) == [

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from inspect import signature
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from cgapp.cli.choices import analysis_from_options
 from cgapp.data import examples
 
 PAPER = "--iss 12 --scale bottcher --arrow-odds 1 --forbid sex:drug,drug->sex --tier w1 --tier w2"
-ENDINGS = ("cgapp", "html", "py", "csv", "svg", "png", "dot", "graphml", "net", "txt")
+ENDINGS = ("cgapp", "html", "py", "csv", "svg", "png", "dot", "graphml", "dagitty", "net", "txt")
 
 
 @pytest.fixture(autouse=True)
@@ -105,6 +106,29 @@ def test_constraints_come_from_files():
     assert (rules.forbidden, len(rules.tiers)) == ((("drug", "sex"), ("sex", "drug"), ("sex", "w1")), 3)
 
 
+def test_a_network_gets_directions_for_its_undirected_links_and_a_rule_does_not(capsys):
+    analysis = chosen("rats.csv --prior-network pdag{w1--drug;w1->w2} --require pdag{w1--drug;w1->w2}")
+    assert (analysis.prior.network, analysis.rules.required) == ((("drug", "w1"), ("w1", "w2")), (("w1", "w2"),))
+    assert "No direction is given for drug – w1" in capsys.readouterr().err
+
+
+def test_a_required_arrow_is_marked_and_has_its_evidence(learned, capsys):
+    arguments = f"rats.csv {PAPER} --require sex:w1 --belief w2:w1=0.9 --probabilities -o a.svg -o a.dot --overwrite"
+    result, analysis = learned(arguments), chosen(arguments)
+    free = cgapp.arrow_probabilities(analysis.data, analysis.prior, replace(analysis.rules, required=()))
+    (evidence,) = result["required"]
+    assert (evidence["arrow"], evidence["probability"]) == (["sex", "w1"], pytest.approx(free.links.at["sex", "w1"]))
+    assert result["networks"][0]["required"] == [["sex", "w1"]]
+    assert [(link["parent"], link["child"]) for link in result["probabilities"]["links"] if link["required"]] == [
+        ("sex", "w1")
+    ]
+    assert all("required" in Path(name).read_text().lower() for name in ("a.svg", "a.dot"))
+    assert main(["learn", *arguments.split()]) == 0
+    text = " ".join(capsys.readouterr().out.split())
+    assert "drug, sex (required) → w1" in text and f"sex → w1: {evidence['verdict']}" in text
+    assert "sex w1 1.000 1.000 required" in text and "The belief in w2 → w1 has no effect" in text
+
+
 def test_every_output_is_written_and_a_saved_analysis_repeats(learned):
     first = learned(f"rats.csv --continuous w2 {PAPER} --top 3 " + " ".join(f"-o out.{ending}" for ending in ENDINGS))
     assert all(Path(f"out.{ending}").stat().st_size for ending in ENDINGS)
@@ -152,6 +176,8 @@ def test_a_dask_cluster_gives_the_same_results(learned):
         ("rats.csv --iss 0", "imaginary sample size"),
         ("rats.csv --bootstrap 0", "resamples"),
         ("rats.csv -o a.pdf", ".svg"),
+        ("rats.csv -o absent/a.svg", "no folder absent"),
+        ("rats.csv -o a.bif", "no measurements"),
         ("rats.csv -o rats.csv", "--overwrite"),
         ("rats.csv -o rats.csv --overwrite", "the table itself"),
     ],

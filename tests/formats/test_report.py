@@ -1,5 +1,6 @@
 from base64 import b64decode
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from bs4 import BeautifulSoup
@@ -32,12 +33,29 @@ def test_names_stay_text_and_nothing_is_fetched_or_run(awkward):
     analysis = cgapp.Analysis(data, cgapp.Prior(network=arrows[:2], beliefs={arrows[0]: 0.5}), rules)
     page = parsed(analysis, sweep=cgapp.sensitivity(data, analysis.prior, rules, iss=[1, 10]))
     assert page.h1.text == "<u>t</u>"
-    assert [node.text for node in page.select(".best text")] == list(data.variables)
+    assert [node.text for node in page.select(".best .node text")] == list(data.variables)
     assert "<i> (" in page.text
     assert not page(["script", "u", "a", "iframe"])
     assert "x" not in [bold.text for bold in page("b")]
     assert all(tag.get("src", tag.get("href", "data:")).startswith("data:") for tag in page(True))
     assert "&lt;b&gt;x&lt;/b&gt;" in b64decode(page.img["src"].split(",")[1]).decode()
+
+
+def test_a_required_arrow_is_not_passed_off_as_a_finding(paper):
+    analysis = replace(paper, rules=replace(paper.rules, required=[("sex", "w1")]))
+    page = parsed(analysis, sweep=cgapp.sensitivity(analysis.data, analysis.prior, analysis.rules, iss=[12]))
+    opening = " ".join(page.header.text.split())
+    assert "of which the rules require 1." in opening and "padlock" in opening
+    assert "sex → w1Required by your rules. Without the rule the link would have probability 0.0" in opening
+    assert "sex → w1 (required)" in page.text and "drug → w1 (required)" not in page.text
+
+
+def test_a_control_character_leaves_the_page_and_its_charts_valid(cases):
+    text = html_report(cgapp.Analysis(cgapp.load(cases / "control-character.csv")))
+    images = BeautifulSoup(text, "html.parser")("img")
+    charts = [ElementTree.fromstring(b64decode(image["src"].split(",")[1])) for image in images]
+    assert len(charts) == 3 and "\x01" not in text
+    assert any(label.startswith("a ") for label in charts[0].itertext())
 
 
 def test_a_pair_that_cannot_be_examined_is_named(paper):

@@ -1,6 +1,7 @@
 """Gathers what the report shows, and fills in its template."""
 
 from base64 import b64encode
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from cgapp import words
-from cgapp.analysis import Sweep, default_sizes, sensitivity, uses_data_twice
+from cgapp.analysis import Sweep, default_sizes, overruled_beliefs, required_evidence, sensitivity, uses_data_twice
 from cgapp.analysis.wording import size_text
 from cgapp.checks import checked
 from cgapp.choices import Analysis
@@ -17,13 +18,15 @@ from cgapp.data import gap_labels, thin_families
 from cgapp.errors import InputError
 from cgapp.formats import sweep_charts
 from cgapp.formats.differences import Differences
-from cgapp.formats.drawing import CHANGES_LEGEND, LEGEND, network_svg
+from cgapp.formats.drawing import CHANGES_LEGEND, LEGEND, network_svg, rules_legend
 from cgapp.formats.layout import all_positions
+from cgapp.formats.names import printable
 from cgapp.formats.pictures import chart_svg
 from cgapp.formats.script import python_script
 from cgapp.formats.tables import columns_table
-from cgapp.graph import Arrows, parents_of
+from cgapp.graph import Arrow, Arrows, parents_of
 from cgapp.model import describe_arrow, fit
+from cgapp.prior import Prior
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import Ranking
 
@@ -33,27 +36,38 @@ _WIDE = 25  # beyond so many variables a thumbnail cannot be read, and a full sw
 
 @checked
 def html_report(
-    analysis: Analysis, ranking: Ranking | None = None, sweep: Sweep | None = None, *, progress: Progress = silent
+    analysis: Analysis,
+    ranking: Ranking | None = None,
+    sweep: Sweep | None = None,
+    *,
+    progress: Progress = silent,
+    on_problem: Callable[[str], None] = lambda message: None,
 ) -> str:
     """The data, prior, constraints, networks and sensitivity as a page with no scripts and no links to anywhere.
 
-    It holds summaries of the columns, not the rows. A `ranking` or `sweep` that is not given is computed.
+    It holds summaries of the columns, not the rows. A `ranking` or `sweep` that is not given is computed. Where the
+    charts cannot be drawn, the report comes without them and says why, and `on_problem` gets the same message.
     """
-    data, prior = analysis.data, analysis.prior
     if ranking is None:
         ranking = analysis.learn(progress=portion(progress, 0.0, 0.3))
-    sweep_problem = ""
+    data, prior, rules, best = analysis.data, ranking.prior, analysis.rules, ranking.networks[0]
+    sweep_problem, chart_problem, charts = "", "", {}
     if sweep is None:
         try:
-            sweep = _sweep(analysis, portion(progress, 0.3, 0.85))
+            sweep = _sweep(analysis, prior, portion(progress, 0.3, 0.8))
         except InputError as error:
             sweep_problem = str(error)
-    progress(0.85, "Drawing the report")
-    best = ranking.networks[0]
-    places = all_positions(data, best.arrows, analysis.positions)
+    seed = analysis.settings.seed
+    required = required_evidence(data, best.arrows, prior, rules, seed=seed, progress=portion(progress, 0.8, 0.9))
+    if sweep:
+        try:
+            charts = _charts(sweep, progress)
+        except InputError as error:
+            on_problem(chart_problem := f"The report has no charts. {error}")
+    places = all_positions(data, best.arrows, analysis.positions, rules.tiers)
 
     def drawing(arrows: Arrows, **marks: Any) -> Markup:
-        return Markup(network_svg(data, arrows, places, **marks))
+        return Markup(network_svg(data, arrows, places, rules=rules, **marks))
 
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -65,16 +79,17 @@ def html_report(
         "size": size_text,
         "odds": words.odds,
     }
-    return templates.get_template("template.html").render(
+    page = templates.get_template("template.html").render(
         data=data,
         prior=prior,
-        rules=analysis.rules,
-        settings=analysis.settings,
+        rules=rules,
+        required=required,
         ranking=ranking,
         best=best,
         drawing=drawing,
         differences=partial(Differences.between, best.arrows, best.reversible),
-        legend=LEGEND,
+        legend=f"{LEGEND} {rules_legend(rules)}",
+        overruled=list(overruled_beliefs(data, prior, rules).values()),
         changes_legend=CHANGES_LEGEND,
         wide=len(data.variables) > _WIDE,
         columns=list(columns_table(data).itertuples()),
@@ -84,14 +99,16 @@ def html_report(
         data_twice=uses_data_twice(data, prior),
         sweep=sweep,
         sweep_problem=sweep_problem,
-        charts=_charts(sweep, progress) if sweep else {},
+        charts=charts,
+        chart_problem=chart_problem,
         script=python_script(analysis),
         today=date.today().isoformat(),
     )
+    return printable(page)
 
 
-def _sweep(analysis: Analysis, progress: Progress) -> Sweep:
-    data, prior = analysis.data, analysis.prior
+def _sweep(analysis: Analysis, prior: Prior, progress: Progress) -> Sweep:
+    data = analysis.data
     width = len(data.variables)
     sizes = default_sizes(data, prior, 25 if width <= 12 else 9 if width <= 60 else 5)
     seed = analysis.settings.seed
@@ -103,12 +120,12 @@ def _sweep(analysis: Analysis, progress: Progress) -> Sweep:
     return sweep
 
 
-def _effects(analysis: Analysis, arrows: Arrows) -> list[tuple[str, str]]:
+def _effects(analysis: Analysis, arrows: Arrows) -> list[tuple[Arrow, str]]:
     """Each arrow in words; none where there are too many to read."""
     if len(arrows) > _MOST_DESCRIBED:
         return []
     model = fit(analysis.data, arrows, analysis.prior)
-    return [(words.arrow(arrow), describe_arrow(model, *arrow).text) for arrow in arrows]
+    return [(arrow, describe_arrow(model, *arrow).text) for arrow in arrows]
 
 
 def _charts(sweep: Sweep, progress: Progress) -> dict[str, str]:

@@ -5,8 +5,8 @@ from typing import Literal
 
 import streamlit as st
 
-from cgapp.formats.importing import MOST_BYTES, Structure, parse_structure, read_structure
-from cgapp.graph import Constraints, checked_arrows
+from cgapp.formats.importing import KINDS, MOST_BYTES, Structure, parse_structure, read_structure
+from cgapp.graph import Arrows, Constraints, checked_arrows
 from cgapp.ui import shell, state, text
 
 Target = Literal["prior", "constraints"]
@@ -19,15 +19,16 @@ def import_control(target: Target) -> None:
     with st.expander(title, icon=":material/upload_file:"), shell.guard():
         uploading, pasting = st.columns(2, gap="medium")
         file = uploading.file_uploader(
-            "A Hugin NET file, a Tetrad knowledge file, or a CSV with columns from and to",
+            "A file from dagitty, bnlearn, pgmpy, Hugin, Tetrad or Graphviz, or a CSV",
             key=f"{key}_file",
+            help=f"It may be {KINDS}, or a table with columns from and to. The content tells which.",
             max_upload_size=MOST_BYTES // 10**6,
         )
         pasted = pasting.text_input(
             "Or a model string from bnlearn or deal",
             key=f"{key}_text",
-            placeholder="[a][b|a][c|a:b]",
-            help="Each variable in brackets, with its parents after the bar.",
+            placeholder="[a][b|a][c|a:b], or dagitty’s dag { a -> b }",
+            help="Each variable in brackets, with its parents after the bar. dagitty’s model code can be pasted too.",
             disabled=file is not None,
         )
         if file is None and not pasted.strip():
@@ -38,19 +39,24 @@ def import_control(target: Target) -> None:
             found = parse_structure(pasted, data, skip_unknown=skip)
         else:
             found = read_structure(file, data, skip_unknown=skip)
-        st.markdown(f"This {found.kind} has {text.plain(_contents(found))}.")
+        arrows = found.network if target == "prior" else found.arrows
+        empty = not arrows and (target == "prior" or found.rules in (None, Constraints()))
+        if empty:
+            st.warning(f"This {found.kind} has no arrow to import.")
+        else:
+            st.markdown(f"This {found.kind} has {text.plain(_contents(found.rules, arrows))}.")
         for note in found.notes:
             st.caption(text.plain(note))
-        _offer(target, found, key)
+        if not empty:
+            _offer(target, found, key)
         shell.messages(key)
 
 
-def _contents(found: Structure) -> str:
-    if rules := found.rules:
+def _contents(rules: Constraints | None, arrows: Arrows) -> str:
+    if rules:
         counts = {"time tier": rules.tiers, "required arrow": rules.required, "forbidden arrow": rules.forbidden}
         return text.listing(text.count(len(items), noun) for noun, items in counts.items())
-    listing = text.listing(map(text.arrow, found.arrows))
-    return text.count(len(found.arrows), "arrow") + (f": {listing}" if listing else "")
+    return f"{text.count(len(arrows), 'arrow')}: {text.listing(map(text.arrow, arrows))}"
 
 
 def _offer(target: Target, found: Structure, key: str) -> None:
@@ -64,10 +70,9 @@ def _offer(target: Target, found: Structure, key: str) -> None:
             "Require these arrows": shell.action(lambda: _add_rules(Constraints(required=found.arrows)), at=key),
             "Forbid these arrows": shell.action(lambda: _add_rules(Constraints(forbidden=found.arrows)), at=key),
         }
-    empty = not found.arrows and (target == "prior" or found.rules in (None, Constraints()))
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, adopt in choices.items():
-            st.button(label, on_click=adopt, disabled=empty)
+            st.button(label, on_click=adopt)
         analysis = state.current()
         if target == "prior" and analysis.prior.network:
             st.caption("It replaces the network drawn above.")
@@ -77,8 +82,8 @@ def _offer(target: Target, found: Structure, key: str) -> None:
 
 def _use_as_prior(found: Structure) -> None:
     analysis = state.current()
-    state.update(prior=analysis.prior.with_network(checked_arrows(analysis.data, found.arrows)))
-    state.notify(f"The prior network now has {text.count(len(found.arrows), 'arrow')}.")
+    state.update(prior=analysis.prior.with_network(checked_arrows(analysis.data, found.network)))
+    state.notify(f"The prior network now has {text.count(len(found.network), 'arrow')}.")
 
 
 def _add_rules(new: Constraints) -> None:
