@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _complain([str(error)])
         return REFUSED
     except MemoryError:
-        _complain(["There is not enough memory for this table. Free some, or use fewer rows or columns."])
+        _complain(["There is not enough memory. Free some, lift any limit on it, or use a smaller table."])
         return REFUSED
     except (KeyboardInterrupt, Cancelled):
         print("cgapp: stopped before there was a result.", file=sys.stderr)

@@ -97,7 +97,8 @@ def parse_structure(text: str, data: Dataset, *, skip_unknown: bool = False) -> 
         kind, links = table
     else:
         raise InputError(
-            f"This file is none of those that can be imported: {KINDS}, or a table of arrows. "
+            f"A file that starts with “{text.splitlines()[0][:40]}” cannot be imported. "
+            f"Give {KINDS}, or a table of arrows. "
             "For a table, give a CSV one row per arrow and two columns headed from and to."
         )
     remarks = (*names.notes(skip_unknown=skip_unknown), *links.notes, *_notes_on(links))

@@ -8,6 +8,7 @@ from cgapp.data.cells import listed
 from cgapp.errors import InputError
 from cgapp.formats.importing.links import Links
 from cgapp.formats.importing.matching import Matcher
+from cgapp.formats.names import skeleton
 from cgapp.words import arrow, counted, listing
 
 Rows = list[list[str]]
@@ -25,8 +26,8 @@ def table_links(text: str, names: Matcher) -> tuple[str, Links] | None:
         heading = [cell.casefold() for cell in rows[0]]
         if pair := next((pair for pair in _HEADINGS if set(pair) <= set(heading)), None):
             return "table of arrows", _listed_links(rows[0], rows[1:], pair, names)
-        if _is_matrix(rows):
-            return "adjacency matrix", _matrix_links(rows, names)
+        if matrix := _labelled(rows):
+            return "adjacency matrix", _matrix_links(matrix, names)
     if bare := next((rows for rows in readings if rows and all(len(row) == 2 for row in rows)), None):
         return "table of arrows", _listed_links(list(_HEADINGS[0]), bare, _HEADINGS[0], names)
     return None
@@ -85,26 +86,36 @@ def _listed_links(heading: list[str], rows: Rows, pair: tuple[str, str], names: 
     return links
 
 
-def _is_matrix(rows: Rows) -> bool:
-    """Whether a square of numbers stands under a row of names, with or without the same names at its left."""
-    size = len(rows) - 1
-    if size < 2 or len(rows[0]) not in (size, size + 1):
-        return False
-    labelled = len(rows[0]) - size
-    return all(len(row) == len(rows[0]) and None not in map(_number, row[labelled:]) for row in rows[1:])
+def _labelled(rows: Rows) -> Rows | None:
+    """An adjacency matrix with the rows' names in its first column; None if `rows` are no such matrix."""
+    heading, *body = rows
+    if len(body) < 2 or any(len(row) != len(heading) for row in body):
+        return None
+    known = set(map(skeleton, heading)) - {""}
+    for place, column in enumerate(zip(*body, strict=True)):
+        if len(known.intersection(map(skeleton, column))) > len(body) / 2:
+            matrix = [[row[place], *row[:place], *row[place + 1 :]] for row in rows]
+            cells = [_number(cell) for row in matrix[1:] for cell in row[1:]]
+            return matrix if cells.count(None) < len(cells) / 2 else None
+    # Otherwise a square, whose rows are numbered or have no names, and so follow the order of the columns.
+    size = len(body)
+    numbered = len(heading) == size + 1 and all(row[0].isdigit() for row in body)
+    if (numbered or len(heading) == size) and all(_number(cell) is not None for row in body for cell in row):
+        return [[name, *row[-size:]] for name, row in zip(["", *heading[-size:]], rows, strict=True)]
+    return None
 
 
-def _matrix_links(rows: Rows, names: Matcher) -> Links:
-    children = rows[0][1 - len(rows) :]
-    parents = children
-    if len(rows[0]) == len(rows):
-        parents = [row[0] for row in rows[1:]]
-        if parents in ([str(place + first) for place in range(len(parents))] for first in (0, 1)):
-            parents = parents if set(parents) == set(children) else children  # numbered, as pandas and R save them
+def _matrix_links(matrix: Rows, names: Matcher) -> Links:
     links = Links(notes=["Each row was read as a parent, and each column as a child."])
-    for parent, row in zip(parents, rows[1:], strict=True):
-        for child, cell in zip(children, row[-len(children) :], strict=True):
-            if (number := _number(cell)) not in (0, 1):
+    (_, *parents), *columns = zip(*matrix, strict=True)
+    known = set(map(skeleton, parents))
+    for child, *cells in columns:
+        numbers = list(map(_number, cells))
+        if skeleton(child) not in known and not set(numbers) <= {0, 1}:
+            links.notes.append(f"Nothing was read from {listed([child])}.")
+            continue
+        for parent, cell, number in zip(parents, cells, numbers, strict=True):
+            if number not in (0, 1):
                 raise InputError(
                     f"The matrix has {cell[:20]} in the row “{parent[:40]}”. "
                     "Give 1 for an arrow from a row to a column, and 0 for none."
