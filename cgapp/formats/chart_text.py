@@ -4,8 +4,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
 from cgapp.words import shortened
 
 # Vega keeps levels as the keys of JavaScript objects, which have these keys already. An invisible joiner evades them.
@@ -21,7 +19,10 @@ _LABEL_LIMIT, _LETTER = 180, 6  # pixels: Vega's default room for a label, and w
 
 
 def legible(specification: dict[str, Any]) -> dict[str, Any]:
-    """A copy in which any text can be a level, and no two labels of an axis or legend are cut to the same text."""
+    """A copy in which any text can be a level, and no two labels of an axis or legend are cut to the same text.
+
+    The specification holds its data as lists of rows, as those that Altair makes do.
+    """
     copy = _defused(specification)
     tables = list(_tables(copy))
     for encoding in _found(copy, "encoding"):
@@ -42,8 +43,6 @@ def _defused(part: Any) -> Any:
         return _INHERITED.get(part, part)
     if isinstance(part, dict):
         return {_defused(key): _defused(value) for key, value in part.items()}
-    if isinstance(part, pd.DataFrame):
-        return _defused(json.loads(part.to_json(orient="records")))
     return list(map(_defused, part)) if isinstance(part, list | tuple) else part
 
 
@@ -61,7 +60,7 @@ def _found(part: Any, key: str) -> Iterator[Any]:
 def _tables(specification: dict[str, Any]) -> Iterator[list[dict[str, Any]]]:
     yield from specification.get("datasets", {}).values()
     for data in _found(specification, "data"):
-        yield data.get("values", []) if isinstance(data, dict) else data
+        yield data.get("values", [])
 
 
 def _cut_labels(field: dict[str, Any], guide: str, tables: list[list[dict[str, Any]]]) -> None:
@@ -70,8 +69,9 @@ def _cut_labels(field: dict[str, Any], guide: str, tables: list[list[dict[str, A
     if options is None or "labelExpr" in options or options.get("labelLimit") == 0:
         return
     names = {name for table in tables for row in table if isinstance(name := row.get(field["field"]), str)}
-    cuts = shortened(sorted(names), max(12, options.get("labelLimit", _LABEL_LIMIT) // _LETTER))
-    if long := {name: cut for name, cut in cuts.items() if name != cut}:
+    room = max(6, options.get("labelLimit", _LABEL_LIMIT) // _LETTER)
+    if len({name[: room - 2] if len(name) >= room else name for name in names}) < len(names):
+        long = {name: cut for name, cut in shortened(sorted(names), room).items() if name != cut}
         place = f"indexof({json.dumps(list(long))}, datum.label)"
         label = f"{place} < 0 ? datum.label : {json.dumps(list(long.values()))}[{place}]"
         field[guide] = options | {"labelExpr": label, "labelLimit": 0}

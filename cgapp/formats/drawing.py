@@ -5,7 +5,6 @@ Points in the plane are complex numbers. The classes and `data-` attributes are 
 
 import cmath
 import math
-import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from cgapp.checks import checked
 from cgapp.errors import InputError
 from cgapp.formats.bands import Box, bands, box_of
 from cgapp.formats.layout import Variables, all_positions
+from cgapp.formats.names import printable
 from cgapp.formats.nodes import FONT_SIZE, NODE_HEIGHT, node_labels, node_width
 from cgapp.formats.routing import Curve, router
 from cgapp.graph import Arrow, Constraints
@@ -49,7 +49,7 @@ _STYLES = {
 
 def xml_text(text: str) -> str:
     """`text` escaped for XML, without the control characters that XML cannot hold."""
-    return escape(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text))
+    return escape(printable(text))
 
 
 def rules_legend(rules: Constraints) -> str:

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from cgapp import InputError
+from cgapp import Constraints, InputError
 from cgapp.formats import Nodes, chart_png, chart_svg, layered_positions, network_svg, svg_to_png
 from cgapp.formats.drawing import CLEAR, SHADED
-from cgapp.formats.layout import NODE_HEIGHT, node_width
+from cgapp.formats.nodes import NODE_HEIGHT, node_width
 
 
 def random_network(count, density, seed):
@@ -97,3 +97,16 @@ def test_arrows_may_be_lists_but_must_join_variables():
     assert network_svg(nodes, [["a", "b"]]) == network_svg(nodes, [("a", "b")])
     with pytest.raises(InputError, match="no variable c"):
         network_svg(nodes, [("a", "c")])
+
+
+def test_a_required_arrow_is_marked_only_where_the_network_has_it():
+    rules = Constraints(required=[("a", "b"), ("a", "c")])
+    svg = network_svg(Nodes(["a", "b", "c"]), [("a", "b"), ("b", "c")], rules=rules, reversible=[("a", "b")])
+    assert [arrow.find(".//{*}circle") is not None for arrow in groups(svg, "arrow")] == [False, True]
+    assert ElementTree.fromstring(svg).get("aria-label") == "Network with a → b (required), b → c"
+
+
+def test_long_names_are_not_cut_to_the_same_label():
+    names = [f"How satisfied were you with the {thing} during your last visit?" for thing in ("price", "staff")]
+    labels = [node.find("{*}text").text for node in groups(network_svg(Nodes(names), []), "node")]
+    assert "price" in labels[0] and "staff" in labels[1]

@@ -115,7 +115,7 @@ def _consensus(found: "ArrowTable", unruled: Unruled, key: str, measure: str) ->
         reversible=[arrow for arrow, (_, way) in rows.items() if way < _CLEAR_DIRECTION],
         labels=labels | {arrow: f"({link:.2f})" for arrow, link in unruled.items()},
         strengths={arrow: link for arrow, (link, _) in rows.items()},
-        legends={"reversible": "direction unclear", "required": "required (without the rule)"},
+        legends={"reversible": "direction unclear", "required": "required; in brackets, without the rule"},
     )
     if selected and selected not in unruled:
         link, way = rows[selected]
