@@ -53,3 +53,15 @@ def drawn_nodes(page, key):
 def all_drawn_nodes(page):
     """The variables of each drawing on the page."""
     return [each.locator(".node title").all_text_contents() for each in page.locator(".canvas").all()]
+
+
+def drawn_tiers(page, key):
+    """For each band from left to right, the variables that stand in it on the screen."""
+    script = """e => [...e.querySelectorAll('.band:not(.offer) rect')]
+        .map(band => band.getBoundingClientRect())
+        .sort((a, b) => a.x - b.x)
+        .map(band => [...e.querySelectorAll('.node')].filter(node => {
+            const box = node.getBoundingClientRect();
+            return box.left < band.right && band.left < box.right && box.top < band.bottom && band.top < box.bottom;
+        }).map(node => node.querySelector('title').textContent))"""
+    return list(map(set, _canvas(page, key).evaluate(script)))

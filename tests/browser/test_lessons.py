@@ -125,3 +125,25 @@ def test_the_tables_and_networks_on_the_screen_are_downloaded(visit):
         assert pd.read_csv(archive.open("The family of w2.csv")).to_numpy().tolist() == [["sex", "w2"], ["w1", "w2"]]
         masters = pd.read_csv(archive.open("Imaginary rats by sex.csv"))
     assert masters["Scatter Φ"].tolist() == ["51.3, 0; 0, 22.9"] * 2
+
+
+def test_the_words_fit_the_picture_at_the_ends_of_the_controls(visit, server):
+    page = visit("lessons?lesson=rats&step=2&table=6")
+    takeaway(page).to_contain_text("worth 2,000 rats, hard enough to decide the ranking")
+    cases = {
+        "rats&step=2&table=5": ("worth 12 rats, gently", "decide"),
+        "skew&skew=60&size=100000": ("nearly a tie", " to 1"),
+        "optimum&skew=0&dependence=0": ("no size is too large", "The optimal size is"),
+        "optimum&skew=0&dependence=10": ("chance in a small sample counts too", "Skew and dependence set it"),
+        "optimum&skew=90&dependence=20": ("little room to fall", "Skew and dependence set it"),
+        "optimum": ("Skew and dependence set it", "little room"),
+        "recovery&rows=2560": ("2,560 rows are not yet enough", "few rows"),
+    }
+    for address, (said, unsaid) in cases.items():
+        page.goto(f"{server}/lessons?lesson={address}")
+        takeaway(page).to_contain_text(said)
+        takeaway(page).not_to_contain_text(unsaid)
+        if address == "optimum&skew=0&dependence=0":  # the orange dots are at the top, as the words say
+            dots = page.get_by_test_id("stVegaLiteChart").locator(".mark-symbol.role-mark path")
+            top = page.get_by_text("3,000 or more").bounding_box()["y"]
+            assert [dot.bounding_box()["y"] for dot in dots.all()] == pytest.approx([top] * 4, abs=15)
