@@ -12,7 +12,8 @@ from cgapp.ui.ranking import ranking  # noqa: E402
 
 save, reopen, report = st.columns(3, border=True)
 with shell.guard():
-    ranking()  # its progress shows under the cards, but they need its result
+    # Its progress shows under the cards, but they need its result.
+    ranking(stale="The ranked networks and the report need a new search. Saving and the other files are up to date.")
 with save, shell.guard():
     st.markdown("**Save**")
     st.caption("One file with your table and every choice. It opens to the same result.")

@@ -42,7 +42,7 @@ def carry_over(analysis: Analysis, *, data: Dataset | None = None, **changes: An
     """
     after, lost = analysis, list[str]()
     if data is not None and data is not analysis.data:
-        if not data.table.equals(analysis.data.table):
+        if data.table is not analysis.data.table and not data.table.equals(analysis.data.table):
             data, unfit = with_columns_of(analysis.data, data)
             lost += [f"the column choices for {name}" for name in unfit]
         after, contradicted = _on_table(analysis, data)

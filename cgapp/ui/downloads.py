@@ -11,6 +11,7 @@ from cgapp import formats
 from cgapp.formats.layout import Variables
 from cgapp.formats.tables import arrows_table
 from cgapp.graph import Arrows
+from cgapp.ui.delivery import deliver_downloads
 
 Files = Mapping[str, Callable[[], str | bytes]]
 """What makes the same thing as each kind of file, by the file's ending."""
@@ -21,6 +22,7 @@ _LABELS = {"png": "PNG picture", "svg": "SVG picture", "csv": "CSV table"}
 def button(label: str, make: Callable[[], Any], file_name: str, **options: Any) -> None:
     """A button for one file. `options` are those of `st.download_button`, which takes the type from the name."""
     options.setdefault("icon", ":material/download:")
+    deliver_downloads()
     st.download_button(label, make, file_name, on_click="ignore", **options)
 
 

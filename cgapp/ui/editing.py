@@ -1,4 +1,4 @@
-"""The controls that go with a graph editor: undo, clear, and a list that does by keyboard what the mouse does."""
+"""The controls that go with a graph editor: clear, and a list that does by keyboard what the mouse does."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,10 +10,12 @@ from cgapp.ui import shell, state, text, widgets
 
 
 def undo_and_clear(field: str, clear: Callable[[], None] | None) -> None:
-    """Buttons that take back the last change to "prior" or "rules", and remove all arrows if there are any."""
-    st.button(
-        "Undo", icon=":material/undo:", on_click=shell.action(state.undo, field), disabled=not state.earlier(field)
-    )
+    """`clear_button` under its earlier name."""
+    clear_button(clear)
+
+
+def clear_button(clear: Callable[[], None] | None) -> None:
+    """A button that removes all arrows, if there are any."""
     st.button("Clear arrows", icon=":material/ink_eraser:", on_click=clear and shell.action(clear), disabled=not clear)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 import streamlit as st
 
-from cgapp.ui import compiling, shell, state, text
+from cgapp.ui import compiling, refusals, shell, state, text
 from cgapp.ui.scheduler import Job, Scheduler
 from cgapp.ui.visitor import workspace
 
@@ -16,6 +16,7 @@ T = TypeVar("T")
 _SCHEDULER = Scheduler()
 _PATIENCE = 0.15  # seconds that a page waits for a new job before it draws a progress bar instead
 _QUICK = 2.0  # work that took less is repeated without asking
+STALE = "What is shown below no longer matches your choices."
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,15 @@ def result(
     button: str = "Run",
     auto: bool | Literal["always"] = True,
     preview: Callable[[Any], None] | None = None,
+    asked: bool = False,
+    stale: str = STALE,
 ) -> Outcome[T] | None:
     """The visitor's latest result called `name`, or None. Draws the state of the work where it is called.
 
     `inputs` holds all that the result depends on besides the table. `work` runs in the background and makes no
     Streamlit call; it receives its progress callback, whose `publish` passes partial results to `preview`. With `auto`
-    it starts unasked the first time, and after a change if it is quick; otherwise `button` starts it.
+    it starts unasked the first time, and after a change if it is quick; otherwise `button` starts it, or `asked`,
+    which is a press of another button for it. `stale` says what is out of date while it waits.
     """
     space = workspace()
     job, last = space.jobs.get(name), _last(name)
@@ -53,19 +57,20 @@ def result(
         job = space.jobs[name] = last
     unasked = auto and (auto == "always" or last is None or last.seconds < _QUICK or _is_small())
     # The button has no callback, because Streamlit would keep it, and the table with it, long after the click.
-    if (job is None and unasked) or st.session_state.get(f"start_{name}"):
+    if (job is None and unasked) or (asked and (job is None or job.cancelled)) or st.session_state.get(f"start_{name}"):
         job = _start(name, inputs, work)
     if job is not None:
         job.done.wait(job.created + _PATIENCE - time.monotonic())
     running = job is not None and not job.done.is_set()
     outcome = finished(name, inputs)
+    stale = stale if outcome and not outcome.fresh else ""
 
     with st.empty():  # one slot whatever it holds, so that the rest of the page keeps its place
         if running:
             with st.container(key=f"status_{name}"):
-                _watch(name, outcome is not None and not outcome.fresh, preview)
+                _watch(name, stale, preview)
         elif job is None or job.error or job.cut_short:
-            _offer(name, job, outcome, button)
+            _offer(name, job, outcome, button, stale)
     return None if running and preview else outcome
 
 
@@ -107,10 +112,9 @@ def _start(name: str, inputs: tuple, work: Callable[[Job], Any]) -> Job:
     return job
 
 
-def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str) -> None:
+def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str, stale: str) -> None:
     """Say why there is no complete, matching result, beside the button that gets one."""
     with st.container(horizontal=True, vertical_alignment="center", key=f"status_{name}"):
-        stale = "What is shown below no longer matches your choices." if outcome and not outcome.fresh else ""
         if job is not None and job.error:
             st.error(f"{text.plain(job.error)} {stale}", icon=":material/error:")
         elif stale:
@@ -121,13 +125,14 @@ def _offer(name: str, job: Job | None, outcome: Outcome | None, button: str) -> 
 
 
 @st.fragment(run_every=0.4)
-def _watch(name: str, stale: bool, preview: Callable[[Any], None] | None) -> None:
+def _watch(name: str, stale: str, preview: Callable[[Any], None] | None) -> None:
     job = workspace().jobs.get(name)
     if job is None or job.done.is_set():
+        refusals.keep_for_next_run()
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", key=f"running_{name}"):
         stage = "Stopping" if job.cancelled else text.plain(job.stage)
-        note = " · what is shown below no longer matches your choices" if stale and not preview else ""
+        note = f" · {stale}" if stale and not preview else ""
         seconds = time.monotonic() - job.created
         if seconds > 2 and not compiling.search_ready.is_set():
             note += " · cgapp is compiling its engine, which it does only once"

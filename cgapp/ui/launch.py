@@ -29,10 +29,15 @@ def run_server(address: str, port: int, allowed_hosts: Sequence[str]) -> NoRetur
     """Serve until interrupted, then end the process. Other options come from .streamlit/config.toml."""
     from streamlit.web.cli import main
 
+    from cgapp.ui.visitor import workspaces
+
     stay_offline()
+    storage = workspaces().storage  # from now on it deletes what has expired, whether or not anyone comes
     options = [f"--server.address={address}", f"--server.port={port}"]
     options += [f"--server.allowedHosts={host}" for host in allowed_hosts]
     # The command prints the addresses and opens the browser itself.
     options += ["--server.headless=true", "--logger.hideWelcomeMessage=true"]
     main(["run", str(app_script()), *options], prog_name="cgapp", standalone_mode=False)
+    if storage:
+        storage.flush()
     os._exit(0)  # a normal exit would wait for the thread pool, and so for a visitor's sweep

@@ -1,10 +1,8 @@
-"""The frame around every page, and the guard that keeps tracebacks off it."""
+"""The frame around every page."""
 
-import logging
 import runpy
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec
@@ -13,11 +11,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from cgapp.errors import InputError
-from cgapp.ui import canvas, compiling, text, visitor
+from cgapp.ui import compiling, recent, refusals, text, undoing, visitor
 from cgapp.ui.assets import asset
 from cgapp.ui.launch import stay_offline
-from cgapp.ui.scheduler import UNEXPECTED
+from cgapp.ui.refusals import action as action
+from cgapp.ui.refusals import guard as guard
+from cgapp.ui.refusals import messages as messages
 
 P = ParamSpec("P")
 _FRAMED = ContextVar("framed", default=False)
@@ -33,14 +32,14 @@ def run(pages: Sequence[st.Page]) -> None:
     with st.container(key="plumbing"):
         st.html(f"<style>{asset('shell.css')}</style>")
         recognised = visitor.recognise()
-        canvas.load_library()
+        st.components.v2.component("cgapp_page", js=asset("page.js"))(key="page", data={"lost": _lost_connection()})
         if st.session_state.pop("scroll", False):  # the comment makes each request a new element, which runs anew
             st.html(f"<script>{asset('to-top.js')} // {time.time()}</script>", unsafe_allow_javascript=True)
     if not recognised:
         return
     framed = _FRAMED.set(True)
     try:
-        with guard():
+        with refusals.page_run(), guard():
             chosen.run()
     finally:
         _FRAMED.reset(framed)
@@ -55,29 +54,24 @@ def page(title: str, lead: str = "", *, summary: bool = True) -> None:
         runpy.run_path(context.main_script_path)
         st.stop()
     with st.container(key="heading", gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.title(title, anchor=False, width="content")
             if summary:
                 st.caption(_summary(), width="content")
+            st.space("stretch")
+            undoing.buttons()
         if lead:
             st.markdown(lead)
         for notice in st.session_state.pop("notices", []):
             st.toast(notice, duration="long")
+        undoing.notices()
+        recent.offer()
         messages()
 
 
 def drawing_and_words(widths: Sequence[int] = (7, 4)) -> Sequence[DeltaGenerator]:
     """A wide column for a graph and a narrow one beside it, which goes below on a tablet."""
     return st.container(key="drawing_and_words").columns(widths, gap="medium")
-
-
-@contextmanager
-def guard() -> Iterator[None]:
-    """Show a failure inside the block as a message, and carry on after the block."""
-    try:
-        yield
-    except Exception as error:
-        _show(_message(error))
 
 
 def fragment(function: Callable[P, None]) -> Callable[P, None]:
@@ -91,37 +85,22 @@ def fragment(function: Callable[P, None]) -> Callable[P, None]:
     return st.fragment(guarded)
 
 
-def action(function: Callable[..., object], *args: Any, at: str = "", **kwargs: Any) -> Callable[[], None]:
-    """A widget callback whose failure is shown under the page's title, or by `messages(at)`."""
-
-    def callback() -> None:
-        try:
-            function(*args, **kwargs)
-        except Exception as error:
-            st.session_state[f"refusal_{at}"] = _message(error)
-
-    return callback
-
-
-def messages(at: str = "") -> None:
-    """Show, here, why the last `action` with this `at` was refused."""
-    message = st.session_state.pop(f"refusal_{at}", None)
-    slot = st.empty()  # always there, so that what follows keeps its place and is not drawn anew
-    if message:
-        with slot:
-            _show(message)
-
-
 def scroll_to_top() -> None:
     """From a callback: bring the top of the page into view."""
     st.session_state["scroll"] = True
 
 
 def link(name: str, label: str, *, primary: bool = False) -> None:
-    """A way on to another page."""
+    """A way on to another page, unless the same click left a box whose value was refused."""
     kind: Any = "primary" if primary else "secondary"
-    if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):
+    if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right") and not refusals.is_recent():
+        st.session_state["followed_link"] = name
         st.switch_page(f"pages/{name}.py")
+
+
+def came_by_link(name: str) -> bool:
+    """Whether the visitor has just pressed a `link` to that page. True only once."""
+    return st.session_state.pop("followed_link", "") == name
 
 
 def _summary() -> str:
@@ -134,12 +113,11 @@ def _summary() -> str:
     )
 
 
-def _message(error: Exception) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    logging.getLogger(__name__).error("A page failed", exc_info=error)
-    return UNEXPECTED
-
-
-def _show(message: str) -> None:
-    st.error(text.plain(message), icon=":material/error:")
+def _lost_connection() -> str:
+    kept = (
+        "Your analysis is kept" if visitor.workspaces().storage else "Unless cgapp has stopped, your analysis is kept"
+    )
+    return (
+        "This page has lost its connection to cgapp. If cgapp runs on this computer, start it again; otherwise check "
+        f"that you can reach the computer that it runs on. {kept}, and the page reconnects by itself."
+    )

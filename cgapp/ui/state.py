@@ -1,70 +1,89 @@
-"""The visitor's analysis. It lives outside Streamlit's session, which a refresh wipes."""
+"""The visitor's analysis, and the one way to change it. It lives outside Streamlit's session, which a refresh wipes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from cgapp.choices import Analysis, carry_over
-from cgapp.data import Dataset, examples, load
+from cgapp.choices.differences import difference
+from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.formats import layered_positions
-from cgapp.graph import Arrows, Constraints
+from cgapp.formats.bands import banded
+from cgapp.graph import Arrows
 from cgapp.prior import LARGEST_SIZE, Prior, smallest_iss
 from cgapp.ui import text
+from cgapp.ui.examples import FIRST, example
+from cgapp.ui.examples import TRUE_NETWORK as TRUE_NETWORK
+from cgapp.ui.examples import rat_analysis as rat_analysis
+from cgapp.ui.history import History, Step
 from cgapp.ui.visitor import workspace, workspaces
 
 T = TypeVar("T")
 
-TRUE_NETWORK = "True network"
-"""The name under which a simulated table keeps the arrows that it was drawn from."""
-_UNDO_STEPS = 50
 
-
-def rat_analysis() -> Analysis:
-    """The rats, with the prior and constraints of Bøttcher's Table 3."""
-    return Analysis(
-        data=load(examples.rats(), discrete=["sex", "drug"], continuous=["w1", "w2"], name="Rats"),
-        prior=Prior(iss=12, scale="bottcher", arrow_odds=1),
-        rules=Constraints(forbidden=(("drug", "sex"), ("sex", "drug")), tiers=(("w1",), ("w2",))),
-        positions={"sex": (-110, -70), "drug": (110, -70), "w1": (-110, 70), "w2": (110, 70)},
-    )
+def history() -> History:
+    """What the visitor has done. It begins with the rats."""
+    space = workspace()
+    if space.history is None:
+        space.history = History.starting(example(FIRST))
+    return space.history
 
 
 def current() -> Analysis:
-    """The analysis that is open: the rats until the visitor opens another."""
-    space = workspace()
-    if space.analysis is None:
-        space.analysis = rat_analysis()
-    return space.analysis
+    """The analysis that is open."""
+    return history().now.analysis
+
+
+def change(start: Step, label: str = "", /, **changes: Any) -> None:
+    """Open the analysis of `start` with some of its fields replaced, as one step that Undo takes back.
+
+    Every change goes through here. All choices that still apply are carried over, and the visitor is told of the
+    others. An `InputError` leaves everything as it was. Without a `label`, the step is named by what differs.
+    """
+    before = replace(start.analysis, positions=positions()) if "positions" in changes else start.analysis  # as drawn
+    carried = carry_over(before, **changes)
+    analysis, lost, notices = carried.analysis, list(carried.lost), list[str]()
+    if changes.keys() & {"data", "prior"}:
+        try:
+            prior, notices = with_valid_size(analysis.data, analysis.prior)  # more levels need more imaginary rows
+        except InputError:
+            if "prior" in changes:
+                raise
+            prior = replace(analysis.prior, scale="proportional")
+            lost.append("the chosen scale")
+        analysis = replace(analysis, prior=prior)
+    if not (label := label or difference(before, analysis)):
+        workspace().history = history().placed(analysis.positions)  # no step, but from now on the places are fixed
+        return
+    warning = f"**Could not be kept** on {text.plain(label)}: {_listed(lost, 12)}. Undo takes it back." * bool(lost)
+    step = replace(start, analysis=analysis, label=label, warning=warning, untouched=start.untouched and not changes)
+    workspaces().move(workspace(), history().then(step))
+    workspace().warn(warning)
+    if carried.set_aside:
+        notices.append(f"**Set aside** for as long as it does not fit: {_listed(carried.set_aside)}.")
+    if carried.returned:
+        notices.append(f"**Back in use:** {_listed(carried.returned)}.")
+    for notice in notices:
+        notify(notice)
 
 
 def update(**changes: Any) -> None:
-    """Replace some of the choices. The table changes through `open_table` or `change_data`.
-
-    A prior whose imaginary sample size is too small for its scale gets a larger one, and the visitor is told.
-    """
-    before = current()
-    if "prior" in changes:
-        changes["prior"] = _with_valid_size(changes["prior"])
-    workspace().analysis = replace(before, **changes)
-    for field in ("prior", "rules"):
-        if changes.get(field, getattr(before, field)) != getattr(before, field):
-            workspace().derived[field] = (*earlier(field)[-_UNDO_STEPS:], getattr(before, field))
+    """Replace some fields of the open analysis."""
+    change(history().now, **changes)
 
 
-def earlier(field: str) -> tuple:
-    """The values that "prior" or "rules" had before, oldest first."""
-    return workspace().derived.get(field, ())
+def change_data(data: Dataset) -> None:
+    """Use the same table with other column choices."""
+    update(data=data)
 
 
-def undo(field: str) -> None:
-    """Take back the last change to "prior" or "rules"."""
-    if steps := earlier(field):
-        workspace().analysis = replace(current(), **{field: steps[-1]})
-        workspace().derived[field] = steps[:-1]
+def has_file() -> bool:
+    """Whether the server still has the file that the table came from, and so can read it another way."""
+    return bool(history().now.file)
 
 
 def recall(name: str, question: object, answer: Callable[[], T]) -> T:
@@ -81,57 +100,29 @@ def smallest_size(prior: Prior) -> float:
     return recall("smallest_size", replace(prior, iss=1), lambda: smallest_iss(current().data, prior))
 
 
-def open_analysis(analysis: Analysis) -> None:
-    """Put `analysis` in place of everything that the visitor had."""
-    _replace_table(analysis)
-    workspace().memory, workspace().uploads = {}, {}
-
-
-def open_table(data: Dataset, **fields: Any) -> None:
-    """Start on a new table, with the default for each field of `Analysis` that is not given."""
-    open_analysis(Analysis(data=data, **fields))
-
-
-def change_data(data: Dataset) -> None:
-    """Use the same table with other column choices, keeping every other choice that still fits."""
-    carried = carry_over(current(), data=data)
-    analysis, lost = carried.analysis, [*carried.set_aside, *carried.lost]
-    _replace_table(analysis)
-    try:
-        prior = _with_valid_size(analysis.prior)  # more levels need more imaginary rows
-    except InputError:
-        prior = replace(analysis.prior, scale="proportional")
-        lost.append("the chosen scale")
-    workspace().analysis = replace(analysis, prior=prior)
-    if lost:
-        notify(f"With these columns, {text.plain(text.listing(lost))} had to go.")
-
-
 def positions() -> dict[str, tuple[float, float]]:
     """Every variable's place in every drawing."""
     analysis = current()
     placed = {name: analysis.positions[name] for name in analysis.data.variables if name in analysis.positions}
     if not placed:
-        return dict(layered_positions(analysis.data, ()))
+        return layered_positions(analysis.data, (), analysis.rules.tiers)
     left, bottom = min(x for x, _ in placed.values()), max(y for _, y in placed.values())
     newcomers = [name for name in analysis.data.variables if name not in placed]
-    return placed | {name: (left + 150 * (i % 8), bottom + 90 * (1 + i // 8)) for i, name in enumerate(newcomers)}
+    placed |= {name: (left + 150 * (i % 8), bottom + 90 * (1 + i // 8)) for i, name in enumerate(newcomers)}
+    return banded(placed, analysis.rules.tiers)
 
 
 def settle_positions(arrows: Arrows) -> None:
-    """Arrange the variables by `arrows`, unless they have their places already. From then on each keeps its place."""
-    if not current().positions:
-        update(positions=layered_positions(current().data, arrows))
+    """Arrange the variables by `arrows`, unless they have places already that show the tiers. This is no step."""
+    analysis = current()
+    placed, tiers = dict(analysis.positions), analysis.rules.tiers
+    if not placed or banded(placed, tiers) != placed:
+        workspace().history = history().placed(layered_positions(analysis.data, arrows, tiers))
 
 
 def memory() -> dict[str, Any]:
     """Small things that pages remember for this visitor and this table."""
-    return workspace().memory
-
-
-def has_file() -> bool:
-    """Whether the server still has the file that the table came from, and so can read it another way."""
-    return "file" in memory()
+    return workspace().memories[history().now.key]
 
 
 def notify(message: str) -> None:
@@ -139,22 +130,22 @@ def notify(message: str) -> None:
     st.session_state.setdefault("notices", []).append(message)
 
 
-def _with_valid_size(prior: Prior) -> Prior:
-    smallest = smallest_size(prior)
+def with_valid_size(data: Dataset, prior: Prior) -> tuple[Prior, list[str]]:
+    """`prior` with an imaginary sample size that is large enough for its scale, and a notice if that is a new one."""
+    smallest = smallest_iss(data, prior)
     if math.isinf(smallest):
         raise InputError(
             "With this prior, no imaginary sample size is large enough for the chosen scale. "
             "Use the proportional scale, which holds for any size."
         )
-    if prior.iss > smallest:
-        return prior
+    if not smallest or prior.iss > smallest:
+        return prior, []
     size = min(float(f"{2 * smallest:.2g}"), LARGEST_SIZE)
-    notify(f"This scale needs an imaginary sample size above {smallest:,.6g}, so it is now {size:,.10g}.")
-    return replace(prior, iss=size)
+    notice = (
+        f"This scale needs an imaginary sample size above {text.number(smallest)}, so it is now {text.number(size)}."
+    )
+    return replace(prior, iss=size), [notice]
 
 
-def _replace_table(analysis: Analysis) -> None:
-    space = workspace()
-    workspaces().reserve(space, analysis.data)
-    space.drop_results()
-    space.analysis, space.derived = analysis, {}
+def _listed(choices: Iterable[str], most: int = 3) -> str:
+    return text.plain(text.listing(choices, most))

@@ -1,12 +1,14 @@
 """Which workspace belongs to the browser tab that is being served.
 
 The tab keeps its workspace's token in session storage, which outlives a refresh, and which no URL, other tab or
-other site can reach. A cookie that holds no secret says that there may be such a token, so that only a returning
-browser waits for the question to be asked.
+other site can reach. The browser keeps the token of its stored analyses in local storage. A cookie that holds no
+secret says that there may be such tokens, so that only a returning browser waits for the question to be asked.
 """
 
+import atexit
 import threading
 from functools import cache
+from typing import Any
 
 import streamlit as st
 from streamlit import runtime
@@ -14,8 +16,13 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from cgapp.errors import InputError
+from cgapp.ui import text
 from cgapp.ui.assets import asset
-from cgapp.ui.workspaces import Limits, Workspace, Workspaces
+from cgapp.ui.history import History, new_key
+from cgapp.ui.storage import Storage, configured_folder
+from cgapp.ui.workspace import Workspace
+from cgapp.ui.workspaces import Limits, Workspaces
 
 _TOKEN, _SETTLED, _COMPONENT = "visitor_token", "visitor_settled", "visitor"
 _CREATING = threading.Lock()
@@ -34,21 +41,33 @@ def workspace() -> Workspace:
 
 def recognise() -> bool:
     """Tie this session to the tab's workspace. False while the browser has yet to say which that is."""
-    kept = (st.session_state.get(_COMPONENT) or {}).get("kept")
-    if kept is not None and not st.session_state.get(_SETTLED):
-        token = str(kept["token"])
-        if token and not workspaces().knows(token):
-            st.toast("Your earlier analysis is no longer on the server. If you saved it, upload the file.")
-        _claim(token)
+    # A page that reconnects repeats its last answer, which is out of date; only one to this session's question counts.
+    question = st.session_state.setdefault("visitor_question", new_key())
+    kept = (st.session_state.get(_COMPONENT) or {}).get("kept") or {}
+    if kept.get("question") == question and not st.session_state.get(_SETTLED):
         st.session_state[_SETTLED] = True
-    settled = st.session_state.get(_SETTLED, False)
-    waiting = not settled and _TOKEN not in st.session_state and "cgapp_returning" in st.context.cookies
-    st.components.v2.component("cgapp_visitor", js=asset("visitor.js"))(
-        key=_COMPONENT,
-        data={"token": None if waiting else workspace().token, "settled": settled},
-        on_kept_change=lambda: None,
-    )
+        _welcome_back(kept)
+    data = {"question": question, "settled": st.session_state.get(_SETTLED, False)}
+    waiting = not data["settled"] and _TOKEN not in st.session_state and "cgapp_returning" in st.context.cookies
+    if not waiting:
+        space = workspace()
+        data |= {"token": space.token, "browser": space.browser, "analysis": space.stored_as.get(space.key, "")}
+    component = st.components.v2.component("cgapp_visitor", js=asset("visitor.js"))
+    component(key=_COMPONENT, data=data, on_kept_change=lambda: None)
     return not waiting
+
+
+def _welcome_back(kept: dict[str, Any]) -> None:
+    """Find the tab's workspace or, after a restart or a long absence, open its analysis from disk."""
+    token, browser, name = (str(kept.get(key) or "") for key in ("token", "browser", "analysis"))
+    space = _claim(token)
+    if len(browser) >= len(space.browser):  # a shorter one is not ours, and could be guessed
+        space.browser = browser
+    if name and space.history is None:
+        try:
+            workspaces().move(space, History.starting(workspaces().reopened(space, name)))
+        except InputError as error:
+            space.warn(f"**The analysis that this tab had open could not be brought back.** {text.plain(error)}")
 
 
 def take_upload(key: str) -> UploadedFile | None:
@@ -69,7 +88,12 @@ def _claim(token: str) -> Workspace:
 
 @cache
 def _workspaces() -> Workspaces:
-    store = Workspaces(_is_connected, _release, Limits())
+    limits, folder, storage = Limits(), configured_folder(), None
+    if folder:
+        storage = Storage(folder, limits.keep_stored_for, limits.disk_bytes)
+        threading.Thread(target=storage.keep_writing, name="cgapp-storage", daemon=True).start()
+        atexit.register(storage.flush)
+    store = Workspaces(_is_connected, _release, limits, storage)
     threading.Thread(target=store.keep_tidy, name="cgapp-tidy", daemon=True).start()
     return store
 

@@ -1,24 +1,28 @@
 """Widgets whose values outlive the page, and the controls that several pages share."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cgapp.choices.arrows import is_possible
 from cgapp.errors import InputError
 from cgapp.graph import Arrows
 from cgapp.prior import LARGEST_SIZE
-from cgapp.ui import shell, state
+from cgapp.ui import shell, state, text
 from cgapp.ui.ranking import latest_ranking
+from cgapp.words import shortened
 
 if TYPE_CHECKING:
     from cgapp.search import Ranking
 
 T = TypeVar("T")
 
+_PRIOR, _EARLIER = "Prior network", " (earlier)"
 _STOPS = [round(digits * 10.0**power, 3) for power in range(-2, 10) for digits in (1, 1.5, 2, 3, 5, 7)]
 
 
@@ -42,9 +46,17 @@ def bound(
     # A value that cannot be the widget's default is sent with every run, for the same reason as in `_as_default`.
     if optional or not default or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    if widget == st.selectbox:
+        kwargs["format_func"] = _fitting(kwargs.get("format_func", str), kwargs["options"], kwargs.get("width"))
     kwargs = default | kwargs
     widget(label, key=key, on_change=shell.action(lambda: change(st.session_state[key]), at=at), **kwargs)
     return value
+
+
+def _fitting(shown: Callable[[Any], str], options: Iterable[Any], width: int | str | None) -> Callable[[Any], str]:
+    """`shown`, cut to fit a select box. The box itself would clip the ends, which is where long names differ."""
+    cuts = shortened(map(shown, options), width // 8 if isinstance(width, int) else 52)
+    return lambda option: cuts.get(shown(option), shown(option))
 
 
 def _as_default(widget: Callable[..., Any], value: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -134,16 +146,42 @@ def known_networks(ranking: "Ranking | None" = None) -> dict[str, Arrows]:
     """The networks of `ranking` (by default the visitor's, if up to date), the prior network and the named ones."""
     analysis, found = state.current(), ranking or latest_ranking()
     networks = {rank_label(rank): network.arrows for rank, network in enumerate(found.networks if found else (), 1)}
-    networks["Prior network"] = tuple(analysis.prior.network)
+    networks[_PRIOR] = tuple(analysis.prior.network)
     return networks | {
         f"{label} (named)" if label in networks else label: arrows for label, arrows in analysis.named.items()
     }
 
 
+def network_box(
+    label: str, networks: dict[str, Arrows], *, key: str, default: int = 0, sizes: bool = False, **options: Any
+) -> tuple[str, Arrows]:
+    """A select box over `networks`, which starts at the one in place `default`: the chosen label, and its arrows.
+
+    A network that was chosen by its rank stays chosen when the ranking changes, under its new rank or as an earlier
+    one. With `sizes`, each entry says how many arrows it has.
+    """
+    data, chosen, arrows = state.current().data, state.memory().get(key, ""), state.memory().get(f"{key}_arrows")
+    if arrows is not None and networks.get(chosen) != arrows and all(is_possible(arrow, data) for arrow in arrows):
+        earlier = f"{chosen.removesuffix(_EARLIER)}{_EARLIER}"
+        chosen = next((other for other in networks if networks[other] == arrows), earlier)
+        networks = networks | {chosen: arrows}
+    chosen = chosen if chosen in networks else list(networks)[default]
+    if sizes:
+        options["format_func"] = lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}"
+    select = partial(select_network, key, networks=networks)
+    bound(st.selectbox, label, key=key, value=chosen, change=select, options=list(networks), **options)
+    return chosen, networks[chosen]
+
+
 def choose_network(label: str, networks: dict[str, Arrows], *, key: str, default: int = 0) -> Arrows:
-    """A select box over `networks`, which starts at the one in place `default`."""
-    names = list(networks)
-    return networks[kept(st.selectbox, label, key=key, default=names[default], options=names)]
+    """The arrows chosen in a `network_box`."""
+    return network_box(label, networks, key=key, default=default)[1]
+
+
+def select_network(key: str, label: str, networks: dict[str, Arrows], *, fixed: bool = False) -> None:
+    """Set the `network_box` with this key. Unless `fixed`, the best, prior and named networks go by their labels."""
+    follows = label in (rank_label(1), _PRIOR, *state.current().named) and not fixed
+    state.memory().update({key: label, f"{key}_arrows": None if follows else networks.get(label)})
 
 
 def tabs(labels: list[str], *, key: str) -> tuple[str, DeltaGenerator]:

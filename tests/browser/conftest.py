@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -42,15 +43,26 @@ def server(browser, tmp_path_factory):
     if "CGAPP_URL" in os.environ:
         yield os.environ["CGAPP_URL"]
         return
+    with serving(free_port(), tmp_path_factory.mktemp("server")) as (url, _):
+        yield url
+
+
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    url, log = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("server") / "log"
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(port, folder, **environment):
+    """A server that keeps its log and its analyses in `folder`: its address and its process. It ends by a kill."""
+    url, log = f"http://127.0.0.1:{port}", folder / "log"
     command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}", "--server.headless=true"]
-    with log.open("w") as output, subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output) as process:
+    options = {"cwd": ROOT, "env": os.environ | {"CGAPP_STORE": str(folder / "store")} | environment}
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, **options) as process:
         try:
             wait_until_healthy(url, process, log)
-            yield url
+            yield url, process
         finally:
             process.kill()
             print(log.read_text())

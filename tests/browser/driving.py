@@ -2,6 +2,8 @@
 
 import re
 
+from playwright.sync_api import expect
+
 from tests.browser.graphs import arrow_point, drawn_arrows, node_point  # noqa: F401
 
 # Quiet means: no script running, nothing left over from the last run or still loading, and no job, for a moment.
@@ -42,8 +44,11 @@ def upload(page, path, *, within=None):
 
 
 def press(page, name, **waiting):
-    """Click the first button whose label holds `name`."""
-    page.get_by_role("button", name=name).filter(visible=True).first.click()
+    """Click the first button whose label holds `name`. Undo and Redo quote others, and answer to their own only."""
+    buttons = page.get_by_role("button", name=name).filter(visible=True)
+    if not name.startswith(("Undo", "Redo")):
+        buttons = buttons.and_(page.locator(":not(.st-key-undo *, .st-key-redo *)"))
+    buttons.first.click()
     settle(page, **waiting)
 
 
@@ -106,3 +111,25 @@ def listed_odds(page):
     page.locator(".st-key-card_1").wait_for()
     cards = page.locator("[class*=st-key-card_]").all_inner_texts()
     return [re.search(r"odds (.+?)\s*(·|$)", card, re.MULTILINE)[1] for card in cards]
+
+
+def shows(page, words):
+    expect(page.get_by_text(words).filter(visible=True).first).to_be_visible()
+
+
+def download(page, label):
+    """Click a download button, and give Playwright's record of the file."""
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).first.click()
+    return started.value
+
+
+def set_type(page, column, kind):
+    """Click "Discrete", "Continuous" or "Left out" on a column's card."""
+    page.get_by_label(f"Type of {column}", exact=True).get_by_text(kind, exact=True).click()
+    settle(page)
+
+
+def box_value(page, label):
+    """The element that holds what a select box shows."""
+    return page.get_by_role("combobox", name=label).filter(visible=True).first

@@ -87,7 +87,7 @@ def test_the_size_stays_valid_and_edited_numbers_and_beliefs_count(visit, rats):
     open_tab(page, "Parameters")
     choose(page, "Variable", "w1")
     page.get_by_test_id("stDataFrame").dblclick(position={"x": 60, "y": 50})
-    page.locator("#portal input").fill("20")
+    page.locator("#portal textarea").fill("20")
     page.keyboard.press("Enter")
     settle(page)
     press(page, "Use these numbers")

@@ -7,8 +7,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import cgapp
-from cgapp.formats import Analysis
+from cgapp.choices import Analysis
 from cgapp.ui import visitor
+from cgapp.ui.history import History, Step
 
 TABS = {
     "prior": ["List of arrows", "Parameters", "Scale and options", "Prior over networks"],
@@ -28,7 +29,7 @@ def test_every_tab_draws(case):
     columns, rules = CASES[case]
     numeric = [name for name, cells in columns.items() if isinstance(cells[0], float)]
     space = visitor.workspaces().create("test session id")  # as AppTest calls its session
-    space.analysis = Analysis(cgapp.load(pd.DataFrame(columns), continuous=numeric), rules=rules)
+    space.hold(History.starting(Step(Analysis(cgapp.load(pd.DataFrame(columns), continuous=numeric), rules=rules))))
     app = AppTest.from_file(Path(__file__).parents[2] / "app.py", default_timeout=120)
     app.session_state["visitor_token"] = space.token
     app.run()
@@ -42,4 +43,4 @@ def test_every_tab_draws(case):
                 app.run()
             assert [title.value for title in app.title] == [page.capitalize()]
             assert [failure.value for failure in (*app.error, *app.exception)] == []
-    assert space.results["probabilities"].value.exact
+    assert space.results["probabilities"].value[0].exact

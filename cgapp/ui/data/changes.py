@@ -1,45 +1,77 @@
 """What the page's controls do to the open table."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from cgapp.choices.columns import column_choices
 from cgapp.data import Dataset, revise, with_column_choice
 from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS
 from cgapp.data.parsing.columns import Numbers
 from cgapp.data.variables.kinds import Decision
+from cgapp.errors import InputError
 from cgapp.ui import state
 
 DEFAULT_BINS = 3
 # A number with more values than this is binned, not listed, when it is made discrete.
 _MOST_LISTED_VALUES = 20
 _TYPE_OPTIONS = dict.fromkeys(("discrete", "continuous", "ignore", "bins", "dates"))
+_NO_CHOICES = dict.fromkeys(LIST_OPTIONS + MAP_OPTIONS)
 
 
 def change_column(name: str, /, **changes: Any) -> None:
     """Change some choices for one column, as `with_column_choice` takes them."""
-    state.change_data(_revised(name, changes))
+    change_columns([name], **changes)
+
+
+def change_columns(names: Iterable[str], /, **changes: Any) -> None:
+    """The same change to several columns, as one step."""
+    state.change_data(_revised(dict.fromkeys(names, changes)))
 
 
 def reset_column(name: str) -> None:
     """Take back every choice for one column."""
-    change_column(name, **dict.fromkeys(LIST_OPTIONS + MAP_OPTIONS))
+    change_column(name, **_NO_CHOICES)
 
 
 def has_choices(data: Dataset, name: str) -> bool:
-    return any(name in data.choices.get(option, ()) for option in LIST_OPTIONS + MAP_OPTIONS)
+    return bool(column_choices(data, name))
 
 
 def set_kind(name: str, kind: str) -> None:
-    """Make a column "discrete", "continuous" or "ignored"."""
+    """Make a column "discrete", "continuous" or "ignored". One that has been of that kind before is as it was then."""
     data = state.current().data
     if kind == "ignored":
-        change_column(name, discrete=False, continuous=False, ignore=True)
+        state.change_data(_revised({name: _left_out(data, name)}))
         return
-    if name in data.choices.get("ignore", ()):  # it comes back as it was, with its transform or bins
-        restored = _revised(name, {"ignore": False})
+    for changes in _ways_back(name, kind):
+        try:
+            restored = _revised({name: changes})
+        except InputError:
+            continue
         if restored.decisions[name].kind == kind:
             state.change_data(restored)
             return
     change_column(name, **_TYPE_OPTIONS | _choices_for(data, data.decisions[name], kind))
+
+
+def _ways_back(name: str, kind: str) -> Iterator[dict[str, Any]]:
+    """Changes that may give the column that kind without forcing it, which would switch off its default transform."""
+    history = state.history()
+    for step in history.past:
+        data = step.analysis.data
+        if step.key == history.now.key and name in getattr(data, kind):
+            yield _NO_CHOICES | column_choices(data, name)
+            break
+    if name in state.current().data.choices.get("ignore", ()):
+        yield {"ignore": False}
+    yield _TYPE_OPTIONS
+
+
+def _left_out(data: Dataset, name: str) -> dict[str, Any]:
+    """A column cannot be both left out and of a chosen type, so that it had no transform is noted another way."""
+    chosen = column_choices(data, name)
+    plain = {"transform": "none"} if "continuous" in chosen and "transform" not in chosen else {}
+    return {"discrete": False, "continuous": False, "ignore": True} | plain
 
 
 def set_bins(name: str, bins: int | list[float] | None) -> None:
@@ -79,6 +111,10 @@ def _choices_for(data: Dataset, decision: Decision, kind: str) -> dict[str, Any]
     return {kind: True} | gaps
 
 
-def _revised(name: str, changes: dict[str, Any]) -> Dataset:
+def _revised(changes: Mapping[str, Mapping[str, Any]]) -> Dataset:
+    """The open table with changes by column."""
     data = state.current().data
-    return revise(data, with_column_choice(data.choices, name, **changes))
+    choices = data.choices
+    for name, own in changes.items():
+        choices = with_column_choice(choices, name, **own)
+    return revise(data, choices)

@@ -1,26 +1,24 @@
 """Where a table comes from: an upload, a saved analysis or an example. And how a file is read."""
 
-import io
-import tempfile
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from cgapp import formats
-from cgapp.data import FILE_TYPES, Dataset, examples, load, revise
-from cgapp.data.choices import READING_OPTIONS
-from cgapp.data.reading.provenance import Provenance
-from cgapp.errors import InputError
-from cgapp.graph import Constraints
-from cgapp.prior import Prior
-from cgapp.ui import shell, state, text, widgets
+from cgapp.choices.columns import table_choices
+from cgapp.data import FILE_TYPES, Dataset, Provenance, examples, revise
+from cgapp.formats.saved import SUFFIX
+from cgapp.ui import opening, recent, shell, state, text, widgets
+from cgapp.ui.examples import EXAMPLES
 from cgapp.ui.visitor import take_upload
 
-_EXAMPLES = {
-    "Rats": ("rats", "24 rats, with the prior and constraints of Bøttcher's paper."),
-    "Palmer penguins": ("penguins", "344 penguins of three species."),
-    "Simulated": ("simulated", "20 variables from a known network, to compare with what is learned."),
+_OPTIONS = {
+    "text": ["header", "decimal", "separator", "charset"],
+    "workbook": ["header", "decimal"],
+    "statistical": ["charset"],
 }
+_HEADERS = {"": "Automatic", 0: "No header"} | {row: f"Row {row}" for row in range(1, 31)}
 _SEPARATORS = {"": "Automatic", ",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 _DECIMALS = {"": "Automatic", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _CHARSETS = {
@@ -49,17 +47,19 @@ def choose_source() -> None:
             key=f"table_upload_{turn}",
             help=f"One row per case and one column per variable. Usual endings: {', '.join(FILE_TYPES)}, cgapp.",
         )
+    now = state.history().now
     with right, st.container(gap="xsmall"):
         st.markdown(":small[Or open an example]")
         with st.container(horizontal=True, gap="xsmall"):
-            for label, (_, about) in _EXAMPLES.items():
-                _example_button(label, about)
-            if (current := _open_example_label()) is not None:
-                reset = shell.action(open_example, current, at="source")
-                about = "Back to the example's own columns, prior and constraints."
+            for label, (_, about) in EXAMPLES.items():
+                st.button(label, help=about, on_click=shell.action(opening.open_example, label, at="source"))
+            recent.menu()
+            if not now.untouched and (now.example or opening.has_choices(now.analysis)):
+                reset = shell.action(opening.reset, at="source")
+                about = "Back to the columns, prior and constraints that this table starts with."
                 st.button("Reset", type="tertiary", icon=":material/restart_alt:", help=about, on_click=reset)
-        if current is not None:
-            st.caption(text.plain(examples.CREDITS[_EXAMPLES[current][0]]))
+        if now.example:
+            st.caption(text.plain(examples.CREDITS[EXAMPLES[now.example][0]]))
     if file is not None:
         with st.spinner(f"Reading {text.plain(file.name)}", show_time=True):
             shell.action(_open_upload, file.getvalue(), file.name, at="source")()
@@ -69,73 +69,29 @@ def choose_source() -> None:
     shell.messages("source")
 
 
-def _example_button(label: str, about: str) -> None:
-    """One click, or two where it would discard choices made on the visitor's own table."""
-    analysis, action = state.current(), shell.action(open_example, label, at="source")
-    untouched = not analysis.data.choices and analysis.prior == Prior() and analysis.rules == Constraints()
-    if untouched or _open_example_label():
-        st.button(label, help=about, on_click=action)
-        return
-    with st.popover(label):
-        st.markdown(f"This closes {text.plain(analysis.data.name)} with your choices. The Export page saves them.")
-        st.button("Open the example", key=f"confirm_{label}", on_click=action)
-
-
-def open_example(label: str) -> None:
-    """Open an example afresh. Only the rats bring settings of their own."""
-    if label == "Rats":
-        state.open_analysis(state.rat_analysis())
-    elif label == "Simulated":
-        data, arrows = load(examples.simulated(), name=label), examples.simulated_arrows()
-        state.open_table(data, named={state.TRUE_NETWORK: arrows})
-    else:
-        state.open_table(load(examples.penguins(), name=label))
-
-
-def _open_example_label() -> str | None:
-    name = state.current().data.name
-    return name if name in _EXAMPLES and "file" not in state.memory() else None
-
-
 def _open_upload(content: bytes, name: str) -> None:
-    if name.lower().endswith(".cgapp"):
-        state.open_analysis(formats.open_analysis(content))
+    if name.lower().endswith(SUFFIX):
+        opening.open_saved(content, name)
     else:
-        _open_file(content, name, {})
-
-
-def _open_file(content: bytes, name: str, reading: dict[str, Any]) -> None:
-    state.open_table(load(io.BytesIO(content), name=name, **reading))
-    # Kept for reading it another way: out of memory, in a file without a name that goes when the table does.
-    kept = state.memory()["file"] = tempfile.TemporaryFile()  # noqa: SIM115
-    kept.write(content)
+        opening.open_file(content, name, {})
 
 
 def change_reading(option: str, value: Any) -> None:
-    """Read the table again with one option changed. Choices for its columns stay if the columns do."""
+    """Read the table again with one option changed; None leaves it to the file."""
     data = state.current().data
-    choices = dict(data.choices) | {option: None if value == "" else value}
-    file = state.memory().get("file")
-    if option == "day_first" or (option == "decimal" and file is None):
-        state.change_data(revise(data, choices))
-        return
-    if file is None:
-        raise InputError("A saved analysis holds the table, not its file. Upload the file to read it another way.")
-    file.seek(0)
-    content = file.read()
     if option == "sheet":
-        _open_file(content, data.name, {"sheet": value})
-        return
-    reading: dict[str, Any] = {key: choices.get(key) for key in (*READING_OPTIONS, "decimal")}
-    fresh = load(io.BytesIO(content), name=data.name, **reading)
-    state.change_data(revise(fresh, choices) if fresh.table.columns.equals(data.table.columns) else fresh)
+        opening.open_sheet(value)
+    elif option == "day_first" or (option == "decimal" and not state.has_file()):
+        state.change_data(revise(data, {**data.choices, option: value}))
+    else:
+        opening.read_again(table_choices(data) | {option: value})
 
 
 def sheet_picker(data: Dataset) -> None:
     """The choice among a file's sheets, if it has several."""
     provenance = Provenance.of(data.table)
-    if len(provenance.sheets) > 1 and "file" in state.memory():
-        _reading_box("Sheet", "sheet", provenance.sheet, {name: name for name in provenance.sheets})
+    if len(provenance.sheets) > 1 and state.has_file():
+        _boxes(["sheet"], provenance, {"sheet": provenance.sheet}, change_reading, key="reading")
 
 
 def reading_options(data: Dataset) -> None:
@@ -143,28 +99,42 @@ def reading_options(data: Dataset) -> None:
     provenance = Provenance.of(data.table)
     for remark in provenance.remarks:
         st.markdown(text.plain(remark))
-    if "file" not in state.memory() or not provenance.form:
+    if not state.has_file() or not (options := _OPTIONS.get(provenance.form)):
         st.caption("This table comes with its own names and numbers, so there is nothing to choose about reading it.")
         return
-    rows = {"": "Automatic", 0: "No header"} | {row: f"Row {row}" for row in range(1, 31)}
     with st.container(horizontal=True):
-        _reading_box("Column names", "header", data.choices.get("header", ""), rows)
-        _reading_box("Decimal mark", "decimal", data.choices.get("decimal", ""), _DECIMALS)
-        if provenance.form == "text":
-            _reading_box("Between cells", "separator", data.choices.get("separator", ""), _SEPARATORS)
-            _reading_box("Character set", "charset", data.choices.get("charset", ""), _CHARSETS)
-    if provenance.form == "text":
+        _boxes(options, provenance, data.choices, change_reading, key="reading")
+    shell.messages("reading")
+    if "charset" in options:
         st.caption("If letters look garbled, choose the character set of the computer that saved the file.")
 
 
-def _reading_box(label: str, option: str, value: Any, names: dict[Any, str]) -> None:
-    widgets.bound(
-        st.selectbox,
-        label,
-        key=f"reading_{option}",
-        value=value,
-        change=lambda new: change_reading(option, new),
-        options=list(names),
-        format_func=names.get,
-        width=240,
-    )
+def _boxes(
+    options: list[str], provenance: Provenance, chosen: Mapping[str, Any], change: Callable, *, key: str
+) -> None:
+    """A select box for each of these reading options. `change` receives the option and its new value."""
+    sheets = ({} if chosen.get("sheet") else {"": "Automatic"}) | {name: name for name in provenance.sheets}
+    boxes: dict[str, tuple[str, Mapping[Any, str]]] = {
+        "sheet": ("Sheet", sheets),
+        "header": ("Column names", _HEADERS),
+        "decimal": ("Decimal mark", _DECIMALS),
+        "separator": ("Between cells", _SEPARATORS),
+        "charset": ("Character set", _CHARSETS),
+    }
+
+    def changed(option: str, new: Any) -> None:
+        change(option, None if new == "" else new)
+
+    for option in options:
+        label, names = boxes[option]
+        widgets.bound(
+            st.selectbox,
+            label,
+            key=f"{key}_{option}",
+            value="" if chosen.get(option) is None else chosen[option],
+            change=partial(changed, option),
+            at=key,
+            options=list(names),
+            format_func=names.get,
+            width=240,
+        )

@@ -1,7 +1,6 @@
 """The parts of the Export page."""
 
 import html
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,13 +10,10 @@ import pandas as pd
 import streamlit as st
 
 from cgapp import formats
-from cgapp.formats import Analysis
-from cgapp.formats.exports import NETWORK_FORMATS
-from cgapp.formats.graphs import model_string_names
-from cgapp.formats.script import file_stem
-from cgapp.formats.tables import arrows_table, columns_table
-from cgapp.graph import Arrows, equivalence_class, parents_of
-from cgapp.model.posterior import MOST_CONFIGURATIONS
+from cgapp.formats.exports import NETWORK_FORMATS, arrows_csv
+from cgapp.formats.names import file_stem, network_file_name
+from cgapp.formats.tables import columns_table
+from cgapp.graph import equivalence_class
 from cgapp.ui import downloads, graph, jobs, state, text, widgets
 from cgapp.ui.lab.parts import current_sweep
 from cgapp.ui.ranking import latest_ranking
@@ -35,9 +31,11 @@ def report() -> None:
         return formats.html_report(analysis, ranking, sweep, progress=job)
 
     inputs = (analysis.prior, analysis.rules, analysis.settings, analysis.positions, ranking, sweep)
-    outcome = jobs.result("report", inputs, build, button="Build the report", auto=False)
+    stale = "The last report was built before your latest change."
+    outcome = jobs.result("report", inputs, build, button="Build the report", auto=False, stale=stale)
     if outcome and outcome.fresh:
-        _download("Download the report", lambda: outcome.value, "-report.html", "text/html", type="primary")
+        name = _file_name("report.html")
+        downloads.button("Download the report", lambda: outcome.value, name, mime="text/html", type="primary")
 
 
 def network() -> None:
@@ -45,7 +43,7 @@ def network() -> None:
     analysis = state.current()
     picture, files = st.columns([6, 5], gap="medium")
     with picture:
-        arrows = widgets.choose_network("Network", widgets.known_networks(), key="export_network")
+        label, arrows = widgets.network_box("Network", widgets.known_networks(), key="export_network")
         reversible = equivalence_class(analysis.data, arrows, analysis.rules).reversible
         graph.view(
             arrows, key="export_graph", reversible=reversible, height=280 if len(analysis.data.variables) <= 10 else 440
@@ -53,13 +51,12 @@ def network() -> None:
     placed = replace(analysis, positions=state.positions())
     with files, st.container(gap="xsmall"):
         for suffix, kind in NETWORK_FORMATS.items():
-            obstacle = _hugin_obstacle(analysis, arrows) if suffix == ".net" else ""
-            _row(
-                kind.name, obstacle or kind.use, partial(kind.write, placed, arrows), suffix, kind.mime, bool(obstacle)
-            )
-        _table_row("Arrows", "A CSV with columns from and to", lambda: arrows_table(arrows))
+            obstacle, name = kind.obstacle(analysis, arrows), network_file_name(analysis.data, label, suffix)
+            _row(kind.name, obstacle or kind.use, partial(kind.write, placed, arrows), name, kind.mime, bool(obstacle))
+        name = network_file_name(analysis.data, label, "-arrows.csv")
+        _row("Arrows", "A CSV with columns from and to", partial(arrows_csv, analysis, arrows), name, "text/csv")
         st.caption("Drag the variables to arrange the picture.")
-        for note in _notes(analysis):
+        for note in filter(None, (kind.note(analysis) for kind in NETWORK_FORMATS.values())):
             st.caption(text.plain(note))
 
 
@@ -82,37 +79,18 @@ def script() -> None:
     source = formats.python_script(state.current())
     # Not st.code, whose highlighter takes the browser a third of a second to load.
     st.html(f'<pre class="script" tabindex="0">{html.escape(source)}</pre>')
-    _download("Download the script", lambda: source, "-script.py", "text/x-python")
-
-
-def _hugin_obstacle(analysis: Analysis, arrows: Arrows) -> str:
-    levels = analysis.data.levels
-    for child, parents in parents_of(analysis.data.variables, arrows).items():
-        if math.prod(len(levels[parent]) for parent in parents if parent in levels) > MOST_CONFIGURATIONS:
-            return f"The parents of {child} have too many combinations to write out"
-    return ""
-
-
-def _notes(analysis: Analysis) -> list[str]:
-    data, notes = analysis.data, []
-    if renamed := [f"{name} is {alias}" for name, alias in model_string_names(data.variables).items() if name != alias]:
-        notes.append(f"In the model string, {text.listing(renamed, 3)}.")
-    if curved := [name for name, transform in data.encoding.transforms.items() if not transform.is_identity]:
-        notes.append(f"The NET file has {text.listing(curved, 3)} on the transformed scale.")
-    return notes
+    downloads.button("Download the script", lambda: source, _file_name("script.py"), mime="text/x-python")
 
 
 def _table_row(name: str, use: str, table: Callable[[], pd.DataFrame]) -> None:
-    _row(name, use, lambda: formats.safe_csv(table()), f"-{name.lower()}.csv", "text/csv")
+    _row(name, use, lambda: formats.safe_csv(table()), _file_name(f"{name.lower()}.csv"), "text/csv")
 
 
-def _row(name: str, use: str, make: Callable[[], Any], ending: str, mime: str, disabled: bool = False) -> None:
+def _row(name: str, use: str, make: Callable[[], Any], file_name: str, mime: str, disabled: bool = False) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        _download(
-            name, make, ending if ending.startswith("-") else f"-network{ending}", mime, width=150, disabled=disabled
-        )
+        downloads.button(name, make, file_name, mime=mime, width=150, disabled=disabled)
         st.caption(text.plain(use))
 
 
-def _download(label: str, make: Callable[[], Any], ending: str, mime: str, **options: Any) -> None:
-    downloads.button(label, make, file_stem(state.current().data) + ending, mime=mime, **options)
+def _file_name(ending: str) -> str:
+    return f"{file_stem(state.current().data)}-{ending}"

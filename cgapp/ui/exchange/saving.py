@@ -3,9 +3,9 @@
 import streamlit as st
 
 from cgapp import formats
+from cgapp.formats.names import file_stem
 from cgapp.formats.saved import SUFFIX
-from cgapp.formats.script import file_stem
-from cgapp.ui import downloads, shell, state, text
+from cgapp.ui import downloads, opening, shell, state, text
 from cgapp.ui.model import adding
 from cgapp.ui.visitor import take_upload
 
@@ -38,7 +38,7 @@ def open_control() -> None:
     def open_file() -> None:
         st.session_state["open_analysis_turn"] = turn + 1
         if (file := take_upload(key)) is not None:
-            state.open_analysis(formats.open_analysis(file))
+            opening.open_saved(file.getvalue(), file.name)
             state.notify(f"Opened {text.plain(file.name)}.")
 
     st.file_uploader(

@@ -8,11 +8,13 @@ from cgapp.analysis import compare_networks
 from cgapp.formats.differences import Differences
 from cgapp.formats.palette import BLUE, ORANGE, TEXT
 from cgapp.formats.size_charts import ROW_LABELS, Layers, Options, zero_line
+from cgapp.graph import Arrows
 from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.lab import parts
 from cgapp.ui.ranking import ranking
 
 _MOST_BARS = 20
+_KEYS = ("lab_duel_first", "lab_duel_second")
 
 
 def show_duel() -> None:
@@ -20,12 +22,7 @@ def show_duel() -> None:
     analysis = state.current()
     if not ranking():
         return
-    networks = parts.network_choices()
-    left, right = st.columns(2)
-    with left:
-        first = widgets.choose_network("First network", networks, key="lab_duel_first")
-    with right:
-        second = widgets.choose_network("Second network", networks, key="lab_duel_second", default=1)
+    first, second = _pair(parts.network_choices())
     data, prior = analysis.data, analysis.prior
     found = jobs.value("duel", (prior, first, second), lambda job: compare_networks(data, first, second, prior))
     if not found:
@@ -51,6 +48,19 @@ def show_duel() -> None:
     with right:
         st.markdown("**The first network, against the second**")
         parts.draw(found.first, key="lab_duel_graph", changes=Differences.between(found.second, (), found.first, ()))
+
+
+def _pair(networks: dict[str, Arrows]) -> tuple[Arrows, Arrows]:
+    """The two best until the visitor chooses either. From then on both stay what they are, whatever their ranks."""
+    left, right = st.columns(2)
+    with left:
+        first = widgets.network_box("First network", networks, key=_KEYS[0])
+    with right:
+        second = widgets.network_box("Second network", networks, key=_KEYS[1], default=1)
+    if any(key in state.memory() for key in _KEYS):
+        for key, (label, arrows) in zip(_KEYS, (first, second), strict=True):
+            widgets.select_network(key, label, {label: arrows}, fixed=True)
+    return first[1], second[1]
 
 
 def _bars(nodes: pd.DataFrame) -> Layers:

@@ -1,5 +1,7 @@
 """More rows: first they update the parameters alone, and on request they join the table."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from cgapp.choices.appending import appended
@@ -34,7 +36,8 @@ def append_or_remove(added: uploads.Upload) -> None:
 
 
 def _append(added: uploads.Upload) -> None:
-    state.change_data(appended(state.current().data, added.table, added.name))
+    now = state.history().now
+    # Without its file, since reading that again would lose the new rows.
+    state.change(replace(now, file=""), data=appended(now.analysis.data, added.table, added.name))
     uploads.forget(_KEY)
-    state.memory().pop("file", None)  # reading the first file again would lose the new rows
     state.notify(f"The table now has {text.count(len(state.current().data.table), 'row')}.")

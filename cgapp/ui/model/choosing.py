@@ -39,19 +39,11 @@ def choose() -> Choice | None:
         return None
     networks = widgets.known_networks(outcome.value if outcome else None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        label = widgets.kept(
-            st.selectbox,
-            "Network",
-            key="model_network",
-            default=next(iter(networks)),
-            options=list(networks),
-            format_func=lambda name: f"{name} · {text.count(len(networks[name]), 'arrow')}",
-            label_visibility="collapsed",
-            width=270,
+        label, arrows = widgets.network_box(
+            "Network", networks, key="model_network", sizes=True, label_visibility="collapsed", width=270
         )
         summary = st.container()
         added = adding.control()
-    arrows = networks[label]
     inputs = arrows, analysis.prior, added and added.identity
     model = jobs.value("model", inputs, lambda job: _with_rows(fit(analysis.data, arrows, analysis.prior), added))
     if model is None:
@@ -65,7 +57,7 @@ def choose() -> Choice | None:
         st.markdown(f"{words}, with a prior worth {analysis.prior.iss:,.6g} rows.", width="content")
         if added:
             adding.append_or_remove(added)
-    return Choice(label, model, networks, outcome.value if outcome and outcome.fresh else None, added)
+    return Choice(label, model, networks | {label: arrows}, outcome.value if outcome and outcome.fresh else None, added)
 
 
 def predictor(choice: Choice) -> Predictor | None:

@@ -86,7 +86,7 @@ def _settings(choice: choosing.Choice) -> tuple[dict[str, Any], dict[str, Any]]:
         placeholder="Choose some",
     )
     for name in names:
-        key, label = f"what_if_{data.variables.index(name)}", text.plain(name)
+        key, label = f"what_if_{name.encode().hex()}", text.plain(name)
         with st.container(border=True, gap="xsmall", key=key):
             if name in data.levels:
                 levels = data.levels[name]

@@ -1,13 +1,14 @@
 """What can be done with a network: show it, make it the prior network, keep it under a name."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from cgapp.errors import InputError
-from cgapp.graph import Arrows
-from cgapp.ui import shell, state, text
-from cgapp.ui.prior.network import set_network
+from cgapp.graph import Arrows, checked_arrows
+from cgapp.ui import jobs, shell, state, text, widgets
+from cgapp.ui.ranking import first_step
 
 SHOWN = "networks_shown"
 _MOST_NAMED = 50
@@ -15,25 +16,35 @@ _MOST_NAMED = 50
 
 def show(label: str) -> None:
     """From a callback: put that network in the large drawing."""
-    state.memory()[SHOWN] = label
+    outcome = jobs.finished("ranking")
+    widgets.select_network(SHOWN, label, widgets.known_networks(outcome.value if outcome else None))
     shell.scroll_to_top()
+
+
+def adopt(arrows: Arrows) -> None:
+    """Make `arrows` the prior network, unless the search would refuse it."""
+    analysis = state.current()
+    prior = analysis.prior.with_network(checked_arrows(analysis.data, arrows))
+    try:
+        first_step(replace(analysis, prior=state.with_valid_size(analysis.data, prior)[0]))
+    except InputError as error:
+        raise InputError(f"That network cannot be the prior network, so nothing was changed. {error}") from error
+    state.update(prior=prior)
 
 
 def use_as_prior(arrows: Arrows, *, key: str, **style: Any) -> None:
     """The button of Bøttcher's §9.5."""
 
-    def adopt() -> None:
-        set_network(arrows)
-        state.memory().pop(SHOWN, None)
-        state.notify("That network is now the prior network. The Prior page can undo this.")
+    def use() -> None:
+        adopt(arrows)
+        widgets.select_network(SHOWN, widgets.rank_label(1), {})
+        state.notify("That network is now the prior network.")
 
     in_use = arrows == state.current().prior.network
+    # By its network, so that a click on its way while the ranking changes cannot reach the next one in this place.
+    key = f"{key}_{abs(hash(arrows))}"
     st.button(
-        "Is the prior" if in_use else "Use as prior",
-        key=key,
-        on_click=shell.action(adopt),
-        disabled=in_use,
-        **style,
+        "Is the prior" if in_use else "Use as prior", key=key, on_click=shell.action(use), disabled=in_use, **style
     )
 
 

@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.formats import Nodes
-from cgapp.formats.layout import node_width
+from cgapp.formats.drawing import rules_legend
+from cgapp.formats.nodes import node_width
 from cgapp.ui import charts, graph, state, text, widgets
 from cgapp.ui.networks import actions
 
@@ -26,7 +27,8 @@ def gallery(ranking: "Ranking") -> None:
     st.caption(
         "**Odds** compare a network’s posterior probability with the best one’s. Against the best, an arrow marked + "
         f"is added and one marked − is dropped{'; only the variables concerned are drawn' * wide}. "
-        f"**Equivalent** networks are those that no data can tell apart. {_coverage(ranking)}"
+        f"**Equivalent** networks are those that no data can tell apart. {_coverage(ranking)} "
+        f"{text.plain(rules_legend(state.current().rules))}"
     )
     columns, width, key = (2, 480, "gallery_large") if medium else (4, 220, "gallery")
     grid = st.grid(columns, min_column_width=width, border=True, key=key)
@@ -104,7 +106,7 @@ def _card(rank: int, network: "Network", best: "Network", wide: bool) -> None:
     if wide and (near := differences.variables):
         nodes = Nodes([name for name in data.variables if name in near], data.discrete)
         among = [arrow for arrow in network.arrows if near.issuperset(arrow)]
-        graph.picture(among, data=nodes, positions=_closed_up(near), **marks)
+        graph.picture(among, data=nodes, positions=_closed_up(near), rules=state.current().rules, **marks)
     else:
         graph.picture(network.arrows, **marks)
     st.caption(text.plain(differences.in_words()) or "The best network.")

@@ -17,11 +17,11 @@ def set_network(arrows: Iterable[Arrow]) -> None:
 
 
 def editor() -> None:
-    """The drawing, with undo and clear below it."""
+    """The drawing, with its buttons below it."""
     network = state.current().prior.network
-    graph.editor(dict.fromkeys(network, "plain"), key="prior_graph", add=_add, remove=_remove)
+    graph.editor(network, key="prior_graph", add=_add, remove=_remove)
     with st.container(horizontal=True, vertical_alignment="center"):
-        editing.undo_and_clear("prior", (lambda: set_network(())) if network else None)
+        editing.clear_button((lambda: set_network(())) if network else None)
         st.space("stretch")
         shell.link("networks", "Find the networks", primary=True)
 
@@ -76,8 +76,8 @@ def cautions() -> None:
     """What a drawn arrow does and does not do."""
     prior = state.current().prior
     st.caption(
-        "A drawn arrow shapes the parameter prior. It is **neither required nor favoured** in the search; "
-        "for that, use a constraint or a belief."
+        "A drawn arrow is **not required**. It shapes the parameter prior, so it counts for more the larger the size; "
+        "to insist, use a constraint or a belief."
     )
     if fitted := sorted({child for _, child in prior.network} - set(prior.parameters)):
         st.warning(

@@ -1,6 +1,7 @@
 """Showing and editing one node's distribution in the prior network."""
 
 import itertools
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,8 @@ from cgapp.errors import InputError
 from cgapp.prior import Regression, Table, prior_parameters
 from cgapp.ui import charts, jobs, shell, state, text, widgets
 
-_MOST_ROWS = 5000
+_KEY, _MOST_ROWS = "prior_parameters", 5000
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def panel() -> None:
@@ -31,14 +33,18 @@ def panel() -> None:
     if len(numbers) > _MOST_ROWS:
         st.info(f"Its parents have {len(numbers):,} configurations, too many to edit here. Remove an arrow into it.")
         return
-    frame = pd.DataFrame(
-        itertools.product(*(data.levels[parent] for parent in given.parents)), index=range(len(numbers))
-    )
-    frame = pd.concat([frame, pd.DataFrame(numbers)], axis=1, ignore_index=True).rename(columns=str)
+    levels = pd.DataFrame(itertools.product(*(data.levels[name] for name in given.parents)), index=range(len(numbers)))
+
+    def beside_levels(cells: np.ndarray) -> pd.DataFrame:
+        return pd.concat([levels, pd.DataFrame(cells)], axis=1, ignore_index=True).rename(columns=str)
+
+    # As text, because the editor's cells for numbers discard 1e-3 and 0,8 without a word.
+    shown = np.char.mod("%.6g", numbers)
+    frame = beside_levels(shown)
     # Columns go by position, because a level may share its name with a parent.
     columns = [st.column_config.TextColumn(parent, disabled=True) for parent in given.parents]
-    columns += [st.column_config.NumberColumn(heading, format="%.6g", required=True, width=130) for heading in headings]
-    with st.form("prior_parameters", border=False):
+    columns += [st.column_config.TextColumn(heading, width=130, alignment="right") for heading in headings]
+    with st.form(_KEY, border=False):
         typed = st.data_editor(
             frame,
             key=f"prior_table_{hash((node, given))}",
@@ -54,10 +60,29 @@ def panel() -> None:
             st.caption(
                 "These are your own numbers." if edited else "These are the default. Double-click one to edit it."
             )
-    charts.csv_button(lambda: frame.set_axis([*given.parents, *headings], axis=1), name="prior parameters")
+        shell.messages(_KEY)
+    names = [*given.parents, *headings]
+    charts.csv_button(lambda: beside_levels(numbers).set_axis(names, axis=1), name="prior parameters")
     if applied:
-        _store(node, from_numbers(given, typed.iloc[:, len(given.parents) :].to_numpy(float)))
+        cells = typed.iloc[:, len(given.parents) :].to_numpy()
+        shell.action(lambda: _store(node, from_numbers(given, read_cells(cells, shown, numbers))), at=_KEY)()
         st.rerun()
+
+
+def read_cells(typed: np.ndarray, shown: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """`numbers`, with those replaced whose cells are not as they were `shown`. The others keep all their digits."""
+    result = numbers.astype(float)
+    for place in zip(*np.nonzero(typed != shown), strict=True):
+        cell = "" if pd.isna(typed[place]) else typed[place].strip().replace("−", "-")
+        if _THOUSANDS.fullmatch(cell):
+            whole, decimal = cell.replace(",", ""), cell.replace(",", ".")
+            raise InputError(f"“{cell}” could be {whole} or {decimal}. Type one of those.")
+        try:
+            result[place] = float(cell.replace(",", "."))
+        except ValueError:
+            found = f"“{cell}”, which is not a number" if cell else "an empty cell"
+            raise InputError(f"Row {place[0] + 1} has {found}. Type one such as 0.8, 0,8 or 1e-3.") from None
+    return result
 
 
 def as_numbers(data: Dataset, node: str, given: Table | Regression) -> tuple[list[str], np.ndarray]:
