@@ -1,5 +1,6 @@
 """Single cells: how they are spelled, which mean "missing", and the order of levels."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -7,6 +8,12 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MAX_LEVELS = 256
+FEW_VALUES = 7
+"""A numeric column with no more distinct values than this usually holds codes."""
 
 GAP_LEVEL = "(missing)"
 OTHER_LEVEL = "(other)"
@@ -18,23 +25,45 @@ MARKS = frozenset(
     | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 )
 NUMBER_MARKS = MARKS | {"none", "missing", "unknown", "nd", "n.d.", "*"}
+PLAIN_MARKS = ["", "NA", "?", "."]
+"""The marks that programs write, in their exact spelling."""
 
 LETTER = r"[A-Za-zµ\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]"
 """For Arrow's regular expressions. It compiles one on every call, and the full class \\pL takes milliseconds."""
 
 _INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF, *range(0xD800, 0xE000)])
+# The apostrophe that keeps a spreadsheet from running "+ve" as a formula, as in our own CSV files.
+_GUARD = re.compile(r"(^|;[ \"]*)'(?= ?[=+\-@＝＋－＠])")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 
 
 def spelled(cell: object) -> str:
     """A cell as tidy text: no stray spaces, whole numbers without a point, and nothing for a missing value."""
     if isinstance(cell, str):
-        return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+        text = " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+        return _GUARD.sub(r"\1", text).lstrip() if "'" in text else text
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     if isinstance(cell, float | np.floating):
-        return "" if cell != cell else repr(float(cell) + 0.0).removesuffix(".0")
+        return "" if cell != cell else repr(float(str(cell)) + 0.0).removesuffix(".0")
     return spelled(str(cell).removesuffix(" 00:00:00"))
+
+
+def plain_floats(texts: pa.Array | pa.ChunkedArray, decimal: str) -> pa.Array | pa.ChunkedArray | None:
+    """Texts as floats, or None unless each is a bare number with this decimal mark, or a plain mark for missing."""
+    if decimal == ",":
+        texts = pc.replace_substring(pc.replace_substring(texts, ".", "?"), ",", ".")
+    with contextlib.suppress(pa.ArrowInvalid):
+        # A failed cast is slow, so a few cells go first.
+        pc.cast(_without_marks(texts[:32]), pa.float64())
+        return pc.cast(_without_marks(texts), pa.float64())
+    return None
+
+
+def _without_marks(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    texts = pc.ascii_trim_whitespace(texts)
+    marks = pc.is_in(texts, pa.array(PLAIN_MARKS))
+    return pc.if_else(marks, None, texts) if pc.any(marks).as_py() else texts
 
 
 def folded(label: str) -> str:
@@ -47,6 +76,12 @@ def level_order(label: str) -> tuple[list[str | int], str]:
     """A sort key that ignores case and puts "D2" before "D10"."""
     parts = _DIGITS.split(label.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
+
+
+@lru_cache(maxsize=4096)
+def name_words(name: str) -> tuple[str, ...]:
+    """The words of a column's name, in lower case: "PassengerId" gives ("passenger", "id"). There is at least one."""
+    return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+", name)) or ("",)
 
 
 def listed(items: Iterable[object], most: int = 5) -> str:

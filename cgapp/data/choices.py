@@ -2,22 +2,21 @@
 
 import difflib
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from cgapp.checks import check_whole
 from cgapp.data.cells import listed, spelled
 from cgapp.data.parsing.dates import DATE_RULES
+from cgapp.data.reading.options import ReadingOptions
 from cgapp.errors import InputError
 
 MAX_BINS = 20
 READING_OPTIONS = ("sheet", "header", "separator", "charset")
 LIST_OPTIONS = ("discrete", "continuous", "ignore", "keep_case")
 MAP_OPTIONS = ("transform", "bins", "merge", "gaps", "dates", "missing")
-_SEPARATORS = [chr(code) for code in range(128) if chr(code) not in '"\r\n']
 _WORDS = {"transform": ("none", "normalise", "log"), "gaps": ("level", "drop"), "dates": DATE_RULES}
 
 
@@ -46,6 +45,17 @@ class Choices:
         """Those that were set."""
         return {key: value for key, value in vars(self).items() if value not in (None, [], {})}
 
+    def in_effect(self) -> "Choices":
+        """Without what was chosen for the columns that are left out, which waits for their return."""
+        if not self.ignore:
+            return self
+        out = set(self.ignore)
+        changes: dict[str, Any] = {
+            option: {name: value for name, value in getattr(self, option).items() if name not in out}
+            for option in MAP_OPTIONS
+        }
+        return replace(self, **changes)
+
     def insists_on(self, name: str) -> bool:
         """Whether the user asked for this column, so that no default may leave it out."""
         groups = (self.discrete, self.continuous, self.bins, self.merge, self.dates, self.gaps)
@@ -68,21 +78,11 @@ def checked_choices(keywords: Mapping[str, Any], columns: Sequence[str]) -> Choi
             raise InputError(f"{option}= takes a dictionary from column names to choices.")
         clean[option] = {_column(name, columns): _value(option, name, value) for name, value in clean[option].items()}
     choices = Choices(**clean)
-    check_reading(choices.header, choices.separator, choices.decimal)
+    ReadingOptions(choices.sheet, choices.header, choices.separator, choices.charset, choices.decimal)  # checks them
     _refuse_both(choices.discrete, choices.continuous, "discrete and continuous")
     _refuse_both(choices.ignore, choices.discrete + choices.continuous, "used and left out")
     _refuse_both(choices.continuous, choices.bins, "continuous and binned")
     return choices
-
-
-def check_reading(header: int | None, separator: str | None, decimal: str | None) -> None:
-    """Refuse choices that no file could be read with."""
-    if header is not None:
-        check_whole(header, "The header's row", 0)
-    if separator is not None and separator not in _SEPARATORS:
-        raise InputError(f"The separator must be one character, such as “,” or “;”, not “{separator}”.")
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be “.” or “,”, not {listed([decimal])}.")
 
 
 def with_column_choice(keywords: Mapping[str, Any], name: str, /, **changes: Any) -> dict[str, Any]:
@@ -97,7 +97,8 @@ def with_column_choice(keywords: Mapping[str, Any], name: str, /, **changes: Any
             result[option] = [other for other in result.get(option, []) if other != name] + [name] * bool(value)
         else:
             others = {other: chosen for other, chosen in result.get(option, {}).items() if other != name}
-            result[option] = others | {name: value} if value else others
+            is_choice = bool(value) or (option == "missing" and value == [])  # no code means missing
+            result[option] = others | {name: value} if is_choice else others
     return {option: value for option, value in result.items() if value not in (None, [], {})}
 
 
@@ -124,7 +125,7 @@ def _value(option: str, name: object, value: Any) -> Any:
         if option == "bins" and isinstance(value, Integral) and 2 <= int(value) <= MAX_BINS:
             return int(value)
         is_list = isinstance(value, Collection) and all(isinstance(x, Real) and np.isfinite(float(x)) for x in value)
-        if is_list and 0 < len(value) < MAX_BINS:
+        if is_list and (option == "bins") <= len(value) < MAX_BINS:
             return sorted({float(number) for number in value})
         wanted = f"a list of up to {MAX_BINS - 1} numbers" + f", or a count from 2 to {MAX_BINS}" * (option == "bins")
     raise InputError(f"{option}= for “{name}” must be {wanted}, not {listed([value])}.")

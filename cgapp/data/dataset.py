@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from cgapp.cache import cached_property
 from cgapp.data.cells import listed, unique_names
+from cgapp.data.notes import Note, as_sentences, notes_on
+from cgapp.data.reading.frames import Frame, as_frame, tidied
 from cgapp.data.transforms import Floats
 from cgapp.data.variables.decisions import decisions_under
 from cgapp.data.variables.encoding import Encoding
 from cgapp.data.variables.kinds import Decision
+from cgapp.data.variables.rules import in_own_units
 from cgapp.errors import InputError
 
 
@@ -65,9 +68,12 @@ class Dataset:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was decided and why, and what deserves a second look, in plain sentences."""
-        from cgapp.data.notes import notes_on  # it imports this module
+        return as_sentences(self.review, self.decisions)
 
-        return notes_on(self)
+    @cached_property
+    def review(self) -> tuple[Note, ...]:
+        """Every row and column that was left out, every cell not taken as written, and every guess."""
+        return tuple(notes_on(self.table, self.decisions, self.used, self.choices))
 
     @cached_property
     def log_jacobian(self) -> Floats:
@@ -79,10 +85,33 @@ class Dataset:
     def frame(self) -> pd.DataFrame:
         """The used rows and columns, with levels as categories and measurements in their own units."""
         frame = self.encoding.decode(self.codes, self.values)
-        for name, measure in self.encoding.measures.items():
-            if not measure.transform.is_identity:  # the way back through a transform would turn 3 into 2.9999999
-                frame[name] = measure.numbers(self.table[name])[self.used]
+        for name, transform in self.encoding.transforms.items():
+            if not transform.is_identity:
+                frame[name] = self.measurements(name)
         return frame
+
+    @cached_property
+    def ranges(self) -> Mapping[str, tuple[float, float]]:
+        """The least and the greatest value of each measurement, binned or not, in its own units."""
+        ends = {
+            name: self.encoding.transforms[name].inverse([y.min(), y.max()])
+            for name, y in zip(self.continuous, self.values, strict=True)
+        }
+        for name, factor in self.encoding.factors.items():
+            if factor.cuts:
+                ends[name] = np.append(in_own_units(factor.format, self.table[name]).numbers, factor.cuts)
+        return {name: (float(np.nanmin(numbers)), float(np.nanmax(numbers))) for name, numbers in ends.items()}
+
+    def measurements(self, name: str) -> Floats:
+        """A continuous variable in its own units, for the used rows."""
+        measure, values = self.encoding.measures[name], self.values[self.continuous.index(name)]
+        if measure.transform.is_identity:
+            return values
+        # The way back through a transform would turn 3 into 2.9999999, so the cells are read again. The values
+        # decide, though: a saved analysis may hold cells that were read by other rules.
+        numbers = measure.read(self.table[name]).numbers[self.used]
+        agree = measure.transform.forward(numbers) == values
+        return numbers if agree.all() else np.where(agree, numbers, measure.transform.inverse(values))
 
     def take(self, row_indices: ArrayLike) -> "Dataset":
         """Those rows, repeats included, under the same encoding. A boolean mask works too."""
@@ -116,14 +145,15 @@ class Dataset:
         return f"Dataset({self.name!r}, rows={self.rows}, discrete={self.discrete}, continuous={self.continuous})"
 
 
-def encoded(
-    table: pd.DataFrame, encoding: Encoding, name: str = "table", choices: Mapping[str, Any] | None = None
-) -> Dataset:
+def encoded(table: Frame, encoding: Encoding, name: str = "table", choices: Mapping[str, Any] | None = None) -> Dataset:
     """The complete rows of `table` under a given encoding. Nothing is decided afresh, so one row is enough."""
+    table = tidied(as_frame(table))
     table = table.set_axis(unique_names(table.columns), axis=1)
-    absent = [variable for variable in encoding.variables if variable not in table.columns]
+    columns = encoding.columns_in(table)
+    absent = [variable for variable in encoding.variables if variable not in columns]
     if absent:
         raise InputError(f"The table has no column {listed(absent)}. It needs every variable of the model.")
+    table = table.assign(**{variable: cells for variable, cells in columns.items() if variable not in table.columns})
     codes, values = encoding.encode(table)
     used = np.flatnonzero((codes >= 0).all(axis=0) & ~np.isnan(values).any(axis=0))
     if not len(used):

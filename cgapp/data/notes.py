@@ -1,57 +1,98 @@
-"""Everything that was decided about a table, in sentences."""
+"""Everything that was dropped, changed or guessed in loading a table, for `Dataset.notes` and the Data page alike."""
 
-from cgapp.data.cells import listed, spelled
-from cgapp.data.dataset import Dataset
-from cgapp.data.findings import collinear_sets, determined_columns, missing_codes, row_costs
-from cgapp.data.parsing.columns import Numbers, Words
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cgapp.data.cells import GAP_LEVEL, listed
+from cgapp.data.parsing.words import Words
 from cgapp.data.reading.provenance import Provenance
+from cgapp.data.variables.gaps import row_costs
+from cgapp.data.variables.kinds import Decision
+from cgapp.data.variables.redundancy import collinear_sets, determined_columns
+from cgapp.data.variables.rules import Factor
 from cgapp.words import counted
 
 _KINDS = {"discrete": "is discrete", "continuous": "is continuous", "ignored": "is left out"}
+_KEYWORDS = ("sheet", "header", "decimal", "day_first", "missing", "keep_case", "gaps")
 
 
-def notes_on(data: Dataset) -> tuple[str, ...]:
+class Note(NamedTuple):
+    """A sentence about some `columns`, or about the file where there are none.
+
+    The `topic` of a doubt is the keyword of `load` that settles it. The others are "type" for a column's type or its
+    being left out, "rows" for what gaps cost, "redundant" for columns that others determine, and "remark".
+    """
+
+    text: str
+    topic: str = "remark"
+    columns: tuple[str, ...] = ()
+
+
+def notes_on(
+    table: pd.DataFrame, decisions: Mapping[str, Decision], used: np.ndarray, choices: Mapping[str, Any]
+) -> Iterator[Note]:
     """The file first, then each column, then the rows and what ties columns together."""
-    provenance = Provenance.of(data.table)
-    notes = provenance.remarks + [f"{doubt} Choose with {option}=." for option, doubt in provenance.doubts.items()]
-    for name, decision in data.decisions.items():
-        notes.append(f"“{name}” {_KINDS[decision.kind]}. {decision.reason}")
-        if isinstance(decision.column, Numbers):
-            notes += [f"“{name}”: {remark}" for remark in decision.column.remarks]
+    provenance = Provenance.of(table)
+    yield from map(Note, provenance.remarks)
+    yield from (Note(doubt, keyword) for keyword, doubt in provenance.doubts.items())
+    if provenance.decimal == "," and "decimal" not in {*provenance.doubts, *choices}:
+        yield Note("The numbers were read with a decimal comma.")
+    dummies = {dummy for columns in provenance.dummies.values() for dummy in columns}
+    for name, decision in decisions.items():
+        is_unasked = decision.rule is None and name not in choices.get("ignore", ()) and name not in dummies
+        if decision.doubtful or is_unasked or decision.copy_of:
+            yield Note(_typed(decision), "type", (name,))
         if decision.rule:
-            notes += [f"“{name}”: {doubt} Choose with {option}=." for option, doubt in decision.column.doubts.items()]
-    notes += [
-        f"{missing_code_note(name, code)} Declare it with missing=." for name, code in missing_codes(data).items()
-    ]
-    if costs := row_costs(data):
-        each = ", ".join(f"“{name}” {gaps:,}" for name, (gaps, _) in costs.items())
-        notes.append(f"{data.rows:,} of {counted(len(data.table), 'row')} are used. Rows with a gap: {each}.")
-    notes += filter(None, [lost_levels_note(data)])
-    notes += [determined_note(found.name, found.by) for found in determined_columns(data)]
-    notes += [collinear_note(names) for names in collinear_sets(data)]
-    return tuple(notes)
+            yield from (Note(f"“{name}”: {remark}", "remark", (name,)) for remark in decision.column.remarks)
+            yield from (Note(f"“{name}”: {doubt}", topic, (name,)) for topic, doubt in decision.column.doubts.items())
+    yield from _gap_notes(decisions, len(table))
+    for found in determined_columns(decisions, used):
+        text = f"“{found.name}” can be worked out from “{found.by}”, so a link between them is no finding."
+        yield Note(f"{text} Consider leaving it out.", "redundant", (found.name,))
+    for names in collinear_sets(decisions, used):
+        text = f"{listed(names, 12)} are collinear: each is a weighted sum of the others. Consider leaving one out."
+        yield Note(text, "redundant", names)
 
 
-def lost_levels_note(data: Dataset) -> str | None:
-    """A warning where the dropped rows are not just any rows, because they hold all of a level."""
-    lost = []
-    for name, factor in data.encoding.factors.items():
-        column = data.decisions[name].column
-        counts = (
-            dict(zip(column.labels, column.counts, strict=True)) if factor.unseen and isinstance(column, Words) else {}
-        )
-        lost += [(-counts.get(level, 1), f"{name} = {level}") for level in factor.unseen]
-    largest_first = listed((level for _, level in sorted(lost)), 3)
-    return f"The rows dropped for their gaps are the only ones with {largest_first}." if lost else None
+def as_sentences(notes: Iterable[Note], decisions: Mapping[str, Decision]) -> tuple[str, ...]:
+    """The notes for a program's user: with the type of every column, and the keyword that settles each doubt."""
+    on_file: list[str] = []
+    on_rest = []
+    on_column = {name: [_typed(decision)] for name, decision in decisions.items()}
+    for text, topic, columns in notes:
+        if topic in ("rows", "redundant"):
+            on_rest.append(text)
+        elif topic != "type":
+            sentence = f"{text} Choose with {topic}=." if topic in _KEYWORDS else text
+            (on_column[columns[0]] if columns else on_file).append(sentence)
+    return (*on_file, *(sentence for sentences in on_column.values() for sentence in sentences), *on_rest)
 
 
-def missing_code_note(name: str, code: float) -> str:
-    return f"“{name}” holds {spelled(code)}, far from its other values; that could be a code for missing."
+def _typed(decision: Decision) -> str:
+    return f"“{decision.name}” {_KINDS[decision.kind]}. {decision.reason}"
 
 
-def determined_note(name: str, by: str) -> str:
-    return f"“{name}” can be worked out from “{by}”, so a link between them is no finding. Consider leaving it out."
-
-
-def collinear_note(names: tuple[str, ...]) -> str:
-    return f"{listed(names, 12)} are collinear: each is a weighted sum of the others. Consider leaving one out."
+def _gap_notes(decisions: Mapping[str, Decision], rows: int) -> Iterator[Note]:
+    if costs := row_costs(decisions.values()):
+        dropped = np.flatnonzero(np.logical_or.reduce([decisions[name].open_gaps() for name in costs]))
+        places = ", ".join(str(row + 1) for row in dropped[:5]) + ", …" * (len(dropped) > 5)
+        costliest = sorted(costs, key=lambda name: -costs[name][0])
+        each = ", ".join(f"“{name}” {costs[name][0]:,}" for name in costliest[:12]) + ", …" * (len(costs) > 12)
+        used = f"{rows - len(dropped):,} of {counted(rows, 'row')} are used"
+        yield Note(f"{used}; dropped for a gap: row {places}. Rows with a gap: {each}.", "rows", tuple(costs))
+    lost, levelled = [], []
+    for name, decision in decisions.items():
+        factor, column = decision.rule, decision.column
+        if isinstance(factor, Factor):
+            is_counted = factor.unseen and isinstance(column, Words)
+            counts = dict(zip(column.labels, column.counts, strict=True)) if is_counted else {}  # type: ignore[union-attr]
+            lost += [(-counts.get(level, 1), f"{name} = {level}") for level in factor.unseen]
+            levelled += [name] * bool(factor.gap_level)
+    if lost:  # then the dropped rows are not just any rows
+        largest_first = listed((level for _, level in sorted(lost)), 3)
+        yield Note(f"The rows dropped for their gaps are the only ones with {largest_first}.", "rows")
+    if levelled:
+        yield Note(f"The gaps in {listed(levelled)} became the level {GAP_LEVEL}.", "rows", tuple(levelled))

@@ -5,16 +5,21 @@ import re
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from cgapp.checks import checked
+
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+# Numbers in any country's spelling, and the dashes that mark a gap, are no formulas.
+_NUMBER = re.compile(r"\s*[+-]?[$€£]?[.,]?\d[\d.,' ]*([eE][+-]?\d+)? ?[%€]?|--?")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, even inside quotes.
 _SPLIT_FORMULA = re.compile(r"([;\t\r\n][\s\"]*)(?=[=+\-@])")
 
 
+@checked
 def safe_csv(frame: pd.DataFrame, *, index: bool | None = None) -> bytes:
     """`frame` as CSV in UTF-8, with the byte-order mark that Excel needs.
 
-    Text that a spreadsheet would take for a formula gets a leading apostrophe; numbers stay as they are. With
+    Text that a spreadsheet would take for a formula gets a leading apostrophe, which `load` and `predict` take
+    off again; numbers stay as they are. With
     `index=None`, row labels are written unless they are unnamed whole numbers.
     """
     if index is None:
@@ -36,4 +41,6 @@ def _as_text(cell: object) -> object:
 
 
 def _defused(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "f" and (column.abs().dropna() < 2**53).all() and (column.dropna() % 1 == 0).all():
+        return column.astype("Int64")  # whole numbers that are floats only for their gaps
     return column if is_numeric_dtype(column) else column.map(_as_text, na_action="ignore")

@@ -16,7 +16,7 @@ from cgapp.errors import InputError
 from cgapp.graph import Arrows, check_names, checked_arrows, parents_of, topological_order
 from cgapp.model.families import DiscreteFamily, Family, fit_family
 from cgapp.model.packing import Packed, interval_variances, pack
-from cgapp.model.predictor import Predictor, check_frame, check_values
+from cgapp.model.predictor import Predictor, check_values
 from cgapp.model.summaries import summarise
 from cgapp.prior import Prior, Regression, Table, aligned, freeze, local_master
 from cgapp.workers import parallel_map
@@ -58,7 +58,6 @@ class Model(Predictor):
 
     def update(self, frame: pd.DataFrame) -> Model:
         """The model after more rows, under the same prior. As in `load`, rows with gaps are left out."""
-        check_frame(frame)
         new = encoded(frame, self.data.encoding)
         check_values(self.data, new.values)
         families = {name: family.updated(new.codes, new.values) for name, family in self.families.items()}

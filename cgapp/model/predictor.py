@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from cgapp.checks import check_whole
+from cgapp.checks import check_whole, checked
+from cgapp.data import Factor, Frame, Measure, as_frame
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, check_names, equivalence_class
@@ -20,6 +22,16 @@ from cgapp.model.conditioning import Question
 from cgapp.model.conjugate import tails
 from cgapp.model.inference import Inference
 from cgapp.model.mixtures import NOTES, blend, blend_logs
+from cgapp.model.new_rows import (
+    FAR_OUTSIDE,
+    FLAGS,
+    EncodedRows,
+    FlaggedForecast,
+    columns_of,
+    encode_rows,
+    flags_by_row,
+    flags_in_words,
+)
 from cgapp.progress import Progress, portion, silent
 from cgapp.workers import parallel_map
 
@@ -43,41 +55,56 @@ class Predictor:
         """Each network with its weight. The weights are positive and sum to 1."""
         raise NotImplementedError
 
-    def predict(self, frame: pd.DataFrame, target: str, level: float = 0.9) -> pd.DataFrame:
+    @checked
+    def predict(self, frame: Frame, target: str, level: float = 0.9) -> pd.DataFrame:
         """The distribution of `target` in each row, given every other value that the row has.
 
         Returns the columns mean, sd, lower and upper for a continuous target, and one column of probabilities per
-        level for a discrete one.
+        level for a discrete one. An unknown level or a word among numbers counts as a gap. Such cells, and values
+        far outside the data, give a warning; `forecast` lists them.
         """
-        return self.forecast(frame, target, level).table
+        forecast = self.forecast(frame, target, level)
+        self._warn(forecast.flags)
+        return forecast.table
 
+    @checked
     def forecast(
         self,
-        frame: pd.DataFrame,
+        frame: Frame,
         target: str,
         level: float = 0.9,
         *,
         draws: int = 1000,
         seed: int = 0,
         progress: Progress = silent,
-    ) -> Forecast:
-        """`predict`, and for each row whether it rests on the prior, and its error if it needed sampling."""
+    ) -> FlaggedForecast:
+        """`predict`, with the flagged cells, the rows that rest on the prior, and the errors of any sampling."""
         check_names(self.data, [target])
         tails(level)
-        lines = self.answer_rows(*self._encode(frame, without=target), target, level, draws, seed, progress)
+        frame = as_frame(frame)
+        codes, values, flags = self._read(frame, without=target)
+        lines = self.answer_rows(codes, values, target, level, draws, seed, progress)
         columns = list(self.data.levels.get(target, ("mean", "sd", "lower", "upper")))
-        return Forecast(pd.DataFrame(lines[:, :-NOTES], frame.index, columns), *lines[:, -NOTES:].T)
+        prior_share, unseen_share, error = lines[:, -NOTES:].T
+        return FlaggedForecast(
+            pd.DataFrame(lines[:, :-NOTES], frame.index, columns), prior_share, unseen_share, error, flags
+        )
 
+    @checked
     def fill_in(
-        self, frame: pd.DataFrame, level: float = 0.9, *, details: bool = False, progress: Progress = silent
+        self, frame: Frame, level: float = 0.9, *, details: bool = False, progress: Progress = silent
     ) -> pd.DataFrame:
         """A copy of `frame` with each gap filled by its mean or its most probable level, given the rest of its row.
 
-        A gap that is a level of its own stays. Variables that the table lacks are added. With `details`, so are columns
-        such as "x (lower)", "x (upper)", "x (probability)" and "x (prior only)", which are empty where x was given.
+        A gap that is a level of its own stays, and so does a cell that cannot be read. Variables that the table lacks
+        are added. With `details`, so are columns such as "x (lower)", "x (upper)", "x (probability)" and
+        "x (prior only)", which are empty where x was given; and "(flags)", in place of the warning of `predict`.
         """
-        codes, values = self._encode(frame)
+        frame = as_frame(frame)
+        codes, values, flags = self._read(frame)
         gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
+        for name, flagged in flags.groupby("column").row:
+            gaps[str(name)][flagged] = False
         wanted = [name for name in self.data.variables if gaps[name].any()]
         columns = dict(frame.set_axis(unique_names(frame.columns), axis=1).reset_index(drop=True).items())
         extra: dict[Hashable, Any] = {}
@@ -95,10 +122,15 @@ class Predictor:
                 extra[f"{name} (prior only)"] = pd.Series(forecast.prior_only, rows, "boolean")
             if forecast.error.any():
                 extra[f"{name} (sampling error)"] = pd.Series(forecast.error, rows)
-            columns[name] = _with_guesses(columns.get(name), len(frame), rows, guesses)
+            columns[name] = _with_guesses(columns.get(name), len(frame), rows, guesses, self.data.encoding[name])
+        if not details:
+            self._warn(flags)
+        elif len(flags):
+            extra[FLAGS] = flags_by_row(flags, len(frame))
         parts = [pd.DataFrame(part, range(len(frame))) for part in ([columns, extra] if details else [columns])]
         return pd.concat(parts, axis=1).set_axis(frame.index)
 
+    @checked
     def what_if(
         self,
         observe: Mapping[str, Any] | None = None,
@@ -125,7 +157,10 @@ class Predictor:
         check_names(self.data, [*given, *names])
         if twice := sorted(observe.keys() & intervene.keys()) or sorted(given.keys() & names):
             raise InputError(f"{listed(twice)} can be observed, intervened on or asked about. Choose one of the three.")
-        codes, values = self._encode(pd.DataFrame({name: [value] for name, value in given.items()}, index=[0]))
+        row = pd.DataFrame({name: [value] for name, value in given.items()}, index=[0])
+        codes, values, flags = self._read(row)
+        for name in flags.column[flags.problem != FAR_OUTSIDE]:
+            raise InputError(self.data.encoding[name].complaint(row[name]))
         gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
         if empty := [name for name in given if gaps[name]]:
             raise InputError(f"No usable value was given for {listed(empty)}. Give one, or leave the variable unset.")
@@ -162,9 +197,10 @@ class Predictor:
             *(np.hstack(parts)[:, order] for parts in zip(*drawn, strict=True)), copy=False
         )
 
-    def log_density(self, frame: pd.DataFrame) -> np.ndarray:
+    def log_density(self, frame: Frame) -> np.ndarray:
         """The log posterior predictive density of each row, in original units. A row's gaps are summed over."""
-        check_frame(frame)
+        frame = as_frame(frame)
+        columns_of(self.data, frame[:0])
         parts = [frame.iloc[start : start + _CHUNK] for start in range(0, max(len(frame), 1), _CHUNK)]
         return np.concatenate(parallel_map(lambda part: self.encoded_log_density(*self._encode(part)), parts))
 
@@ -208,15 +244,19 @@ class Predictor:
     def _weights(self) -> list[float]:
         return [weight for _, weight in self.members]
 
-    def _encode(self, frame: pd.DataFrame, without: str | None = None) -> tuple[np.ndarray, np.ndarray]:
-        check_frame(frame)
-        names = unique_names(frame.columns)
-        if names and set(names).isdisjoint(self.data.variables):
-            wanted = listed(self.data.variables)
-            raise InputError(f"The table has none of the model's variables. Name its columns as they are: {wanted}.")
-        codes, values = self.data.encoding.encode(frame.iloc[:, np.array(names) != without] if without else frame)
+    def _encode(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        codes, values = self.data.encoding.encode(frame)
         check_values(self.data, values)
         return codes, values
+
+    def _read(self, frame: pd.DataFrame, without: str | None = None) -> EncodedRows:
+        rows = encode_rows(self.data, frame, without)
+        check_values(self.data, rows.values)
+        return rows
+
+    def _warn(self, flags: pd.DataFrame) -> None:
+        if len(flags):
+            warnings.warn(" ".join(flags_in_words(self.data, flags)), stacklevel=4)  # past the method and its check
 
     def _inference(
         self, target: str | None, level: float | None, draws: int, seed: int, cut: Iterable[str] = ()
@@ -240,12 +280,6 @@ class Predictor:
         return tuple(sorted(found))
 
 
-def check_frame(frame: object) -> None:
-    """Refuse rows that are no DataFrame."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The rows came as a {type(frame).__name__}. Give a DataFrame, even for one row.")
-
-
 def check_values(data: Dataset, values: np.ndarray) -> None:
     """Refuse encoded measurements whose squares would overflow."""
     if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > _FARTHEST:
@@ -253,11 +287,15 @@ def check_values(data: Dataset, values: np.ndarray) -> None:
         raise InputError(f"{listed(huge)} holds a number too large to compute with. Correct it, or leave it empty.")
 
 
-def _with_guesses(given: pd.Series | None, length: int, rows: np.ndarray, guesses: np.ndarray) -> pd.Series:
-    """A column with its gaps filled. Its other cells stay as they were written."""
+def _with_guesses(
+    given: pd.Series | None, length: int, rows: np.ndarray, guesses: np.ndarray, rule: Factor | Measure
+) -> pd.Series:
+    """A column with its gaps filled. Its other cells stay as they were written, and text stays text."""
     column = np.full(length, np.nan, object) if given is None else given.to_numpy(object, copy=True)
     if given is not None and given.dtype.kind in "if":  # levels coded 1, 2, 3 stay numbers
         numbers = pd.to_numeric(guesses, errors="coerce")
         guesses = np.where(np.isnan(numbers), guesses, numbers)
+    elif given is not None and given.dtype == "str" and isinstance(rule, Measure):
+        guesses = np.array([rule.write(guess) for guess in guesses], object)
     column[rows] = guesses
     return pd.Series(column).infer_objects()

@@ -95,9 +95,8 @@ def test_columns_with_very_many_distinct_texts():
     assert data.frame.day.tolist() == days[1:].strftime("%a").tolist()
 
 
-def test_a_code_for_missing_is_pointed_out_and_can_be_declared():
+def test_a_code_for_missing_can_be_declared():
     table = clean().assign(weight=lambda t: t.weight.mask(t.index < 2, -999))
-    assert any("holds -999" in note for note in load(table).notes)
     data = load(table, missing={"weight": [-999]})
     assert_same(data, load(clean()[2:]))
     assert np.isnan(data.encoding.encode(table)[1][0, :2]).all()
@@ -107,7 +106,7 @@ def test_copies_are_left_out_whatever_their_labels_or_units():
     table = clean().assign(label=lambda t: t.dose.map({1: "c", 2: "a", 3: "b"}), weight_lb=lambda t: t.weight * 2.2)
     data = load(table)
     assert data.variables == ("town", "weight", "income", "label")
-    assert data.decisions["weight_lb"].reason == "A copy of “weight”."
+    assert data.decisions["weight_lb"].reason == "A copy of “weight”, which is kept in its place."
     assert load(table, discrete=["dose"]).discrete == ("town", "dose")
     assert "weight_lb" in load(table, continuous=["weight", "weight_lb"]).continuous
 

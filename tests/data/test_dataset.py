@@ -64,7 +64,7 @@ def test_recode_puts_new_rows_under_the_old_levels(rats):
 def test_revising_reads_no_column_again(monkeypatch):
     data = load(clean())
     expected = load(clean(), transform={"income": "log"}, ignore=["town"])
-    monkeypatch.setattr(decisions, "understand", None)
+    monkeypatch.setattr(decisions, "parse_column", None)
     choices = with_column_choice({"ignore": ["town"]}, "income", transform="log")
     assert_same(revise(data, choices), expected)
     assert_same(revise(data, with_column_choice(choices, "income", transform=None) | {"ignore": []}), data)

@@ -4,8 +4,17 @@ import pytest
 
 import cgapp
 from cgapp.data import examples, load, thin_families
-from cgapp.data.findings import Determined, collinear_sets, determined_columns
+from cgapp.data.variables import redundancy
+from cgapp.data.variables.redundancy import Determined
 from tests.data.tables import clean
+
+
+def determined_columns(data):
+    return redundancy.determined_columns(data.decisions, data.used)
+
+
+def collinear_sets(data):
+    return redundancy.collinear_sets(data.decisions, data.used)
 
 
 @pytest.mark.parametrize("rows", [60, 3000])

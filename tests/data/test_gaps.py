@@ -3,7 +3,7 @@ import pytest
 
 from cgapp import InputError
 from cgapp.data import gap_labels, load
-from cgapp.data.findings import row_costs
+from cgapp.data.variables.gaps import row_costs
 from tests.data.tables import beside_a_measurement, clean
 
 
@@ -17,7 +17,7 @@ def test_frequent_gaps_become_a_level_and_rare_ones_cost_their_rows():
     assert data.levels["town"][-1] == "(missing)"
     assert data.levels["dose"] == ("1", "2", "3")
     assert data.rows == 196
-    assert row_costs(data) == {"dose": (2, 1), "weight": (3, 2)}
+    assert row_costs(data.decisions.values()) == {"dose": (2, 1), "weight": (3, 2)}
 
 
 def test_a_mostly_empty_measurement_is_left_out_unless_wanted():

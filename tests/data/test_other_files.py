@@ -70,7 +70,8 @@ def test_spss_labels_and_missing_codes(tmp_path):
     assert data.levels["dose"] == ("none", "low", "high")
     assert data.continuous == ("weight", "income")
     assert data.rows == 38
-    assert "100 = 100 or more" in data.notes[0]
+    assert "“9 = refused”" in data.notes[0]
+    assert any("100 = 100 or more" in note for note in data.notes)
 
 
 def test_stata_labels_and_dates(tmp_path):

@@ -167,7 +167,7 @@ def test_decisions_do_not_depend_on_order_units_or_origin(seed, rows):
     data = load(table)
     shuffled = load(table.sample(frac=1, random_state=seed).iloc[:, ::-1])
     assert set(shuffled.encoding.rules) == set(data.encoding.rules)
-    numeric = table.select_dtypes("number")
+    numeric = table.select_dtypes("number").drop(columns="serial")  # in other steps it would be a dose or a time
     for scale, shift in ((1e6, 0), (1, 1e9), (1e-6, -3)):
         moved = load(table.assign(**(numeric * scale + shift)))
         assert (moved.discrete, moved.continuous) == (data.discrete, data.continuous)

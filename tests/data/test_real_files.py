@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cgapp
@@ -65,5 +66,5 @@ def test_binning_lets_blood_pressure_precede_survival(shared):
 def test_samples_from_gaussian_networks_are_taken_as_they_are(shared):
     for path in (shared / "data/recovery").glob("*0.csv"):
         data = load(path)
-        assert data.continuous == tuple(data.table.select_dtypes("number"))
+        assert data.continuous == tuple(pd.read_csv(path).select_dtypes("number"))
         assert not data.log_jacobian.any()

@@ -7,7 +7,7 @@ import pytest
 
 from cgapp import InputError
 from cgapp.data import load, read_table
-from cgapp.data.reading import delimited, files
+from cgapp.data.reading import delimited
 from tests.data.tables import HOSTILE, assert_same, clean, from_text
 
 
@@ -71,7 +71,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_table(form, rows):
 def small_is_large(monkeypatch):
     """Files of a few thousand rows take the path for large ones."""
     monkeypatch.setattr(delimited, "_END_BYTES", 10_000)
-    monkeypatch.setattr(files, "LARGE_BYTES", 30_000)
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 30_000)
 
 
 LARGE_FORMS = FORMS | {

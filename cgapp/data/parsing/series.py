@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cgapp.data.cells import spelled
+from cgapp.data.cells import plain_floats, spelled
 from cgapp.data.parsing.dates import days_of
 from cgapp.data.transforms import Floats
 
@@ -46,7 +46,24 @@ def factorise(series: pd.Series) -> tuple[np.ndarray, pa.Array]:
     return codes, pa.array([spelled(cell) for cell in cells], pa.string())
 
 
-def plain_numbers(series: pd.Series) -> Floats | None:
+def among(texts: pa.Array, marks: frozenset[str]) -> np.ndarray:
+    """Which texts are one of these, in any letter case."""
+    return pc.is_in(pc.utf8_lower(texts), pa.array(list(marks))).to_numpy(zero_copy_only=False)
+
+
+def plain_numbers(series: pd.Series, decimal: str | None) -> Floats | None:
+    """A column of text as floats, if every cell is a bare number with this decimal mark or a plain gap."""
+    array = series.array
+    if decimal is None or not isinstance(array, pd.arrays.ArrowStringArray):
+        return None
+    texts = pa.array(array)
+    if not len(texts) or ((texts[0].as_py() or "")[:1].isalpha() and texts[0].as_py() != "NA"):
+        return None
+    floats = plain_floats(texts, decimal)
+    return None if floats is None else floats.to_numpy(zero_copy_only=False)
+
+
+def typed_numbers(series: pd.Series) -> Floats | None:
     """The column as floats if its type is numeric, a duration (in days) or a date (in days since 1970)."""
     dtype = series.dtype
     if dtype == np.float64:

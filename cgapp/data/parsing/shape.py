@@ -11,7 +11,10 @@ _QUANTILES = 200
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """`quantiles` are evenly spaced order statistics from the least to the greatest; `kurtosis` is the excess."""
+    """`quantiles` are evenly spaced order statistics from the least to the greatest; `kurtosis` is the excess.
+
+    `mode_ties` counts the values that are as common as the mode, and `whole` says whether all are whole numbers.
+    """
 
     count: int
     distinct: int
@@ -22,7 +25,13 @@ class Shape:
     sd: float = 0.0
     skewness: float = 0.0
     kurtosis: float = 0.0
-    evenly_spaced: bool = False
+    mode_ties: int = 0
+    whole: bool = False
+
+    @property
+    def is_run(self) -> bool:
+        """Whether the values are whole numbers with none skipped."""
+        return self.whole and self.quantiles[-1] - self.quantiles[0] + 1 == self.distinct
 
 
 def shape_of(numbers: Floats) -> Shape:
@@ -38,11 +47,13 @@ def shape_of(numbers: Floats) -> Shape:
     )
     changes = ordered[1:] != ordered[:-1]
     distinct = int(np.count_nonzero(changes)) + 1
-    mode, mode_count = np.nan, 0
+    mode, mode_count, ties = np.nan, 0, 0
     if distinct <= 0.97 * count + 1:  # otherwise no value fills enough rows to be of interest
         starts = np.flatnonzero(np.concatenate([[True], changes, [True]]))
         runs = np.diff(starts)
         mode, mode_count = float(ordered[starts[runs.argmax()]]), int(runs.max())
+        ties = int(np.count_nonzero(runs == mode_count))
+    whole = bool((quantiles == np.floor(quantiles)).all() and (ordered == np.floor(ordered)).all())
     low, span = float(ordered[0]), float(ordered[-1]) - float(ordered[0])
     if not 1e-70 < span < 1e70:  # fourth powers would leave the range of floats
         return Shape(count, distinct, quantiles, mode, mode_count, low)
@@ -50,9 +61,8 @@ def shape_of(numbers: Floats) -> Shape:
     mean = float(ordered.sum()) / count
     ordered -= mean
     skewness, kurtosis, variance = _moments(ordered)
-    even = distinct == count and abs(kurtosis + 1.2) < 0.1 and np.ptp(np.diff(ordered)) < 1e-3 * span / count
     return Shape(
-        count, distinct, quantiles, mode, mode_count, low + mean, variance**0.5, skewness, kurtosis, bool(even)
+        count, distinct, quantiles, mode, mode_count, low + mean, variance**0.5, skewness, kurtosis, ties, whole
     )
 
 

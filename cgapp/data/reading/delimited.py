@@ -1,25 +1,29 @@
 """Text files: cells between commas, semicolons, tabs, bars or spaces."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from cgapp.data.reading.grids import HEAD, PLAIN_MARKS, Bulk, long_row_error, table_from_grid
-from cgapp.data.reading.limits import MAX_CELLS, MAX_ROWS, check_size
+from cgapp.data.cells import MAX_LEVELS, PLAIN_MARKS, plain_floats
+from cgapp.data.reading.grids import HEAD, TAIL, Bulk, long_row_error, table_from_grid
+from cgapp.data.reading.limits import check_size
+from cgapp.data.reading.options import ReadingOptions
 from cgapp.errors import InputError
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # in order of preference: a comma may be a decimal mark, a space part of a word
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 400_000, 120
 _END_BYTES = 100_000
 LARGE_BYTES = 10 * _END_BYTES
+_LINED_UP = re.compile(r" *[-\d.?]+ {2,}[-\d.?][-\d.? ]*\t")
 _HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
@@ -27,15 +31,41 @@ def decode(content: bytes, charset: str | None = None) -> str:
     """Bytes as text: by `charset` if given, else by a byte-order mark, as UTF-8 or as Windows-1252."""
     from bs4 import UnicodeDammit
 
-    try:
-        known = [codecs.lookup(charset).name] if charset else []
-    except LookupError:
-        raise InputError(f"There is no character set “{charset}”. Use a name such as utf-8 or cp1251.") from None
+    known = [charset] if charset else []
     return UnicodeDammit(content, known, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def read_delimited(text: str, header: int | None, separator: str | None, decimal: str | None) -> pd.DataFrame:
-    """The table in a text."""
+def read_text(content: pa.Buffer, options: ReadingOptions, compact: bool) -> pd.DataFrame:
+    """The table in a text file. With `compact`, a large file's plain measurements come as floats."""
+    if content.size > LARGE_BYTES:
+        start = content[: max(_END_BYTES, content.size // 200)].to_pybytes()
+        start = start[: start.rfind(b"\n") + 1]
+        lines = decode(start[:_SAMPLE_CHARACTERS], options.charset).splitlines(keepends=True)[:_SAMPLE_LINES]
+        separator = options.separator or _find_separator(lines)
+        if b"\0" not in start and start.count(b"\n") >= 20:
+            widths = sorted(map(len, _records(lines, separator)))
+            _check_lines(_count_lines(content), widths[len(widths) // 2])
+            table = _read_large(content, start, widths[-1], replace(options, separator=separator), compact)
+            if table is not None:
+                return table
+    return _read_whole(decode(content.to_pybytes(), options.charset), options)
+
+
+def _count_lines(content: pa.Buffer) -> int:
+    codes, step = np.frombuffer(content, np.uint8), 1 << 18
+    return sum(int(np.count_nonzero(codes[start : start + step] == 10)) for start in range(0, len(codes), step))
+
+
+def _check_lines(lines: int, width: int) -> None:
+    """Refuse a text that is too long whatever its header, titles and notes. The table is measured again later."""
+    try:
+        check_size(max(0, lines - HEAD - TAIL), width)
+    except InputError:
+        check_size(lines - 1, width)  # the same refusal, with the likely number of rows
+
+
+def _read_whole(text: str, options: ReadingOptions) -> pd.DataFrame:
+    separator = options.separator
     if text[:4000].count("\0") > len(text[:4000]) / 500 + 1:
         raise InputError("The file is not a table in a form that cgapp reads. Save it as CSV (UTF-8) or Excel.")
     if hint := _HINT.match(text):
@@ -47,9 +77,10 @@ def read_delimited(text: str, header: int | None, separator: str | None, decimal
     widths = [len(record) for record in records if record]
     if not widths:
         raise InputError("The file is empty. Check that you chose the right file.")
-    check_size(text.count("\n") or text.count("\r"), max(widths))
+    _check_lines(text.count("\n") or text.count("\r"), max(widths))
+    options = replace(options, separator=separator)
     if separator == " " and len(set(widths[1:])) > 1 and (aligned := _aligned(text, lines)) is not None:
-        return table_from_grid(aligned, "text", header, decimal)
+        return table_from_grid(aligned, "text", options)
     if len(widths) > 2 and set(widths[1:]) == {widths[0] + 1} and all(record[-1] for record in records if record):
         text = '""' + separator + text.lstrip("\r\n")  # R leaves the column of row names out of the header
     regular = separator != " " and len(set(widths)) == 1 and f'{separator} "' not in "".join(lines)
@@ -57,7 +88,7 @@ def read_delimited(text: str, header: int | None, separator: str | None, decimal
     if grid is None:
         ending = _records(list(io.StringIO(text[-20_000:], newline=None))[-30:], separator)
         grid = _ragged(text, separator, max(widths + [len(record) for record in ending]))
-    return table_from_grid(grid, "text", header, decimal, separator)
+    return table_from_grid(grid, "text", options)
 
 
 def _records(lines: list[str], separator: str) -> list[list[str]]:
@@ -81,7 +112,9 @@ def _find_separator(lines: list[str]) -> str:
     best = max(SEPARATORS[:-1], key=shares.__getitem__)
     words = [word for line in lines for word in line.split() if best in word]
     decimal_commas = best == "," and all(re.fullmatch(r"[-+]?[\d.]+,\d+", word) for word in words)
-    if shares[best] >= 0.5 and not decimal_commas:
+    # Numbers lined up with spaces may be followed by a tab and a name.
+    lined_up = best == "\t" and sum(bool(_LINED_UP.match(line)) for line in lines) > 0.8 * len(lines)
+    if shares[best] >= 0.5 and not decimal_commas and not lined_up:
         return best
     if shares[" "] >= 0.6 and shares[" "] >= shares[best]:
         return " "
@@ -95,7 +128,7 @@ def _regular(text: str, separator: str, width: int) -> pa.Table | None:
     if b'"' in content and content.count(b'"') % 2:
         return None
     try:
-        return _parse(content, separator, [pa.string()] * width, b'"' in content)
+        return _parse(content, separator, [pa.large_string()] * width, b'"' in content)
     except pa.ArrowInvalid:
         return None
 
@@ -112,49 +145,51 @@ def _parse(
     )
 
 
-def read_large(
-    content: pa.Buffer, header: int | None, separator: str | None, decimal: str | None
+def _read_large(
+    content: pa.Buffer, start: bytes, width: int, options: ReadingOptions, compact: bool
 ) -> pd.DataFrame | None:
     """The table in a large, regular CSV file in UTF-8, without a copy of its text; None for any other file.
 
     The two ends are read like a small file, and say how to read the bulk between them.
     """
-    span = max(_END_BYTES, content.size // 200)
-    start, end = content[:span].to_pybytes(), content[-span // 4 :].to_pybytes()
-    start, end = start[: start.rfind(b"\n") + 1], end[end.find(b"\n") + 1 :]
-    lines = decode(start[:_SAMPLE_CHARACTERS]).splitlines(keepends=True)[:_SAMPLE_LINES]
-    separator = separator or _find_separator(lines)
-    if separator not in SEPARATORS[:-1] or start.count(b"\n") < 2 * HEAD or b"\0" in start:
+    end, separator = content[-len(start) // 4 :].to_pybytes(), options.separator or " "
+    end = end[end.find(b"\n") + 1 :]
+    if options.charset or separator == " " or width < 2 or start.count(b"\n") < 2 * HEAD:
         return None
     if start.count(b'"') % 2 or end.count(b'"') % 2 or f'{separator} "'.encode() in start:
         return None
-    strings = [pa.string()] * len(_records(lines, separator)[0])
-    rows = start.count(b"\n") * content.size // len(start)
-    if len(strings) < 2 or rows > MAX_ROWS or rows * len(strings) > MAX_CELLS:
-        return None
+    strings = [pa.large_string()] * width
     middle, quoted = content[len(start) : content.size - len(end)], b'"' in start or b'"' in end
 
-    def read_bulk(types: list[pa.DataType], mark: str) -> pa.Table:
+    def read_bulk(sample: pa.Table, mark: str) -> pa.Table:
+        types = [pa.float64() if compact and _is_measurement(c, mark) else c.type for c in sample.columns]
         try:
             bulk = _parse(middle, separator, types, quoted, mark)
         except pa.ArrowInvalid:  # a stray word among the numbers
             bulk = _parse(middle, separator, strings, quoted)
         # A quotation mark that is never closed would swallow the lines after it into a last cell.
-        if any(pc.max(pc.binary_length(c)).as_py() > 1000 for c in bulk.columns[-1:] if c.type == pa.string()):
+        if any(pc.max(pc.binary_length(c)).as_py() > 1000 for c in bulk.columns[-1:] if c.type != pa.float64()):
             raise pa.ArrowInvalid
         return bulk
 
     try:
         ends = [_parse(piece, separator, strings, quoted) for piece in (start, end)]
-        return table_from_grid(
-            pa.concat_tables(ends), "text", header, decimal, separator, Bulk(len(ends[0]), read_bulk)
-        )
+        return table_from_grid(pa.concat_tables(ends), "text", options, bulk=Bulk(len(ends[0]), read_bulk))
     except pa.ArrowInvalid:
         return None
 
 
+def _is_measurement(texts: pa.ChunkedArray, decimal: str) -> bool:
+    """Whether a column has fractions, and more values than a discrete variable can: then its text says no more."""
+    floats = plain_floats(texts, decimal)
+    if floats is None:
+        return False
+    numbers = np.unique(floats.drop_null().to_numpy())
+    return len(numbers) > MAX_LEVELS and bool((numbers != np.floor(numbers)).any())
+
+
 def _ragged(text: str, separator: str, width: int) -> pa.Table:
-    check_size(text.count("\n"), width)
+    _check_lines(text.count("\n"), width)
     # A first row of full width stops pandas from taking the width, or an index, from a title.
     ruler = separator.join(map(str, range(width)))
     try:

@@ -8,6 +8,8 @@ import re
 import zipfile
 from collections import Counter
 
+import pyarrow as pa
+
 from cgapp.errors import InputError
 
 MAX_BYTES = 500_000_000
@@ -17,7 +19,7 @@ MAX_CELLS = 120_000_000
 # A workbook's cells pass through Python one by one, at about 100 bytes each.
 MAX_WORKBOOK_CELLS = 10_000_000
 
-_UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9]1AY&SY": bz2.open, rb"\xfd7zXZ": lzma.open}
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br=["\']([A-Z]+)(\d+)["\'][^>]*(?<!/)>')
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><(?:\w+:)?v>(\d+)')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^>]*|/)?>")
@@ -45,17 +47,17 @@ def check_size(rows: int, columns: int, cells: int = MAX_CELLS) -> None:
             raise InputError(f"The table spans {size:,} {noun}, and the limit is {limit:,}.{remedy}")
 
 
-def unpacked(content: bytes) -> bytes:
+def unpacked(content: pa.Buffer) -> pa.Buffer:
     """The content of a gzip, bzip2 or xz file; any other file as it is."""
     for magic, opener in _UNPACKERS.items():
-        if content.startswith(magic):
+        if re.match(magic, content[:10].to_pybytes()):
             size = 0
             with opener(io.BytesIO(content)) as stream:  # type: ignore[operator]
                 while chunk := stream.read(1 << 22):  # measured first, and nothing kept
                     size += len(chunk)
                     check_bytes(size, "unpacks to")
                 stream.seek(0)
-                return stream.read()
+                return pa.py_buffer(stream.read())
     return content
 
 

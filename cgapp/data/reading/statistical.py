@@ -1,127 +1,115 @@
-"""Files that other programs write: workbooks, Parquet, Stata, SPSS and R."""
+"""SPSS, Stata and SAS files, and the labels and missing codes that they and R attach to a column."""
 
+import codecs
 import io
-import warnings
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from cgapp.data.cells import listed, spelled, unique_names
-from cgapp.data.parsing.columns import FEW_VALUES
-from cgapp.data.reading.grids import evident_decimal, table_from_grid
-from cgapp.data.reading.limits import MAX_CELLS, MAX_ROWS, MAX_WORKBOOK_CELLS, check_bytes, check_size
+from cgapp.data.cells import FEW_VALUES, listed, spelled, unique_names
+from cgapp.data.reading.limits import MAX_CELLS, MAX_ROWS, check_size
+from cgapp.data.reading.options import ReadingOptions
 from cgapp.data.reading.provenance import Provenance
-from cgapp.errors import InputError
+from cgapp.words import counted
+
+KINDS = ("sav", "dta", "xport", "sas7bdat")
+"""As in the names of pyreadstat's readers."""
+
+# Above these, "nominal" or "ordinal" is more likely a setting that nobody looked at than a true set of categories.
+_MOST_CATEGORIES = {"nominal": 60, "ordinal": 12}
+_ICONV_NAMES = {"mac-roman": "MACINTOSH", "utf-16-le": "UTF-16LE"}
 
 
-def read_workbook(content: bytes, sheet: str | None, header: int | None, decimal: str | None) -> pd.DataFrame:
-    """One sheet of an Excel or OpenDocument workbook: `sheet`, or else the first that looks like a table."""
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
+@dataclass(frozen=True)
+class Variable:
+    """A column with what its file declares: `missing` has ranges (low, high), `measure` is SPSS's level."""
 
-    book = load_workbook(io.BytesIO(content))
-    sheets = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
-    names = [entry.name for entry in sorted(sheets, key=lambda entry: entry.visible != SheetVisibleEnum.Visible)]
-    seen = []
-    for name in names if sheet is None else [_chosen(sheet, names, "sheet")]:
-        seen.append(book.get_sheet_by_name(name, load_merged_cells=False))
-        if seen[-1].height >= 8 and seen[-1].width >= 2:
-            break
-    cells = max(seen, key=lambda one: (one.height >= 8 and one.width >= 2, one.height * one.width))
-    check_size(cells.total_height, cells.total_width, MAX_WORKBOOK_CELLS)
-    rows = cells.to_python(skip_empty_area=False)
-    # True numbers are spelled to match any that were typed as text, so that one decimal mark reads both.
-    mark = decimal or evident_decimal(cell for row in rows[:100] for cell in row if isinstance(cell, str)) or "."
-
-    def text(cell: object) -> str:
-        return spelled(cell).replace(".", mark) if isinstance(cell, float) else spelled(cell)
-
-    columns = enumerate(zip(*rows, strict=True))
-    grid = pa.table({str(place): pa.array(map(text, column), pa.string()) for place, column in columns})
-    table = table_from_grid(grid, "workbook", header, decimal)
-    return _one_of(table, cells.name, names, "sheet", chosen=sheet is not None)
+    name: str
+    cells: pd.Series
+    label: str | None = None
+    value_labels: Mapping[Any, str] = field(default_factory=dict)
+    missing: Sequence[tuple[Any, Any]] = ()
+    measure: str | None = None
 
 
-def read_parquet(content: bytes) -> pd.DataFrame:
-    from pyarrow import parquet
-
-    file = parquet.ParquetFile(pa.BufferReader(content))
-    metadata = file.metadata
-    check_size(metadata.num_rows, metadata.num_columns)
-    # Numbers take eight bytes whatever their digits, so the limit for text would be too strict.
-    check_bytes(sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)) // 3, "unpacks to")
-    table = file.read().to_pandas()
-    return table.reset_index(drop=not any(table.index.names))
-
-
-def read_labelled(content: bytes, program: str) -> pd.DataFrame:
-    """A Stata or SPSS file, with declared missing codes as gaps and labelled values as levels."""
+def read_statistical(content: bytes, kind: str, options: ReadingOptions) -> pd.DataFrame:
+    """The table in a file of one of the `KINDS`."""
     import pyreadstat
 
-    read: Any = pyreadstat.read_dta if program == "Stata" else pyreadstat.read_sav
-    size = read(io.BytesIO(content), metadataonly=True)[1]
+    def read(**keywords: Any) -> tuple[pd.DataFrame, Any]:
+        charset = options.charset and codecs.lookup(options.charset).name
+        encoding = charset and _ICONV_NAMES.get(charset, charset.replace("iso8859", "iso-8859"))
+        return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(content), encoding=encoding, **keywords)
+
+    size = read(metadataonly=True)[1]
     check_size(size.number_rows or 0, size.number_columns)
-    # An SPSS header need not state its rows, so reading stops just past the limit.
-    most = min(MAX_ROWS, MAX_CELLS // max(size.number_columns, 1))
-    table, metadata = read(
-        io.BytesIO(content), dates_as_pandas_datetime=True, row_limit=0 if size.number_rows else most + 1
+    # A header need not state its rows, so reading stops just past the limit.
+    most = 0 if size.number_rows else min(MAX_ROWS, MAX_CELLS // max(size.number_columns, 1)) + 1
+    table, declared = read(
+        dates_as_pandas_datetime=True, row_limit=most, **{"user_missing": True} if kind == "sav" else {}
     )
     check_size(*table.shape)
-    remarks = []
-    for name, labels in metadata.variable_value_labels.items():
-        values = sorted(table[name].dropna().unique().tolist())
-        labelled = [value for value in values if value in labels]
-        if len(labelled) == len(values) or len(values) <= FEW_VALUES or isinstance(values[0], str):
-            table[name] = _with_labels(table[name], values, labels)
-        elif labelled:
-            named = listed(f"{spelled(value)} = {labels[value]}" for value in labelled)
-            remarks.append(f"“{name}” stays numeric, since only some of its values have labels: {named}.")
-    titles = {name: spelled(label) for name, label in metadata.column_names_to_labels.items() if label}
-    return Provenance(remarks=remarks, labels=titles).attach(table)
-
-
-def _with_labels(column: pd.Series, values: list[Any], labels: Mapping[Any, str]) -> pd.Categorical:
-    # Two codes may share a label, and they must stay two levels.
-    levels = unique_names(spelled(labels.get(value)) or spelled(value) for value in values)
-    places = {value: place for place, value in enumerate(values) if spelled(value)}
-    return pd.Categorical.from_codes(column.map(places).fillna(-1).to_numpy(int), pd.Index(levels), ordered=True)
-
-
-def read_r(content: bytes, sheet: str | None) -> pd.DataFrame:
-    """The data frame in an .rds file, or one of those in an .RData file."""
-    import rdata
-
-    def stamps(unit: str) -> Any:
-        return lambda numbers, _: pd.to_datetime(np.ma.filled(np.ma.asarray(numbers, float), np.nan), unit=unit)
-
-    classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": stamps("D"), "POSIXct": stamps("s")}
-    with warnings.catch_warnings(action="ignore"):  # about classes such as tibbles, which read as plain frames
-        found = rdata.conversion.convert(rdata.parser.parse_data(content), classes, default_encoding="utf-8")
-    objects = found if isinstance(found, dict) else {"": found}
-    frames = {str(name): value for name, value in objects.items() if isinstance(value, pd.DataFrame)}
-    if not frames:
-        raise InputError("The R file holds no data frame. Save one with saveRDS(as.data.frame(x), file).")
-    name = (
-        max(frames, key=lambda key: frames[key].size) if sheet is None else _chosen(sheet, list(frames), "data frame")
+    singles = [name for name, stored in declared.readstat_variable_types.items() if stored == "float"]
+    table = table.astype({name: np.float32 for name in singles if table[name].dtype == float})
+    return labelled_table(
+        [
+            Variable(
+                str(name),
+                cells,
+                declared.column_names_to_labels.get(name),
+                declared.variable_value_labels.get(name, {}),
+                [(ends["lo"], ends["hi"]) for ends in declared.missing_ranges.get(name, ())],
+                declared.variable_measure.get(name),
+            )
+            for name, cells in table.items()
+        ]
     )
-    table = frames[name].reset_index(drop=True)
-    for label in table.select_dtypes("category"):
-        table[label] = table[label].cat.as_ordered()  # R's order of levels is the author's
-    return _one_of(table, name, list(frames), "data frame", chosen=sheet is not None)
 
 
-def _chosen(sheet: str, names: list[str], noun: str) -> str:
-    if sheet not in names:
-        raise InputError(f"The file has no {noun} “{sheet}”. Choose one of {listed(names, 12)}.")
-    return sheet
+def labelled_table(variables: list[Variable]) -> pd.DataFrame:
+    """The table, with declared missing codes as gaps, and labelled or nominal columns as categoricals."""
+    provenance, columns = Provenance("statistical"), {}
+    # "Scale" is what SPSS writes for any number, so it says something only in a file that also uses the others.
+    levels_are_set = any(v.measure in _MOST_CATEGORIES and v.cells.dtype.kind in "if" for v in variables)
+    for name, variable in zip(unique_names(variable.name for variable in variables), variables, strict=True):
+        cells, labels = variable.cells, variable.value_labels
+        if variable.missing and cells.dtype.kind != "M":
+            gaps = np.logical_or.reduce([cells.between(*ends) for ends in variable.missing])
+            if gaps.any():
+                codes = listed(_label(code, labels) for code in sorted(cells[gaps].unique()))
+                remark = f"“{name}”: {counted(int(gaps.sum()), 'cell')} read as missing, as the file declares: {codes}."
+                provenance.remarks.append(remark)
+                cells = cells.mask(gaps)
+        if cells.dtype.kind != "M" and (labels or (variable.measure in _MOST_CATEGORIES and cells.dtype.kind in "if")):
+            values = sorted(cells.dropna().unique().tolist())
+            # Two codes may share a label, and they must stay two levels.
+            levels = unique_names(spelled(labels.get(value)) or spelled(cells.dtype.type(value)) for value in values)
+            if cells.dtype.kind in "if":
+                pairs = zip(levels, values, strict=True)
+                provenance.value_labels[name] = {level: float(value) for level, value in pairs if value in labels}
+            if _is_categorical(values, variable):
+                places = {value: place for place, value in enumerate(values) if spelled(value)}
+                indices = cells.map(places).fillna(-1).to_numpy(int)
+                cells = pd.Series(pd.Categorical.from_codes(indices, pd.Index(levels), ordered=True))
+        if variable.measure == "scale" and levels_are_set and cells.dtype.kind in "if":
+            provenance.measurements.append(name)
+        if variable.label:
+            provenance.labels[name] = spelled(variable.label)
+        columns[name] = cells
+    return provenance.attach(pd.DataFrame(columns, copy=False))
 
 
-def _one_of(table: pd.DataFrame, name: str, names: list[str], noun: str, chosen: bool) -> pd.DataFrame:
-    provenance = Provenance.of(table)
-    others = [other for other in names if other != name]
-    doubt = {"sheet": f"The {noun} “{name}” was read; the file also has {listed(others)}."}
-    doubts = provenance.doubts | doubt if others and not chosen else provenance.doubts
-    return replace(provenance, sheets=names, sheet=name, doubts=doubts).attach(table)
+def _label(code: Any, labels: Mapping[Any, str]) -> str:
+    return f"{spelled(code)} = {labels[code]}" if code in labels else spelled(code)
+
+
+def _is_categorical(values: list[Any], variable: Variable) -> bool:
+    if all(value in variable.value_labels or isinstance(value, str) for value in values):
+        return True
+    if variable.value_labels and len(values) <= FEW_VALUES:
+        return True
+    most = _MOST_CATEGORIES.get(variable.measure or "", 0)
+    return len(values) <= min(most, len(variable.cells) / 2) and all(value % 1 == 0 for value in values)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from cgapp.data.cells import spelled
 from cgapp.data.parsing.shape import Shape
 from cgapp.data.transforms import Floats
 
@@ -38,13 +39,19 @@ def cuts_for(numbers: Floats, shape: Shape, count: int | None = None) -> list[fl
     return sorted({cut for cut in cuts if cut < shape.quantiles[-1]})
 
 
+def filling_cuts(numbers: Floats, cuts: Sequence[float]) -> list[float]:
+    """Those of the ascending `cuts` that leave no bin empty."""
+    counts = np.bincount(np.searchsorted(cuts, numbers[~np.isnan(numbers)]), minlength=len(cuts) + 1)
+    return [cuts[place] for place in np.flatnonzero(counts)[:-1]]
+
+
 def bin_labels(cuts: Sequence[float], shape: Shape) -> tuple[str, ...]:
     """For example "up to 3", "over 3 to 7" and "over 7"; a bin that holds one value is called by that value."""
     # A cut just below a value means "under that value".
     under = [float(np.nextafter(cut, np.inf)) == shape.mode for cut in cuts]
     shown = [shape.mode if flag else cut for cut, flag in zip(cuts, under, strict=True)]
     for digits in range(6, 18):
-        texts = [f"{value + 0.0:.{digits}g}" for value in shown]
+        texts = [spelled(float(f"{value:.{digits}g}")) for value in shown]
         if len(set(texts)) == len(set(shown)):
             break
     labels = [f"under {texts[0]}" if under[0] else texts[0] if cuts[0] == shape.quantiles[0] else f"up to {texts[0]}"]

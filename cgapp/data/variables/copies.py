@@ -18,7 +18,10 @@ _BINS = 5
 
 
 def without_copies(decisions: dict[str, Decision], choices: Choices) -> dict[str, Decision]:
-    """Leave out exact copies. Bin a measurement that repeats another in many rows: their difference is tied at zero."""
+    """Leave out exact copies. Bin a measurement that repeats another in many rows: their difference is tied at zero.
+
+    The columns that the user leaves out take part, so that a copy does not come in to take the place of one.
+    """
 
     def precedence(decision: Decision) -> tuple[bool, int, int, int, str]:
         column, name = decision.column, decision.name
@@ -27,18 +30,26 @@ def without_copies(decisions: dict[str, Decision], choices: Choices) -> dict[str
 
     used = sorted((d for d in decisions.values() if d.rule and len(d.cells) >= _FEWEST_ROWS), key=precedence)
     factors = [d for d in used if d.kind == "discrete" and len(d.counts) > 1]
-    changed = {copy.name: copy.left_out(f"A copy of “{original.name}”.") for original, copy in _same_groups(factors)}
+    originals = {copy.name: original.name for original, copy in _same_groups(factors)}
+    changed: dict[str, Decision] = {}
+    factors = [d for d in factors if d.name not in choices.ignore]
     for original, copy, rows in rows_on_lines([d for d in used if d.kind == "continuous"]):
-        if original.name in changed or copy.name in changed:
+        pair = {original.name, copy.name}
+        if pair & {*originals, *changed}:
             continue
         share = len(rows) / copy.shape.count
         if share == 1:
-            changed[copy.name] = copy.left_out(f"A copy of “{original.name}”.")
-        elif min(original.shape.distinct, copy.shape.distinct) > FINELY_GRADED and (
-            share > 0.5 or (share > 0.25 and forcing_column(factors, rows))
+            originals[copy.name] = original.name
+        elif (
+            pair.isdisjoint(choices.ignore)
+            and min(original.shape.distinct, copy.shape.distinct) > FINELY_GRADED
+            and (share > 0.5 or (share > 0.25 and forcing_column(factors, rows)))
         ):
             reason = f"Binned, because it repeats “{original.name}” in {int(100 * share)}% of its rows."
-            changed[copy.name] = replace(binned(copy, _BINS, choices), reason=reason)
+            changed[copy.name] = replace(binned(copy, _BINS, choices), reason=reason, doubtful=True)
+    for name, kept in originals.items():
+        reason = f"A copy of “{kept}”, which {'you left out' if kept in choices.ignore else 'is kept in its place'}."
+        changed[name] = replace(decisions[name].left_out(reason), copy_of=kept)
     return decisions | {name: decision for name, decision in changed.items() if not choices.insists_on(name)}
 
 

@@ -1,137 +1,31 @@
-"""The frozen rules that turn a table's cells into codes and values. New rows pass through the same rules."""
+"""The rules of all variables together. New rows pass through the same rules as the table's own."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from cgapp.data.cells import MARKS, NUMBER_MARKS, OTHER_LEVEL, folded, listed, spelled, unique_names
-from cgapp.data.parsing.columns import without
-from cgapp.data.parsing.dates import as_periods, as_years, parse_dates, period_label
-from cgapp.data.parsing.numerals import parse_numerals
-from cgapp.data.parsing.series import factorise, plain_numbers
-from cgapp.data.transforms import IDENTITY, Floats, Transform
+from cgapp.cache import cached_property
+from cgapp.data.cells import listed, unique_names
+from cgapp.data.reading.frames import Frame, as_frame, tidied
+from cgapp.data.transforms import Floats, Transform
+from cgapp.data.variables.dummies import combined
+from cgapp.data.variables.rules import Factor, Measure
 from cgapp.errors import InputError
 
-MAX_LEVELS = 256
-_UNKNOWN = -2
 
+class NewRows(NamedTuple):
+    """`codes` and `values` as `Encoding.encode` gives them.
 
-@dataclass(frozen=True)
-class Factor:
-    """A discrete variable.
-
-    With `cuts`, level i holds the numbers above cut i − 1 up to cut i. `merged` are the labels that the level
-    "(other)" stands for, `unseen` those found only in incomplete rows, which count as gaps, `gap_level`
-    the level that a gap becomes, and `date` the period that a date becomes.
+    `unreadable` has, for each variable with such cells, the rows that hold an unknown level or anything else that
+    is not in the column's format. Their code is −1 or their value NaN.
     """
 
-    name: str
-    levels: tuple[str, ...]
-    cuts: tuple[float, ...] = ()
-    merged: tuple[str, ...] = ()
-    unseen: tuple[str, ...] = ()
-    gap_level: str | None = None
-    date: str | None = None
-    decimal: str = "."
-    day_first: bool = True
-    missing: tuple[float, ...] = ()
-
-    def encode(self, series: pd.Series) -> np.ndarray:
-        """The level of each cell, or −1 for a gap. A cell may hold a level's name or the value that it came from."""
-        gap = self.levels.index(self.gap_level) if self.gap_level else -1
-        numbers = plain_numbers(series) if self.cuts else None
-        if numbers is not None:
-            return self.bin(as_years(numbers) if series.dtype.kind == "M" else numbers, gap)
-        if series.dtype.kind == "m":
-            series = pd.Series(plain_numbers(series))
-        elif isinstance(series.dtype, pd.DatetimeTZDtype):
-            series = series.dt.tz_localize(None)  # periods go by the dates' own clock
-        codes, texts = factorise(series)
-        labels = texts.to_pylist()
-        lookup = np.array([self._place(label, gap) for label in labels], np.int16)
-        unknown = np.flatnonzero(lookup == _UNKNOWN)
-        if len(unknown):
-            lookup[unknown] = self._derive(texts.take(unknown), gap)
-            used = np.bincount(codes, minlength=len(labels)) > 0
-            strangers = sorted({labels[index] for index in np.flatnonzero((lookup == _UNKNOWN) & used)})
-            if strangers:
-                raise InputError(
-                    f"Column “{self.name}” has the unknown level {listed(strangers)}. "
-                    f"Use one of {listed(self.levels, 12)}, or leave the cell empty."
-                )
-        return lookup.take(codes)
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        exact = {label: place for place, label in enumerate(self.levels)} | dict.fromkeys(self.unseen, -1)
-        if OTHER_LEVEL in exact:
-            exact = dict.fromkeys(self.merged, exact[OTHER_LEVEL]) | exact
-        return {folded(label): place for label, place in exact.items()} | exact
-
-    def _place(self, label: str, gap: int) -> int:
-        if label in self._places:
-            return self._places[label]
-        return gap if label.lower() in MARKS or label in ("inf", "-inf") else self._places.get(folded(label), _UNKNOWN)
-
-    def _derive(self, texts: pa.Array, gap: int) -> np.ndarray:
-        """Levels for texts that are no level's name, but numbers or dates."""
-        numbers = _parse(texts, self)
-        if self.cuts:
-            return self.bin(as_years(numbers) if self.date else numbers, gap)
-        if self.date:
-            numbers = as_periods(numbers, self.date)
-        places = []
-        for number, text in zip(numbers, texts.to_pylist(), strict=True):
-            if np.isnan(number):
-                places.append(gap if self.date and text.lower() in NUMBER_MARKS else _UNKNOWN)
-            elif number in self.missing:
-                places.append(gap)
-            else:
-                places.append(self._place(period_label(number, self.date) if self.date else spelled(number), gap))
-        return np.array(places)
-
-    def bin(self, numbers: Floats, gap: int = -1) -> np.ndarray:
-        """The bin of each number."""
-        numbers = without(numbers, self.missing)
-        return np.where(np.isfinite(numbers), np.searchsorted(self.cuts, numbers), gap).astype(np.int16)
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A continuous variable. `date` is "number" where it is a date counted in years."""
-
-    name: str
-    transform: Transform = IDENTITY
-    date: str | None = None
-    decimal: str = "."
-    day_first: bool = True
-    missing: tuple[float, ...] = ()
-
-    def numbers(self, series: pd.Series) -> Floats:
-        """The column in its own units, with NaN for a gap or a stray word."""
-        numbers = plain_numbers(series)
-        if numbers is not None:
-            infinite = np.isinf(numbers)
-            numbers = without(np.where(infinite, np.nan, numbers) if infinite.any() else numbers, self.missing)
-            return as_years(numbers) if series.dtype.kind == "M" else numbers
-        codes, texts = factorise(series)
-        parsed = _parse(texts, self)
-        words = sorted(text for text in texts.filter(np.isnan(parsed)).to_pylist() if text.lower() not in NUMBER_MARKS)
-        if words and np.isnan(parsed).all():
-            wanted = "dates" if self.date else "numbers"
-            raise InputError(f"Column “{self.name}” must hold {wanted}, not {listed(words)}. Correct or empty them.")
-        return (as_years(parsed) if self.date else without(parsed, self.missing))[codes]
-
-
-def _parse(texts: pa.Array, rule: Factor | Measure) -> Floats:
-    if rule.date:
-        return parse_dates(texts, rule.day_first).days
-    return parse_numerals(texts, likely=rule.decimal).numbers
+    codes: np.ndarray
+    values: Floats
+    unreadable: dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -171,22 +65,54 @@ class Encoding:
     def transforms(self) -> Mapping[str, Transform]:
         return {name: measure.transform for name, measure in self.measures.items()}
 
-    def encode(self, frame: pd.DataFrame) -> tuple[np.ndarray, Floats]:
+    def columns_in(self, frame: Frame) -> dict[str, pd.Series]:
+        """The column of each variable that the table has, in its index, among its columns, or as dummies."""
+        table = tidied(as_frame(frame))
+        table = table.set_axis(unique_names(table.columns), axis=1)
+        columns = {name: table[name] for name in self.variables if name in table.columns}
+        for name, factor in self.factors.items():
+            if name not in columns and factor.dummies and set(factor.dummies) <= set(table.columns):
+                columns[name] = combined(table, factor.dummies)
+        return columns
+
+    def read(self, frame: Frame, *, without: str | None = None) -> NewRows:
+        """Rows to answer for. A cell that cannot be read is unknown and is named, and so is no reason to refuse.
+
+        The variable `without` is unknown in every row, whatever its column holds.
+        """
+        columns, (codes, values), unreadable = self.columns_in(frame), self._blank(frame), {}
+        for row, name in zip([*codes, *values], self.discrete + self.continuous, strict=True):
+            if name in columns and name != without:
+                cells, flags = self[name].read(columns[name])
+                row[:] = self.transforms[name].forward(cells) if name in self.measures else cells
+                if flags.any():
+                    unreadable[name] = flags
+        return NewRows(codes, values, unreadable)
+
+    def encode(self, frame: Frame) -> tuple[np.ndarray, Floats]:
         """Codes (int16, [discrete, rows]) and values on the model scale ([continuous, rows]).
 
-        A gap or an absent column gives −1 or NaN, but where gaps were made a level a gap gives that level. An
-        unknown level is an InputError.
+        A gap or an absent column gives −1 or NaN, but where gaps were made a level a gap gives that level. Unknown
+        levels are an InputError, which names all of their columns.
         """
-        places = {name: place for place, name in enumerate(unique_names(frame.columns))}
-        codes = np.empty((len(self.factors), len(frame)), np.int16)
-        values = np.empty((len(self.measures), len(frame)))
-        for row, (name, factor) in zip(codes, self.factors.items(), strict=True):
-            row[:] = factor.encode(frame.iloc[:, places[name]]) if name in places else -1
-        for line, (name, measure) in zip(values, self.measures.items(), strict=True):
-            line[:] = (
-                measure.transform.forward(measure.numbers(frame.iloc[:, places[name]])) if name in places else np.nan
-            )
+        columns, (codes, values), complaints = self.columns_in(frame), self._blank(frame), {}
+        for row, name in zip([*codes, *values], self.discrete + self.continuous, strict=True):
+            rule = self[name]
+            try:
+                if name in columns and isinstance(rule, Factor):
+                    row[:] = rule.encode(columns[name])
+                elif name in columns and isinstance(rule, Measure):
+                    row[:] = rule.transform.forward(rule.numbers(columns[name]))
+            except InputError as error:
+                complaints[name] = str(error)
+        if complaints:
+            first, *others = complaints
+            more = f" Such cells are also in {listed(others, 30)}." if others else ""
+            raise InputError(complaints[first] + more)
         return codes, values
+
+    def _blank(self, frame: Any) -> tuple[np.ndarray, Floats]:
+        return np.full((len(self.factors), len(frame)), -1, np.int16), np.full((len(self.measures), len(frame)), np.nan)
 
     def decode(self, codes: np.ndarray, values: Floats, *, copy: bool = True) -> pd.DataFrame:
         """The reverse of `encode`: levels as categories, values in the columns' own units."""

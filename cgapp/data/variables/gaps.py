@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgapp.data.cells import GAP_LEVEL, listed
+from cgapp.data.cells import GAP_LEVEL, MAX_LEVELS, listed
 from cgapp.data.choices import Choices
-from cgapp.data.parsing.columns import frequent
-from cgapp.data.variables.encoding import MAX_LEVELS, Factor
+from cgapp.data.parsing.words import frequent
 from cgapp.data.variables.kinds import Decision, binned
+from cgapp.data.variables.rules import Factor
 from cgapp.errors import InputError
 from cgapp.words import counted
 
@@ -45,6 +45,13 @@ def open_gaps(decisions: Iterable[Decision]) -> dict[str, np.ndarray]:
     """For each used column whose gaps cost rows, where they are."""
     holes = {d.name: d.open_gaps() for d in decisions if d.rule and d.gaps}
     return {name: hole for name, hole in holes.items() if hole.any()}
+
+
+def row_costs(decisions: Iterable[Decision]) -> dict[str, tuple[int, int]]:
+    """For each column whose gaps cost rows: how many rows have a gap there, and how many have no other gap."""
+    holes = open_gaps(decisions)
+    alone = sum(hole.astype(np.int16) for hole in holes.values()) == 1
+    return {name: (int(np.count_nonzero(hole)), int(np.count_nonzero(hole & alone))) for name, hole in holes.items()}
 
 
 def gaps_per_row(holes: Iterable[np.ndarray], rows: int) -> np.ndarray:

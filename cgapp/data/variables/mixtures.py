@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from cgapp.data.parsing.columns import FEW_VALUES, Column, Words
+from cgapp.data.cells import FEW_VALUES
+from cgapp.data.parsing.columns import Column
+from cgapp.data.parsing.words import Words
 from cgapp.data.reading.limits import MAX_ROWS
 from cgapp.data.transforms import Floats, Transform
 from cgapp.data.variables.kinds import Decision

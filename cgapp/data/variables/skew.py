@@ -12,9 +12,9 @@ from typing import Any
 from cgapp.data.choices import Choices
 from cgapp.data.parsing.columns import for_columns
 from cgapp.data.transforms import IDENTITY, logarithm, normalising
-from cgapp.data.variables.encoding import Measure
 from cgapp.data.variables.kinds import Decision
 from cgapp.data.variables.mixtures import MixtureTest, row_keys
+from cgapp.data.variables.rules import Measure
 
 _SKEWNESS, _KURTOSIS = 1.0, 2.0
 _FEWEST_ROWS = 20

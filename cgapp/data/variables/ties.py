@@ -7,16 +7,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from cgapp.data.cells import FEW_VALUES
 from cgapp.data.choices import Choices
 from cgapp.data.variables.bins import has_spike
-from cgapp.data.variables.kinds import Decision, binned
+from cgapp.data.variables.kinds import Decision, as_levels, binned
+from cgapp.words import number
 
 _LEAST_SHARE, _LEAST_ROWS = 0.03, 20
 
 
 def with_ties_binned(decisions: dict[str, Decision], choices: Choices) -> dict[str, Decision]:
     """Bin where one value fills most rows, or fills many and some level of a discrete column holds no other."""
-    factors = [decision for decision in decisions.values() if decision.kind == "discrete"]
+    factors = [
+        decision
+        for decision in decisions.values()
+        if decision.kind == "discrete" and decision.name not in choices.ignore
+    ]
     result = dict(decisions)
     for name, decision in decisions.items():
         if decision.kind != "continuous" or any(
@@ -32,9 +38,12 @@ def with_ties_binned(decisions: dict[str, Decision], choices: Choices) -> dict[s
             forcing = forcing_column(factors, np.flatnonzero(decision.cells == shape.mode))
             if forcing is None:
                 continue
-        reason = f"Binned, because {shape.mode:.10g} fills {share:.0%} of the rows"
-        ending = f", and whole levels of “{forcing}”." if forcing else "."
-        result[name] = replace(binned(decision, None, choices), reason=reason + ending)
+        reason = f"because {number(shape.mode, 10)} fills {share:.0%} of the rows"
+        reason += f", and whole levels of “{forcing}”." if forcing else "."
+        if shape.distinct <= min(FEW_VALUES, shape.count / 2):
+            result[name] = as_levels(decision, f"Each value is a level, {reason}", choices)
+        else:
+            result[name] = replace(binned(decision, None, choices), reason=f"Binned, {reason}", doubtful=True)
     return result
 
 

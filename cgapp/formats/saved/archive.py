@@ -8,19 +8,22 @@ from importlib.resources import files
 from typing import Any, NoReturn
 
 import jsonschema
+import pandas as pd
 
+from cgapp.checks import checked
+from cgapp.choices import Analysis
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.formats.analysis import Analysis
 from cgapp.formats.files import Source, content_of, write_file
 from cgapp.formats.saved.document import FORMAT, VERSION, analysis_from, dataset_from, document_of, encoding_from
 from cgapp.formats.saved.migrations import STEPS
-from cgapp.formats.saved.rows import MOST_BYTES, check_unpacked, read_tables, write_tables
+from cgapp.formats.saved.rows import MOST_BYTES, check_unpacked, read_rows, read_table, write_tables
 
 _DOCUMENT, _TABLES = "analysis.json", ("table.parquet", "encoded.parquet")
 _MOST_DOCUMENT_BYTES = 64 * 10**6
 
 
+@checked
 def save_analysis(analysis: Analysis, path: str | os.PathLike[str] | None = None) -> bytes:
     """The analysis as the content of a `.cgapp` file, which is also written to `path` if one is given.
 
@@ -51,17 +54,18 @@ def open_analysis(source: Source) -> Analysis:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             document = json.loads(_member(archive, _DOCUMENT, _MOST_DOCUMENT_BYTES), parse_constant=_no_constant)
             _check_version(document)
-            document = _migrated(document)
             check_unpacked(sum(archive.getinfo(name).file_size for name in _TABLES))
             table, encoded = (_member(archive, name, MOST_BYTES) for name in _TABLES)
+        frame = read_table(table)
+        document = _migrated(document, frame)
         encoding = encoding_from(document["variables"])
-        parts = read_tables(table, encoded, encoding)
+        rows = read_rows(encoded, frame, encoding)
     except InputError:
         raise
     except Exception as error:  # ZIP, zlib, JSON and Parquet each have errors of their own
         raise _damaged(error) from error
     try:
-        return analysis_from(document, dataset_from(document, encoding, *parts))
+        return analysis_from(document, dataset_from(document, encoding, frame, *rows))
     except (ValueError, TypeError, OverflowError) as error:
         raise _damaged(error) from error
 
@@ -88,11 +92,11 @@ def _check_version(document: Any) -> None:
         )
 
 
-def _migrated(document: Any) -> Any:
+def _migrated(document: Any, table: pd.DataFrame) -> Any:
     """The document in the current version, checked against the schema of each version that it passes through."""
     while step := STEPS.get(document["version"]):
         _check_layout(document, int(document["version"]))
-        document = step(document)
+        document = step(document, table)
     _check_layout(document)
     return document
 

@@ -8,16 +8,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cgapp.data import Dataset, Encoding, Factor, Measure, Transform
+from cgapp.choices import Analysis, ArrowChoice, Aside, Settings, TypedParameters
+from cgapp.data import ColumnFormat, Dataset, Encoding, Factor, Measure, Transform
 from cgapp.data.choices import checked_choices
 from cgapp.data.reading.provenance import Provenance
-from cgapp.formats.analysis import Analysis, Settings
 from cgapp.graph import Constraints, check_names, checked_arrows
 from cgapp.prior import Prior, Regression, Table, prior_parameters
 
 FORMAT, VERSION = "cgapp analysis", 2
 Json = dict[str, Any]
-_SOURCE_KEYS = ("form", "remarks", "doubts", "sheets", "sheet", "labels", "decimal")
+_SOURCE_KEYS = (
+    "form",
+    "remarks",
+    "doubts",
+    "sheets",
+    "sheet",
+    "labels",
+    "decimal",
+    "value_labels",
+    "measurements",
+    "dummies",
+)
+_FORMAT_KEYS = ("decimal", "unit", "dates", "day_first", "last_year", "missing", "labels")
 
 
 def document_of(analysis: Analysis) -> Json:
@@ -50,6 +62,7 @@ def document_of(analysis: Analysis) -> Json:
         },
         "positions": {name: [float(x), float(y)] for name, (x, y) in analysis.positions.items()},
         "networks": dict(analysis.named),
+        "aside": _aside(analysis.aside),
     }
 
 
@@ -80,6 +93,7 @@ def analysis_from(document: Json, data: Dataset) -> Analysis:
         ),
         positions={name: (x, y) for name, (x, y) in document["positions"].items()},
         named={label: checked_arrows(data, arrows) for label, arrows in document["networks"].items()},
+        aside=_aside_from(document["aside"]),
     )
     data, prior = analysis.data, analysis.prior
     analysis.rules.check(data)
@@ -96,14 +110,14 @@ def _variables(encoding: Encoding) -> list[Json]:
         own: Json
         if isinstance(rule, Factor):
             own = {"type": "discrete", "levels": rule.levels, "cuts": rule.cuts}
-            own |= {"merged": rule.merged, "unseen": rule.unseen, "gap_level": rule.gap_level}
+            own |= {"merged": rule.merged, "unseen": rule.unseen, "gap_level": rule.gap_level, "dummies": rule.dummies}
         else:
             curve = rule.transform
             asinh = {"type": "asinh", "centre": curve.centre, "width": curve.width, "anchor": curve.anchor}
             asinh |= {"low": curve.low, "high": curve.high}
             own = {"type": "continuous", "transform": None if curve.is_identity else asinh}
-        own |= {"date": rule.date, "decimal": rule.decimal, "day_first": rule.day_first, "missing": rule.missing}
-        entries.append({"name": rule.name, **own})
+        format = {key: getattr(rule.format, key) for key in _FORMAT_KEYS}
+        entries.append({"name": rule.name, **own, "date": rule.date, "format": format})
     return entries
 
 
@@ -111,10 +125,13 @@ def encoding_from(entries: list[Json]) -> Encoding:
     """The encoding that a list of variables describes."""
     rules: list[Factor | Measure] = []
     for entry in entries:
-        spelling = {"date": entry["date"], "decimal": entry["decimal"], "day_first": entry["day_first"]}
-        spelling["missing"] = tuple(entry["missing"])
+        format = {key: entry["format"][key] for key in _FORMAT_KEYS}
+        format |= {"missing": tuple(format["missing"]), "labels": tuple(map(tuple, format["labels"]))}
+        if bool(entry["date"]) != bool(format["dates"]):
+            raise ValueError(f"the format of {entry['name']} does not fit its rule")
+        spelling = {"date": entry["date"], "format": ColumnFormat(**format)}
         if entry["type"] == "discrete":
-            lists: Json = {key: tuple(entry[key]) for key in ("levels", "cuts", "merged", "unseen")}
+            lists: Json = {key: tuple(entry[key]) for key in ("levels", "cuts", "merged", "unseen", "dummies")}
             if entry["gap_level"] not in (None, *entry["levels"]) or len(entry["cuts"]) >= len(entry["levels"]):
                 raise ValueError(f"the levels of {entry['name']} do not fit its rule")
             rules.append(Factor(entry["name"], gap_level=entry["gap_level"], **lists, **spelling))
@@ -160,6 +177,28 @@ def _prior_from(entry: Json, variables: int) -> Prior:
         observed_frequencies=entry["observed_frequencies"],
         parameters={name: _local_from(local) for name, local in entry["parameters"].items()},
         encoding=None if entry["variables"] is None else encoding_from(entry["variables"]),
+    )
+
+
+def _aside(aside: Aside) -> Json:
+    return {
+        "arrows": [{"role": role, "parent": a, "child": b, "detail": detail} for role, (a, b), detail in aside.arrows],
+        "tiers": aside.tiers,
+        "parameters": [
+            {"name": name, "distribution": _local(local), "variables": _variables(encoding)}
+            for name, local, encoding in aside.parameters
+        ],
+    }
+
+
+def _aside_from(entry: Json) -> Aside:
+    return Aside(
+        tuple(ArrowChoice(each["role"], (each["parent"], each["child"]), each["detail"]) for each in entry["arrows"]),
+        tuple(map(tuple, entry["tiers"])),
+        tuple(
+            TypedParameters(each["name"], _local_from(each["distribution"]), encoding_from(each["variables"]))
+            for each in entry["parameters"]
+        ),
     )
 
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from cgapp.data import Dataset, Encoding, storable
+from cgapp.data.reading.frames import from_arrow
 from cgapp.data.reading.limits import check_size
 from cgapp.errors import InputError
 
@@ -36,8 +37,8 @@ def write_tables(data: Dataset) -> tuple[bytes, bytes]:
     check_unpacked(table.nbytes)
     encoded = {_ROW: data.used.astype(np.int64), **dict(zip(data.discrete, data.codes, strict=True))}
     for name, measure in data.encoding.measures.items():
-        if table[name].type != pa.float64():  # otherwise the table itself has the numbers
-            encoded[name] = measure.numbers(data.table[name])[data.used]
+        if table[name].type != pa.float64() or measure.date:  # otherwise the table itself has the numbers
+            encoded[name] = data.measurements(name)
     return _written(table), _written(pa.table(encoded))
 
 
@@ -47,15 +48,18 @@ def _written(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def read_tables(
-    table_bytes: bytes, encoded_bytes: bytes, encoding: Encoding
-) -> tuple[pd.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
-    """The table, and a Dataset's `codes`, `values` and `used`. Parts that disagree are a ValueError."""
-    table, encoded = _read(table_bytes), _read(encoded_bytes, extra_columns=1)
-    for names in (table.column_names, encoding.variables):
-        if len(set(names)) < len(names) or not set(names) <= set(table.column_names):
+def read_table(content: bytes) -> pd.DataFrame:
+    """table.parquet."""
+    return from_arrow(_read(content))
+
+
+def read_rows(content: bytes, table: pd.DataFrame, encoding: Encoding) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A Dataset's `codes`, `values` and `used`, from encoded.parquet. Parts that disagree are a ValueError."""
+    encoded = _read(content, extra_columns=1)
+    for names in (table.columns, encoding.variables):
+        if len(set(names)) < len(names) or not set(names) <= set(table.columns):
             raise ValueError("its variables do not match its table")
-    used = _indices(encoded[_ROW], table.num_rows)
+    used = _indices(encoded[_ROW], len(table))
     codes = np.empty((len(encoding.discrete), len(used)), np.uint8)
     for row, (name, levels) in zip(codes, encoding.levels.items(), strict=True):
         row[:] = _indices(encoded[name], len(levels))
@@ -65,7 +69,7 @@ def read_tables(
         line[:] = transform.forward(numbers)
     if not np.isfinite(values).all():
         raise ValueError("a row in use has a gap")
-    return table.to_pandas(ignore_metadata=True), codes, values, used
+    return codes, values, used
 
 
 def _indices(column: pa.ChunkedArray, count: int) -> np.ndarray:

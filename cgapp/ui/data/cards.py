@@ -1,20 +1,19 @@
 """One card for each column: its distribution, its type, the reason, and the other choices."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from cgapp.data import Dataset
+from cgapp.data import Dataset, Factor, Measure
+from cgapp.data.cells import spelled
 from cgapp.data.parsing.columns import Numbers
 from cgapp.data.parsing.dates import DATE_RULES
 from cgapp.data.reading.provenance import Provenance
-from cgapp.data.variables.encoding import Factor, Measure
 from cgapp.data.variables.kinds import Decision
-from cgapp.errors import InputError
 from cgapp.ui import charts, shell, text, widgets
 from cgapp.ui.data import changes
+from cgapp.ui.data.number_lists import parse_list
 from cgapp.ui.data.plots import LEAST_WIDTH, distribution
 
 KINDS = {"discrete": "Discrete", "continuous": "Continuous", "ignored": "Left out"}
@@ -125,9 +124,11 @@ def _options(data: Dataset, decision: Decision, key: str) -> None:
             options=[0, *range(2, 7)],
             format_func=lambda count: str(count or "None"),
         )
-        typed = "; ".join(f"{cut:.10g}" for cut in chosen("bins")) if isinstance(chosen("bins"), list) else ""
+        typed = "; ".join(map(spelled, chosen("bins"))) if isinstance(chosen("bins"), list) else ""
         cut_at = {"placeholder": "For example 18; 65", "help": "Each number is the upper end of a bin."}
-        control(st.text_input, "Or cut at", typed, lambda new: changes.set_bins(name, _numbers(new)), **cut_at)
+        control(
+            st.text_input, "Or cut at", typed, lambda new: changes.set_bins(name, parse_list(new, column)), **cut_at
+        )
     if (isinstance(rule, Factor) and not rule.cuts) or (rule is None and not isinstance(column, Numbers)):
         control(
             st.number_input,
@@ -142,19 +143,11 @@ def _options(data: Dataset, decision: Decision, key: str) -> None:
         control(
             st.text_input,
             "Codes that mean missing",
-            "; ".join(f"{code:.10g}" for code in column.missing),
-            lambda new: changes.change_column(name, missing=_numbers(new)),
+            "; ".join(map(spelled, column.format.missing)),
+            lambda new: changes.change_column(name, missing=parse_list(new, column)),
             placeholder="For example -999",
         )
     shell.messages(f"{key}_menu")
     if changes.has_choices(data, name):
         reset = shell.action(changes.reset_column, name, at=f"{key}_menu")
         st.button("Back to the defaults", key=f"{key}_reset", icon=":material/restart_alt:", on_click=reset)
-
-
-def _numbers(typed: str) -> list[float]:
-    """Numbers between semicolons or spaces, with either decimal mark."""
-    try:
-        return [float(part.replace(",", ".")) for part in re.split(r",?[;\s]+", typed) if part]
-    except ValueError:
-        raise InputError(f"“{typed}” is not a list of numbers. Write them like 18; 65.5.") from None

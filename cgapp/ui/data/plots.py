@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from cgapp.data.parsing.columns import Words
+from cgapp.data import Factor, Measure
 from cgapp.data.parsing.dates import as_years
-from cgapp.data.variables.encoding import Factor, Measure
+from cgapp.data.parsing.words import Words
 from cgapp.data.variables.kinds import Decision
 from cgapp.ui import charts
 

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cgapp.data import Dataset
+from cgapp.data import Dataset, Factor
 from cgapp.data.cells import spelled
-from cgapp.data.findings import row_costs
-from cgapp.data.parsing.columns import Words
-from cgapp.data.variables.encoding import Factor
+from cgapp.data.parsing.words import Words
+from cgapp.data.variables.gaps import row_costs
 from cgapp.data.variables.kinds import Decision
 from cgapp.ui import shell, text, widgets
 from cgapp.ui.data.changes import set_gaps
@@ -23,13 +22,14 @@ def preview(data: Dataset) -> None:
     used = np.isin(np.arange(count), data.used[:count])
     labels = pd.Index([f"{row}{'' if flag else ' (not used)'}" for row, flag in enumerate(used, 1)])
     st.caption(f"{'All' if count == len(data.table) else 'The first'} {text.count(count, 'row')}, as read.")
+    row_names = st.column_config.Column("Row", width=50 if used.all() else 120)
     cells = [list(map(spelled, row)) for row in data.table.head(count).to_numpy(object).tolist()]
-    st.dataframe(pd.DataFrame(cells, labels, data.table.columns, dtype=object))
+    st.dataframe(pd.DataFrame(cells, labels, data.table.columns, dtype=object), column_config={"_index": row_names})
 
 
 def missing_values(data: Dataset) -> None:
     """Each column with gaps: what they cost, and the other ways to treat them."""
-    costs = row_costs(data)
+    costs = row_costs(data.decisions.values())
     holed = [(place, d, gaps) for place, d in enumerate(data.decisions.values()) if (gaps := _gaps(d)) > 0]
     holed = sorted(
         (entry for entry in holed if entry[2] < len(data.table)),

@@ -1,21 +1,24 @@
 """The Predict tab: one column from the others, or every gap in a table."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cgapp.data import Dataset
+from cgapp.data import Dataset, Provenance
 from cgapp.data.cells import spelled, unique_names
-from cgapp.errors import InputError
-from cgapp.model import Forecast, Predictor
+from cgapp.data.variables.dummies import without_combined
+from cgapp.model import Predictor
 from cgapp.model.effects import rounded
+from cgapp.model.new_rows import FLAGS, FlaggedForecast, encode_rows, flags_by_row, flags_in_words
 from cgapp.ui import charts, jobs, text, widgets
 from cgapp.ui.model import choosing, plots, uploads
 from cgapp.ui.model.parameters import interesting
 from cgapp.ui.scheduler import Job
 
 _ONE, _ALL = "Predict a column", "Fill in all gaps"
-_PREVIEW_CELLS, _MOST_DOTS, _MOST_GAPS = 12_000, 400, 200
+_PREVIEW_CELLS, _MOST_DOTS, _MOST_GAPS, _MOST_WARNINGS = 12_000, 400, 200, 5
 
 
 def show(choice: choosing.Choice) -> None:
@@ -41,42 +44,52 @@ def show(choice: choosing.Choice) -> None:
         inputs = predictor, target, upload and upload.identity
         if upload:
             _matching(data, upload.table)
+        table = upload.table if upload else without_combined(data.table)
+
+        def fill(job: Job) -> tuple[pd.DataFrame, pd.DataFrame]:
+            return predictor.fill_in(table, details=True, progress=job), encode_rows(data, table).flags
+
+        def work(job: Job) -> tuple[FlaggedForecast, np.ndarray]:
+            return predictor.forecast(table, str(target), progress=job), _truth(predictor, table, str(target))
+
         if target is None:
-            table = upload.table if upload else data.table
-            filled = jobs.value("filled", inputs, lambda job: predictor.fill_in(table, details=True, progress=job))
-            if filled is not None:
-                _filled(data, table, filled)
-            return
-
-        def work(job: Job) -> tuple[pd.DataFrame, Forecast, np.ndarray]:
-            table = upload.table if upload else data.table.iloc[data.used]
-            return table, predictor.forecast(table, target, progress=job), _truth(predictor, table, target)
-
-        if found := jobs.value("forecast", inputs, work):
-            _forecast(data, target, *found, own=upload is None)
+            if filled := jobs.value("filled", inputs, fill):
+                _filled(data, table, *filled)
+        elif found := jobs.value("forecast", inputs, work):
+            _forecast(data, target, table, *found, own=upload is None)
 
 
 def _matching(data: Dataset, table: pd.DataFrame) -> None:
-    if absent := [name for name in data.variables if name not in table.columns]:
+    present = data.encoding.columns_in(table[:0])
+    if absent := [name for name in data.variables if name not in present]:
         st.caption(f"Not in this table, so treated as unknown: {text.plain(text.listing(absent))}.")
+    for remark in Provenance.of(table).remarks:
+        st.caption(text.plain(remark))
 
 
 def _truth(predictor: Predictor, table: pd.DataFrame, target: str) -> np.ndarray:
     """The target's own values or level numbers, to compare with; NaN where a row has none that the model knows."""
-    encoding, missing = predictor.data.encoding, np.full(len(table), np.nan)
-    if target not in table.columns:
-        return missing
-    try:
-        if target in encoding.measures:
-            return encoding.measures[target].numbers(table[target])
-        codes = encoding.factors[target].encode(table[target])
-    except InputError:  # such as "to be predicted" in every cell, which the prediction itself never reads
-        return missing
+    encoding = predictor.data.encoding
+    if (cells := encoding.columns_in(table).get(target)) is None:
+        return np.full(len(table), np.nan)
+    if target in encoding.measures:
+        return encoding.measures[target].read(cells).numbers
+    # An empty cell is what is to be predicted, even where the model has made gaps a level.
+    codes = replace(encoding.factors[target], gap_level=None).read(cells)[0]
     return np.where(codes < 0, np.nan, codes)
 
 
+def _warn(data: Dataset, flags: pd.DataFrame) -> None:
+    if sentences := flags_in_words(data, flags):
+        rows = text.count(flags.row.nunique(), "row")
+        lines = [f"- {text.plain(sentence)}" for sentence in sentences[:_MOST_WARNINGS]]
+        lines += [f"- And {len(sentences) - len(lines):,} more."] * (len(sentences) > len(lines))
+        heading = f"Check {rows}. The column {text.plain(FLAGS)} of the download marks each."
+        st.warning("\n".join([heading, *lines]), icon=":material/warning:")
+
+
 def _forecast(
-    data: Dataset, target: str, table: pd.DataFrame, forecast: Forecast, truth: np.ndarray, own: bool
+    data: Dataset, target: str, table: pd.DataFrame, forecast: FlaggedForecast, truth: np.ndarray, own: bool
 ) -> None:
     if table.empty:
         st.info("The table has no rows. Upload one that has.")
@@ -98,6 +111,7 @@ def _forecast(
             words += f" and **{inside:.0%}** of the 90% intervals hold it."
         chart, about = _values_chart(answers, truth, target)
     st.markdown(words)
+    _warn(data, forecast.flags)
     charts.show(chart, name="predictions", alt=about)
     flattered = " These are the rows that the model learned from, which flatters it: upload new ones, or see Checks."
     st.caption(about + flattered * own)
@@ -112,13 +126,14 @@ def _forecast(
             f"{text.count(int((forecast.error > 0).sum()), 'row')} had too many gaps for an exact answer. "
             "The table gives the sampling error."
         )
-    preview = _joined(target, table, forecast, slice(min(200, max(20, _PREVIEW_CELLS // table.shape[1]))))
+    first = slice(min(200, max(20, _PREVIEW_CELLS // table.shape[1])))
+    preview = _side_by_side(_answers(target, forecast, first), table.iloc[first])
     if len(preview) < len(table):
         st.caption(f"The first {len(preview)} of {len(table):,} rows. The download holds all.")
     charts.table(
         preview.set_axis(unique_names(preview.columns), axis=1),
         name="predicted",
-        full=lambda: _joined(target, table, forecast, slice(None)),
+        full=lambda: _side_by_side(table, _answers(target, forecast, slice(None))),
         hide_index=True,
         placeholder="",
     )
@@ -148,8 +163,8 @@ def _levels_chart(answers: pd.DataFrame, truth: np.ndarray) -> tuple[object, str
     return plots.two_shares(frame, height=30 + 30 * len(frame)), about
 
 
-def _joined(target: str, table: pd.DataFrame, forecast: Forecast, rows: slice) -> pd.DataFrame:
-    """The answers, and then the table's own columns."""
+def _answers(target: str, forecast: FlaggedForecast, rows: slice) -> pd.DataFrame:
+    """The columns that are added to the table's own."""
     answers = forecast.table.iloc[rows]
     columns = answers.rename(columns=lambda name: f"{target} ({name})")
     if list(answers.columns) != ["mean", "sd", "lower", "upper"]:
@@ -159,12 +174,22 @@ def _joined(target: str, table: pd.DataFrame, forecast: Forecast, rows: slice) -
         columns[f"{target} (prior only)"] = forecast.prior_only[rows]
     if forecast.error.any():
         columns[f"{target} (sampling error)"] = forecast.error[rows]
-    return pd.concat([columns.reset_index(drop=True), table.iloc[rows].reset_index(drop=True)], axis=1)
+    if len(forecast.flags):
+        columns[FLAGS] = flags_by_row(forecast.flags[forecast.flags.row < len(answers)], len(answers))
+    return columns
 
 
-def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame) -> None:
+def _side_by_side(*tables: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([table.reset_index(drop=True) for table in tables], axis=1)
+
+
+def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame, flags: pd.DataFrame) -> None:
+    _warn(data, flags)
     # The details follow the variables, and a column of the visitor's may share a name with one.
-    split = len({*table.columns, *data.variables})
+    present = data.encoding.columns_in(table[:0])
+    split = table.shape[1] + sum(
+        name not in table and (name not in present or name in filled) for name in data.variables
+    )
     values, details = filled.iloc[:, :split], filled.iloc[:, split:]
     marks = {name: f"{name} ({'probability' if name in data.levels else 'lower'})" for name in data.variables}
     gaps = pd.DataFrame({name: details[mark].notna() for name, mark in marks.items() if mark in details}, dtype=bool)
@@ -179,6 +204,7 @@ def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame) -> None:
         f"**{text.count(len(rows), 'gap')}** in {text.count(int(gaps.any(axis=1).sum()), 'row')} can be filled with a "
         "mean, or with the most probable level. The download is your whole table, filled in."
     )
+    means = {name: data.encoding[name].read(values[name])[0] for name in gaps if name in data.continuous}
     lines = []
     for row, name in zip(rows[:_MOST_GAPS], gaps.columns[columns[:_MOST_GAPS]], strict=True):
         value, mark = values[name].iloc[row], details[marks[name]].iloc[row]
@@ -186,6 +212,7 @@ def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame) -> None:
             value, sure = spelled(value), f"{mark:.0%} probable"
         else:
             upper = details[f"{name} (upper)"].iloc[row]
+            value = means[name][row]
             value, low, high = (rounded(number, (upper - mark) / 3) for number in (value, mark, upper))
             sure = f"90% between {low} and {high}"
         if f"{name} (prior only)" in details and details[f"{name} (prior only)"].iloc[row]:
