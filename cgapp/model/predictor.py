@@ -154,6 +154,8 @@ class Predictor:
         observe, intervene = dict(observe or {}), dict(intervene or {})
         given = observe | intervene
         names = [name for name in self.data.variables if name not in given] if targets is None else list(targets)
+        if others := [name for name in (*given, *names) if not isinstance(name, str)]:
+            raise InputError(f"A variable's name is text, so write {listed(others)} between quotation marks.")
         check_names(self.data, [*given, *names])
         if twice := sorted(observe.keys() & intervene.keys()) or sorted(given.keys() & names):
             raise InputError(f"{listed(twice)} can be observed, intervened on or asked about. Choose one of the three.")

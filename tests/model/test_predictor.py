@@ -161,7 +161,7 @@ def test_a_long_prediction_can_be_cancelled(rats):
 def test_bad_input_is_named(rats):
     model = fit(rats, CHAIN)
     with pytest.raises(InputError, match=r"drug.*placebo"):
-        model.predict(rats.frame.assign(drug="placebo"), "w1")
+        model.log_density(rats.frame.assign(drug="placebo"))
     assert len(model.predict(rats.frame.assign(drug="placebo"), "drug")) == 24  # the target's own cells are not read
     with pytest.raises(InputError, match="w3"):
         model.predict(rats.frame, "w3")
@@ -169,8 +169,8 @@ def test_bad_input_is_named(rats):
         model.predict(pd.DataFrame({"other": [1]}), "w1")
     with pytest.raises(InputError, match="DataFrame"):
         model.log_density(rats.frame.iloc[0])
-    for level in (None, 90, "wide"):
-        with pytest.raises(InputError, match="between 0 and 1"):
+    for level, message in ((None, "a number as “level”"), (90, "between 0 and 1"), ("wide", "a number as “level”")):
+        with pytest.raises(InputError, match=message):
             model.predict(rats.frame, "w1", level)
     for rows in (-1, 2.5, 10**12):
         with pytest.raises(InputError, match="whole number of rows"):
