@@ -142,6 +142,8 @@ def _arrows(texts: list[str], data: Dataset, *, network: bool = False) -> list[A
             arrows.append(readings[0])
         elif (written := text.startswith("[") or text.rstrip().endswith("}")) or os.path.isfile(text):
             found = _structure((formats.parse_structure if written else formats.read_structure)(text, data))
+            if found.rules and not network:
+                raise InputError(f"{text} is a Tetrad knowledge file, with rules of its own. Give it to --knowledge.")
             arrows += found.network if network else found.arrows
         else:
             arrows += [_arrow(part, data) for part in split_names([text])]

@@ -1,6 +1,7 @@
 """The files of `--output`: all checked before the search, and each written whatever becomes of the others."""
 
 from collections.abc import Callable, Sequence
+from os.path import expanduser
 from pathlib import Path
 
 from cgapp import formats
@@ -24,7 +25,7 @@ _WRITERS: dict[str, Callable[[Results], str | bytes]] = {
 
 def output_paths(names: Sequence[str], source: str, *, overwrite: bool) -> list[Path]:
     """The files to write, refused if one cannot be. Reports come last, since they take longest."""
-    paths, table = [Path(name).expanduser() for name in names], Path(source).expanduser()
+    paths, table = [Path(expanduser(name)) for name in names], Path(expanduser(source))
     for path in paths:
         if path.suffix.lower() not in _WRITERS | NETWORK_FORMATS:
             raise InputError(f"Cannot tell what to write to {path}. End it in {', '.join(_WRITERS | NETWORK_FORMATS)}.")

@@ -16,7 +16,7 @@ Source = str | os.PathLike[str] | bytes | IO[bytes]
 def content_of(source: Source, most_bytes: int) -> bytes:
     """The content of a path or file object, refused if longer than `most_bytes`."""
     if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
+        path = Path(os.path.expanduser(source))
         try:
             if path.stat().st_size > most_bytes:
                 raise _too_large(most_bytes)

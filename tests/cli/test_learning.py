@@ -104,6 +104,8 @@ def test_constraints_come_from_files():
     Path("arcs.csv").write_text("from,to\nsex,w1")
     rules = chosen("rats.csv --knowledge k.txt --forbid arcs.csv").rules
     assert (rules.forbidden, len(rules.tiers)) == ((("drug", "sex"), ("sex", "drug"), ("sex", "w1")), 3)
+    with pytest.raises(cgapp.InputError, match="--knowledge"):
+        chosen("rats.csv --forbid k.txt")
 
 
 def test_a_network_gets_directions_for_its_undirected_links_and_a_rule_does_not(capsys):

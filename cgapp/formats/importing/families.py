@@ -37,7 +37,8 @@ def bif_links(text: str, names: Matcher) -> Links:
     code, strings = _code(text, comment=r"//.*|/\*(?s:.*?)(?:\*/|\Z)")
     spellings = _spellings(code, strings, "node", r"\bname\s*[:=]")
     heads = re.findall(r"\bprobability\s*\(([^()]*)\)", code)
-    if len(heads) < len(re.findall(r"^[ \t]*(?:variable|node)\s", code, re.MULTILINE)):
+    declared = {name.strip() for name in re.findall(r"(?m)(?:^|\})[ \t]*(?:variable|node)[ \t]([^{}\n]+)", code)}
+    if len(heads) < len(declared):
         raise InputError("The file is incomplete: a variable has no probability block. Save it again.")
 
     def find(word: str) -> str | None:
@@ -47,9 +48,9 @@ def bif_links(text: str, names: Matcher) -> Links:
     links = Links()
     for head in heads:
         # With a bar, commas part the names, which may hold spaces; early BIF has spaces alone, and the child first.
-        words = re.split(r"[|,]", head) if "|" in head else head.split()
+        words = re.split(r"[|,]", head) if "|" in head or head.strip() in declared else head.split()
         words = [word.strip() for word in words if word.strip()]
-        if words[1:] and ("|" in head or not re.search(rf"\b{re.escape(head.strip())}\s*\{{", code)):
+        if words[1:]:
             links.add_all(map(find, words[1:]), [find(words[0])])
     return links
 

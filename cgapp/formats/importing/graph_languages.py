@@ -35,6 +35,7 @@ _GRAMMAR = r"""
     HTML: /<(?:[^<>]|<[^<>]*>)*>/
     %ignore /[\s;]+|(?:\/\/|#)[^\n]*|\/\*.*?\*\//s
 """
+_MOST_CHARACTERS = 10**6  # some 20,000 arrows, which take seconds to parse
 _MARKS: dict[str, Mark] = {"->": "->", "<-": "<-", "--": "--", "forward": "->", "back": "<-", "none": "--"}
 
 
@@ -45,6 +46,8 @@ def _parser() -> Lark:
 
 def dot_links(text: str, names: Matcher) -> Links:
     """Reads DOT or dagitty. A node is recognised by its name or its label, and one marked as latent is skipped."""
+    if len(text) > _MOST_CHARACTERS:
+        raise InputError(f"The graph has over {_MOST_CHARACTERS:,} characters. Save it without its layout.")
     graph = _Graph()
     try:
         graph.read(_parser().parse(text).children[-1], {})
@@ -53,7 +56,7 @@ def dot_links(text: str, names: Matcher) -> Links:
         raise InputError(f"The graph cannot be read at “{line[:60]}”. Correct that line, or save it again.") from None
     except RecursionError:
         raise InputError("The graph has too many braces inside each other. Write its arrows one by one.") from None
-    latent = [node for node, attributes in graph.nodes.items() if attributes.keys() & {"latent", "unobserved"}]
+    latent = {node: None for node, marks in graph.nodes.items() if marks.keys() & {"latent", "unobserved"}}
     links = Links(notes=[f"Skipped {listed(latent)}: marked as unobserved."] if latent else [])
 
     def variables(nodes: list[str]) -> Iterator[str | None]:

@@ -110,13 +110,13 @@ def _notes_on(links: Links) -> list[str]:
     def pairs(found: Iterable[Arrow]) -> str:
         return listing(f"{left} – {right}" for left, right in sorted(found))
 
-    notes = []
+    notes, choice = [], "For a prior network, one is chosen."
     if links.other:
         notes.append(f"Skipped {pairs(links.other)}: marked as having, or perhaps having, a hidden common cause.")
     if links.undirected:
-        notes.append(f"No direction is given for {pairs(links.undirected)}. A prior network gets one, and a rule none.")
+        notes.append(f"No direction is given for {pairs(links.undirected)}. {choice} Constraints skip such a link.")
     if both := [(left, right) for left, right in links.arrows if left < right and (right, left) in links.arrows]:
-        notes.append(f"Both directions are given for {pairs(both)}. A prior network gets one.")
+        notes.append(f"Both directions are given for {pairs(both)}. {choice}")
     if not links.arrows and not links.undirected:
         notes.append("It has no arrow between variables of this analysis.")
     return notes

@@ -25,7 +25,7 @@ def graph_links(text: str, names: Matcher) -> Links:
     if "Graph Edges" not in sections:
         raise InputError("The Tetrad graph is incomplete: it has no line “Graph Edges:”. Save it again.")
     nodes = [node.strip().strip('"') for node in re.split("[;,]", sections.get("Graph Nodes", ""))]
-    latent = [node[1:-1] for node in nodes if node.startswith("(") and node.endswith(")")]
+    latent = {node[1:-1]: None for node in nodes if node.startswith("(") and node.endswith(")")}
     spaced = sorted((node for node in nodes if " " in node), key=len, reverse=True)
     links = Links(notes=[f"Skipped {listed(latent)}: marked as unobserved."] if latent else [])
     for line in filter(None, map(str.strip, sections["Graph Edges"].splitlines())):

@@ -42,7 +42,7 @@ def import_control(target: Target) -> None:
         arrows = found.network if target == "prior" else found.arrows
         empty = not arrows and (target == "prior" or found.rules in (None, Constraints()))
         if empty:
-            st.warning(f"This {found.kind} has no arrow to import.")
+            st.warning(f"Nothing can be imported from this {found.kind}.")
         else:
             st.markdown(f"This {found.kind} has {text.plain(_contents(found.rules, arrows))}.")
         for note in found.notes:
