@@ -13,7 +13,7 @@ Places = Mapping[str, tuple[float, float]]
 
 _APART = 30  # between a tier's nodes and any other node beside them
 _MOST_PADDING = 44
-_ABOVE, _BELOW = 28, 12  # a band's room beyond its nodes; its name is at the top
+_ABOVE, _BELOW = 12, 28  # a band's room beyond its nodes; its name is at the foot
 
 
 class Box(NamedTuple):

@@ -147,7 +147,7 @@ def _rectangle(box: Box) -> str:
 def _band(tier: int, box: Box) -> str:
     return (
         f'<g class="band" data-tier="{tier}"><rect {_rectangle(box)} rx="10" fill="#5b87c5" fill-opacity="0.16"/>'
-        f'<text x="{box.left + 9:.0f}" y="{box.top + 18:.0f}" text-anchor="start" font-size="13" font-weight="bold" '
+        f'<text x="{(box.left + box.right) / 2:.0f}" y="{box.bottom - 9:.0f}" font-size="13" font-weight="bold" '
         f'fill="{LINE}">Tier {tier + 1}</text></g>'
     )
 

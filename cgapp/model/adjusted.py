@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MOST_ROWS = 10_000
 _KNOTS = [0.05, 0.35, 0.65, 0.95]  # quantiles
 _SIGNIFICANCE = 0.001
-_LEAST_BEND = 0.15  # the standard deviation of the bend, as a share of the straight line's
+_LEAST_BEND = 0.03  # its share of the variance that the child's other parents leave
 
 
 def family_with(model: Model, parent: str, child: str) -> Family:
@@ -58,7 +58,11 @@ def adjusted_data(model: Model, parent: str, child: str) -> pd.DataFrame:
     if not isinstance(family, ContinuousFamily):
         return _shares(data, parent, child, component)
 
-    back = transforms[child].inverse
+    def back(adjusted: np.ndarray) -> np.ndarray:
+        """Beyond the ends of the data a transform is only a straight line, which would give negative prices."""
+        transform = transforms[child]
+        return transform.inverse(adjusted if transform.is_identity else adjusted.clip(observed.min(), observed.max()))
+
     table = pd.DataFrame({"y": back((component + response - design @ coefficients)[:, 0])}, data.used)
     if parent in data.levels:
         table.insert(0, "x", pd.Categorical.from_codes(values, pd.Index(data.levels[parent])))
@@ -89,7 +93,7 @@ def is_curved(family: Family, parent: str) -> bool:
     basis = basis[:, sizes > 1e-6]
     terms, free = basis.shape[1], data.rows - leverage.sum() - basis.shape[1]
     bend = basis.T @ left[:, 0]
-    if not terms or free < 10 or bend @ bend <= _LEAST_BEND**2 * (line @ line):
+    if not terms or free < 10 or bend @ bend <= _LEAST_BEND * (line @ line + left[:, 0] @ left[:, 0]):
         return False
     errors = left[:, 0] - basis @ bend
     scores = basis * (errors / np.maximum(1 - leverage - (basis**2).sum(axis=1), 1e-6))[:, None]

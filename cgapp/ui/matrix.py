@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from cgapp.ui import widgets
+from cgapp.ui import charts, widgets
 
 _BLOCK = 40
 _LEGEND = {"orient": "bottom", "direction": "horizontal"}  # beside the cells, it would leave a narrow screen
@@ -30,6 +30,12 @@ def window(names: Sequence[str], *, key: str) -> tuple[list[str], list[str]]:
             for side in ("Rows", "Columns")
         )
     return blocks[row], blocks[column]
+
+
+def show(specification: dict[str, Any], **options: Any) -> None:
+    """A `chart` at its own size, which scrolls sideways on a narrow screen. `options` are those of `charts.show`."""
+    with st.container(horizontal=True, wrap=False):
+        charts.show(specification, width="content", **options)
 
 
 def chart(

@@ -6,7 +6,7 @@ import streamlit as st
 from cgapp.formats.palette import TEXT
 from cgapp.graph import Arrows, Constraints, count_allowed, count_dags
 from cgapp.graph.constraints import Status
-from cgapp.ui import charts, jobs, matrix, state, text
+from cgapp.ui import jobs, matrix, state, text
 from cgapp.ui.data.binning import offer_binning
 
 # What can become of an arrow: the mark in its cell, and the cell's colour.
@@ -82,10 +82,9 @@ def allowed_matrix() -> None:
         },
         "legend": {"title": None, "labelLimit": 0, "symbolType": "square", "columns": 2},
     }
-    charts.show(
+    matrix.show(
         matrix.chart(cells, rows, columns, titles=("From", "To"), colour=colour),
         name="allowed-arrows",
         frame=pd.DataFrame(table, columns=["from", "to", "status"]),
-        width="content",
         alt="Which arrows the constraints allow",
     )

@@ -65,10 +65,10 @@ def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> L
         shade = alt.Opacity("share:Q", scale={"domain": [0, 1], "range": [0.04, 1]}, legend=None)
         counts = base.mark_text(color=TEXT, fontSize=13).encode(text=alt.Text("rows:Q", format=","))
         return alt.layer(base.mark_rect(color=BLUE).encode(opacity=shade), counts, height=330)
-    y = alt.Y("y:Q", title=title[second], scale={"zero": False})
+    y = alt.Y("y:Q", title=title[second], **_measured(data, second, table.y))
     dot: Options = {"color": BLUE, "size": 60 if len(table) < 100 else 18, "opacity": 0.75 if len(table) < 100 else 0.4}
     if first in data.continuous:
-        x = alt.X("x:Q", title=title[first], scale={"zero": False})
+        x = alt.X("x:Q", title=title[first], **_measured(data, first, table.x))
         strokes: dict[str, Options] = {"line": {"color": ORANGE}, "curve": {"color": TEXT, "strokeDash": [6, 4]}}
         fits = [
             alt.Chart(table[["x", field]].rename(columns={field: "y"})).mark_line(strokeWidth=2.5, **stroke)
@@ -85,6 +85,17 @@ def pair_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> L
     size = min(40, 260 / len(across["domain"]))
     means = base.mark_tick(color=ORANGE, thickness=3, size=size, opacity=1).encode(y=height)
     return alt.layer(base.mark_circle(**dot).encode(y=y, xOffset=spread), means, height=330)
+
+
+def _measured(data: Dataset, name: str, values: pd.Series) -> Options:
+    """A column's scale and axis: logarithmic if it is transformed, and its largest values would squeeze the rest."""
+    transform = data.encoding.transforms[name]
+    low, high = transform.low or 0, transform.high or 0
+    if min(low, values.min()) <= 0 or high < 5 * transform.anchor:
+        return {"scale": {"zero": False}}
+    powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
+    ticks = np.outer(powers, [1, 3] if len(powers) < 5 else [1]).ravel()
+    return {"scale": {"type": "log", "nice": False, "padding": 8}, "axis": {"values": ticks.tolist(), "format": ",~r"}}
 
 
 def share_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> alt.Chart:

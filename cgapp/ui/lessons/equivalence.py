@@ -65,7 +65,7 @@ def _sample(truth: str) -> Dataset:
 
 
 def _card(data: Dataset, title: str, arrows: Arrows, number: str, added: Arrows = ()) -> None:
-    with st.container(border=True, gap="xsmall", horizontal_alignment="center"):
+    with st.container(border=True, gap="xsmall", horizontal_alignment="center", height="stretch"):
         parts.network(arrows, title.split("  \n")[0].rstrip(":"), data=data, positions=_PLACES, added=added)
         st.markdown(f"## {number}".replace("-", "−"), text_alignment="center", anchors=False)
         st.markdown(title, text_alignment="center")

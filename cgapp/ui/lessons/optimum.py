@@ -78,13 +78,15 @@ def _moral(size: float | None, sizes: pd.DataFrame) -> str:
     """What the chart shows, read from its own numbers."""
     if size is None:
         return (
-            "The data are just what the prior expects, so **no size is too large**: the chart has that at its top. "
-            "A little skew or dependence brings the size down at once."
+            "The data are just what the prior expects, so **no size is too large**: the chart has that at its top, and "
+            "Steck's approximation can only give a large number. A little skew or dependence brings the size "
+            "down at once."
         )
     panels = sizes.groupby("varied", sort=False)["size"]
     factors = panels.max() / panels.min()
     changes = text.listing(
-        f"{field} " + ("without limit" if np.isinf(factor) else f"{text.number(factor, 2)}-fold")
+        f"{field} {'changes it ' * (field == 'skew')}"
+        + ("without limit" if np.isinf(factor) else f"{text.number(factor, 2)}-fold")
         for field, factor in factors.items()
     )
     if factors["rows"] > 2 and size > 100:
@@ -95,7 +97,7 @@ def _moral(size: float | None, sizes: pd.DataFrame) -> str:
         )
     else:
         moral = "Skew and dependence set it: the further the data are from the prior, the less it should weigh."
-    return f"The optimal size is **{_shown(size)}**. {moral}\n\nIn the chart, it changes with {changes}."
+    return f"The optimal size is **{_shown(size)}**. {moral}\n\nIn the chart, {changes}."
 
 
 def _shown(size: float | None) -> str:

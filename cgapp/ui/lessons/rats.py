@@ -184,7 +184,7 @@ def _score(table: int) -> str:
     with st.container(horizontal=True, horizontal_alignment="center", gap="large"):
         for label, network in (("First", first), ("Second", second)):
             with st.container(width=230, gap=None):
-                _picture(network.arrows, label)
+                _picture(network.arrows, label, rules=_ranked(table).rules)
                 st.markdown(label, text_alignment="center")
     columns = {"First": "first_score", "Second": "second_score", "Difference": "log_factor"}
     logs = {
@@ -208,7 +208,9 @@ def _ranking(table: int) -> str:
             for rank, network in enumerate(ranking.networks[start:stop], start + 1):
                 with st.container(width=180, gap=None):
                     own = set(network.arrows)
-                    _picture(network.arrows, f"Network {rank}", added=own - best, removed=best - own)
+                    _picture(
+                        network.arrows, f"Network {rank}", rules=ranking.rules, added=own - best, removed=best - own
+                    )
                     st.markdown(f"**{text.odds(network.log_odds)}**", text_alignment="center")
 
     gallery(0, 8)

@@ -180,11 +180,10 @@ def _heat_map(found: "ArrowTable", unruled: Unruled, key: str, measure: str) -> 
         "scale": {"domain": [0, 1], "range": ["rgba(59, 125, 216, 0.16)", "rgb(30, 95, 200)"], "interpolate": "rgb"},
         "legend": {"title": measure.capitalize(), "gradientLength": 120},
     }
-    charts.show(
+    matrix.show(
         matrix.chart(cells, rows, columns, titles=("From", "To") if directed else (None, None), colour=colour),
         name=key,
         frame=table,
-        width="content",
         alt=f"Heat map of each pair's {measure}",
     )
     notes = ["Numbers are percentages."] * (len(rows) > 14) + ["An empty cell is below 0.005, or ruled out."]

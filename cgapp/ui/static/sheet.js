@@ -91,7 +91,7 @@ class Sheet {
     const [band, rectangle, text] = ["g", "rect", "text"].map(tag => document.createElementNS(this.svg.namespaceURI, tag));
     setAll(band, { class: "band", "data-tier": tier });
     setAll(rectangle, { ...box, rx: 10 });
-    setAll(text, { x: box.x + 9, y: box.y + 18, "text-anchor": "start" });
+    setAll(text, { x: box.x + box.width / 2, y: box.y + box.height - 9 });
     text.textContent = label;
     band.append(rectangle, text);
     this.svg.prepend(band);
@@ -125,7 +125,7 @@ class Sheet {
       const tiers = [...new Set(nodes.map(node => node.tier))], heights = nodes.map((node, row) => 52 * row + 30 * tiers.indexOf(node.tier));
       nodes.forEach((node, row) => this.move(node.name, { x, y: heights[row] - heights.at(-1) / 2 }, 0));
       for (const tier of tiers.filter(tier => tier >= 0)) {
-        this.band(around(nodes.filter(node => node.tier === tier).map(node => outline(node, 12, 28, 10))), `Tier ${tier + 1}`, tier);
+        this.band(around(nodes.filter(node => node.tier === tier).map(node => outline(node, 12, 10, 28))), `Tier ${tier + 1}`, tier);
       }
     }
   }
