@@ -12,10 +12,6 @@ Edit = dict[str, Any]
 """One thing done with the mouse: its `kind`, and the `arrow`, or the `name`, `place` and `tier`, that it concerns."""
 
 
-def load_library() -> None:
-    """The graph needs no library."""
-
-
 def mount(key: str, drawing: dict[str, Any], apply: Callable[[Edit], None]) -> None:
     """Show `drawing`, and pass each edit to `apply`. If that raises `InputError`, the graph shows the reason."""
     done_key, refusal_key = f"{key}_done", f"{key}_refusal"

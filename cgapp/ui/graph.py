@@ -143,7 +143,7 @@ def _change_tier(edit: canvas.Edit) -> None:
 
 def _dropped(edit: canvas.Edit) -> dict[str, tuple[float, float]]:
     x, y = edit["place"]
-    return banded(state.positions(), state.current().rules.tiers) | {edit["name"]: (float(x), float(y))}
+    return state.positions() | {edit["name"]: (float(x), float(y))}
 
 
 def _drawing(

@@ -37,7 +37,7 @@ def test_parameters_arrows_and_added_rows(page, rats, tmp_path):
     model = cgapp.fit(rats, CHAIN, PAPER)
     expect(charts(page, 1)).to_contain_text("D3 (8 rows)")
     click_arrow(page, "model_graph", "w1", "w2")
-    shows(page, cgapp.describe_arrow(model, "w1", "w2").text)
+    shows(page, cgapp.describe_arrow(model, "w1", "w2").sentence)
     expect(charts(page, 1)).to_contain_text("w2: slope of w1")
 
     more = examples.rats().head(6).assign(w2=20)
@@ -46,9 +46,9 @@ def test_parameters_arrows_and_added_rows(page, rats, tmp_path):
     upload(page, tmp_path / "more.csv", within="model_added")
     page.reload()
     shows(page, "24 rows and 6 more from more.csv")
-    shows(page, cgapp.describe_arrow(model.update(more), "w1", "w2").text)
+    shows(page, cgapp.describe_arrow(model.update(more), "w1", "w2").sentence)
     press(page, "Remove the added rows")
-    shows(page, cgapp.describe_arrow(model, "w1", "w2").text)
+    shows(page, cgapp.describe_arrow(model, "w1", "w2").sentence)
 
 
 def test_the_solid_curve_is_the_posterior(page):

@@ -27,7 +27,7 @@ def editor() -> None:
         )
         st.space("stretch")
         drawn = rules.forbidden or rules.required
-        editing.undo_and_clear("rules", partial(_change, forbidden=(), required=()) if drawn else None)
+        editing.clear_button(partial(_change, forbidden=(), required=()) if drawn else None)
     graph.editor(
         rules.required,
         key="rules_graph",

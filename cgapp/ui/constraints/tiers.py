@@ -6,20 +6,11 @@ import streamlit as st
 
 from cgapp.ui import shell, state, text, widgets
 
-# Streamlit would scroll a box after four lines, and cut each name short.
-_STYLE = """<style>
-[class*=st-key-tier_] [data-testid=stMultiSelect] * { max-height: none; }
-[class*=st-key-tier_] [data-tag], [class*=st-key-tier_] [data-tag] > span {
-  max-width: 100%; height: auto; white-space: normal; overflow-wrap: anywhere;
-}
-</style>"""
-
 
 def boxes() -> None:
     """A box for each time tier, and an empty one for the next."""
     data, rules = state.current().data, state.current().rules
     rest = rules.untiered(data)
-    st.html(_STYLE)
     st.markdown("**Time tiers.** No arrow may lead to an earlier tier. A variable in no tier is free.")
     for index, group in enumerate([*rules.tiers, ()] if rest else rules.tiers):
         key, label = f"tier_{index}", f"Tier {index + 1}" + " (earliest)" * (index == 0)

@@ -15,7 +15,8 @@ from cgapp.formats.palette import CATEGORIES
 from cgapp.graph import Arrows, Constraints, count_allowed
 from cgapp.prior import Prior, Regression, local_master, prior_parameters
 from cgapp.search import Ranking, learn
-from cgapp.ui import charts, state, text
+from cgapp.ui import charts, text
+from cgapp.ui.examples import rat_analysis
 from cgapp.ui.lessons import parts
 
 NAME, TITLE = "The rats", "From 24 rats to a ranking"
@@ -36,7 +37,7 @@ _FINDINGS = {
 @cache
 def example() -> Analysis:
     """The rats with the paper's settings, apart from any visitor's copy."""
-    return state.rat_analysis()
+    return rat_analysis()
 
 
 def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from cgapp.data import gap_labels, thin_families
 from cgapp.formats.differences import Differences
+from cgapp.formats.names import network_file_name
 from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
 from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
 from cgapp.ui.networks import actions, required
@@ -30,15 +31,7 @@ def panel(ranking: "Ranking") -> None:
     networks = widgets.known_networks(ranking)
     picture, words = shell.drawing_and_words((7, 4) if len(data.variables) <= 30 else (7, 3))
     with words:
-        label = widgets.kept(
-            st.selectbox,
-            "Network shown",
-            key=actions.SHOWN,
-            default=next(iter(networks)),
-            options=list(networks),
-            label_visibility="collapsed",
-        )
-        arrows = networks[label]
+        label, arrows = widgets.network_box("Network shown", networks, key=actions.SHOWN, label_visibility="collapsed")
         reversible = ranked[label].reversible if label in ranked else equivalence_class(data, arrows).reversible
         differences = Differences.between(best.arrows, best.reversible, arrows, reversible)
         st.markdown(_summary(ranking, label, arrows, differences))
@@ -50,7 +43,7 @@ def panel(ranking: "Ranking") -> None:
             actions.use_as_prior(arrows, key="adopt_shown")
             actions.naming(arrows, label)
             files = downloads.network_files(data, arrows, state.positions(), rules=rules, reversible=reversible)
-            downloads.menu("network", files, small=False)
+            downloads.menu(network_file_name(data, label, ""), files, key="downloads_network", small=False)
         widgets.sample_size("networks_size")
         st.caption(_CAUSE + _REVERSIBLE * bool(reversible))
         with st.container(gap="xsmall"):
