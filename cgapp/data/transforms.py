@@ -11,6 +11,7 @@ Floats = NDArray[np.float64]
 _CENTRES = np.array([0.0, 0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98, 1.0])
 _MARGINS = 2.0 ** np.arange(-7, 2)
 _WIDTHS = 2.0 ** np.arange(-7, 2.5, 0.5)
+_NARROWEST_AMONG_ROWS, _HEAP = 0.5, 0.02
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,12 @@ def normalising(quantiles: Floats) -> Transform:
     # A narrow bend on top of tied values has unbounded likelihood, so it must span some distinct ones.
     distinct = np.unique(z)
     reach = np.sort(np.abs(distinct - centres[:, None]), axis=1)[:, min(2, len(distinct) - 1)]
-    row, column = np.nonzero((reach[:, None] / 2.001 <= _WIDTHS) | (_WIDTHS[-1] == _WIDTHS))
+    # One that sits among the rows, or against a heap at their end, must be gentle. Otherwise it would magnify the small
+    # differences there until they outweighed all others. Only a logarithm, which bends outside the rows, may be sharp.
+    clear_below = (centres <= z[0]) & (np.mean(z == z[0]) < _HEAP)
+    clear_above = (centres >= z[-1]) & (np.mean(z == z[-1]) < _HEAP)
+    narrowest = np.maximum(reach / 2.001, np.where(clear_below | clear_above, 0, _NARROWEST_AMONG_ROWS))
+    row, column = np.nonzero((narrowest[:, None] <= _WIDTHS) | (_WIDTHS[-1] == _WIDTHS))
     offsets, widths = z - centres[row, None], _WIDTHS[column, None]
     slopes = np.sqrt(offsets * offsets + widths * widths)
     cost = np.log(np.arcsinh(offsets / widths).std(axis=1)) + np.log(slopes).mean(axis=1)
