@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from tempfile import TemporaryDirectory
 
 import psutil
 
@@ -24,7 +25,10 @@ _STOPWATCH = """for (const kind of ["click", "keydown", "change"])
 def server(**environment):
     """A new `cgapp` on a free loopback port: its address and its process."""
     command, variables = [*COMMAND, "--no-browser"], os.environ | {"STREAMLIT_LOGGER_LEVEL": "error"} | environment
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as process:
+    with (
+        TemporaryDirectory() as store,
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables | {"CGAPP_STORE": store}) as process,
+    ):
         try:
             port = re.search(r":(\d+)", process.stdout.readline())[1]
             yield f"http://127.0.0.1:{port}", psutil.Process(process.pid)

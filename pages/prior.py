@@ -1,8 +1,8 @@
 """What the visitor believes before seeing the data."""
 
-from cgapp.ui import shell, widgets
+from cgapp.ui import shell, sizes, widgets
 from cgapp.ui.exchange.importing import import_control
-from cgapp.ui.prior import network, options, parameters
+from cgapp.ui.prior import choice, network, options, parameters
 
 shell.page(
     "Prior", "Draw what you expect before seeing the data, and say how much that counts. No arrows is a sound start."
@@ -13,11 +13,12 @@ with drawing:
     network.editor()
 with beside:
     network.live_score()
-    network.sample_size()
+    sizes.control("prior_size", full=True)
     network.cautions()
 
 PANELS = {
     "List of arrows": network.arrow_list,
+    "Why these sizes?": choice.panel,
     "Parameters": parameters.panel,
     "Scale and options": options.scale_panel,
     "Prior over networks": options.dag_panel,

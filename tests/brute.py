@@ -11,7 +11,7 @@ from scipy import special, stats
 
 import cgapp
 from cgapp.prior import prior_parameters
-from cgapp.scoring import family_score
+from cgapp.search import family_score
 
 
 def random_table(rng, discrete, continuous, rows):

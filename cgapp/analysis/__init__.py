@@ -11,6 +11,7 @@ from cgapp.analysis.sizes import default_sizes
 from cgapp.analysis.stability import Stability, bootstrap
 from cgapp.analysis.steck import Uniformity, approximate_iss, skewed_arrows, uniformity
 from cgapp.analysis.sweep import Sweep, sensitivity
+from cgapp.analysis.transforms import TransformFlips, transform_flips, transforms
 from cgapp.analysis.validation import Validation, cross_validate
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "RequiredArrow",
     "Stability",
     "Sweep",
+    "TransformFlips",
     "Uniformity",
     "Validation",
     "approximate_iss",
@@ -39,6 +41,8 @@ __all__ = [
     "scales",
     "sensitivity",
     "skewed_arrows",
+    "transform_flips",
+    "transforms",
     "uniformity",
     "uses_data_twice",
 ]

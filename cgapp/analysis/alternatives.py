@@ -8,8 +8,7 @@ from cgapp.data import Dataset
 from cgapp.graph import Arrows, Constraints, count_allowed, parents_of
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, portion, silent
-from cgapp.scoring import family_score
-from cgapp.search import learn
+from cgapp.search import family_score, learn
 
 _MOST_RANKED = 1000
 _MOST_FAMILIES = 3000

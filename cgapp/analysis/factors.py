@@ -10,7 +10,7 @@ from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Arrows, checked_arrows, equivalent, parents_of
 from cgapp.prior import Prior, aligned, log_dag_prior
-from cgapp.scoring import family_score, node_scores
+from cgapp.search import family_score, node_scores
 from cgapp.words import odds
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,14 @@ from cgapp.analysis.points import LinkPaths, Point, link_paths, search_caveats, 
 from cgapp.analysis.sizes import checked_sizes
 from cgapp.analysis.tasks import run_tasks
 from cgapp.analysis.wording import size_text
+from cgapp.cache import cached_property
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Constraints, class_key
 from cgapp.prior import Prior, aligned
-from cgapp.progress import Progress, silent
+from cgapp.progress import Progress, portion, silent
+from cgapp.search import with_sizes
 from cgapp.words import counted, listing
 
 Cell = tuple[str, float]
@@ -112,7 +114,7 @@ def compare_priors(
     priors: Mapping[str, Prior],
     rules: Constraints | None = None,
     *,
-    iss: Iterable[float],
+    iss: Iterable[float] | None = None,
     probabilities: bool = True,
     top: int = 6,
     seed: int = 0,
@@ -122,20 +124,26 @@ def compare_priors(
 ) -> PriorGrid:
     """Rank the networks under each labelled prior at each size in `iss`. The keywords are those of `sensitivity`.
 
-    `prior_networks`, `scales` and `dag_priors` give the usual sets of priors. A prior that is not valid at a size is
-    skipped there, with the reason.
+    `prior_networks`, `scales`, `dag_priors` and `transforms` give the usual sets of priors. A prior that is not valid
+    at a size is skipped there, with the reason. Each is moved by `Prior.at_size`. Without `iss`, the size is the first
+    prior's own.
 
     Example:
         >>> compare_priors(data, prior_networks(data), iss=[12, 2000]).rankings  # doctest: +SKIP
     """
-    rules, sizes = rules or Constraints(), checked_sizes(iss)
+    rules = rules or Constraints()
     if not priors:
         raise InputError("Give at least one prior to compare.")
     tables = [aligned(data, prior) for prior in priors.values()]
     if len({frozenset(table.variables) for table in tables}) > 1:
         raise InputError("These priors were frozen on different variables. Compare priors for the same columns.")
     rules.check(tables[0])
-    settings = {(label, size): replace(prior, iss=size) for label, prior in priors.items() for size in sizes}
+    sized = dict(priors)
+    if iss is None:
+        sized = {label: with_sizes(data, prior, progress=portion(progress, 0, 0)) for label, prior in priors.items()}
+        iss = [next(iter(sized.values())).sizes.iss]
+    sizes = checked_sizes(iss)
+    settings = {(label, size): prior.at_size(size) for label, prior in sized.items() for size in sizes}
     task = partial(
         _attempt, partial(solve, rules=rules, probabilities=probabilities, top=top, seed=seed, effort=effort)
     )

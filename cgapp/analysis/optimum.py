@@ -16,11 +16,10 @@ from cgapp.errors import InputError
 from cgapp.graph import Arrows, Constraints
 from cgapp.prior import Prior, aligned, log_dag_prior, smallest_iss
 from cgapp.progress import Cancelled, Progress, portion, silent
-from cgapp.scoring import node_scores, score
-from cgapp.search import learn
+from cgapp.search import learn, node_scores, score
 from cgapp.words import counted
 
-_STARTS = (1.0, 100.0)
+_USUAL_START, _STARTS = 4.0, (1.0, 100.0)
 _MOST_STEPS = 12
 _SMALLEST, _LARGEST = 1e-3, 1e8  # past 1e8, differences of lnΓ drown in rounding
 _UNBOUNDED = {
@@ -82,8 +81,9 @@ def optimal_iss(
 ) -> OptimalSize:
     """Maximise p(data | size, DAG)·p(DAG) by turns: the best network for a size, then the best size for it.
 
-    The ascent starts from the prior's own size, from 1 and from 100, and the highest end wins. `Prior(arrow_odds=1)`
-    gives Steck's objective.
+    The ascent starts from the prior's own size, from 1 and from 100, and the highest end wins. Sizes that are set apart
+    keep their ratio. A prior that leaves its sizes to the table is given one size for everything, as in Steck's
+    objective, which is `Prior(arrow_odds=1)`.
 
     Example:
         >>> optimal_iss(data, Prior(arrow_odds=1)).iss  # doctest: +SKIP
@@ -96,20 +96,20 @@ def optimal_iss(
 
     def peak_of(arrows: Arrows) -> _Peak:
         if arrows not in peaks:
-            peaks[arrows] = _peak(lambda size: score(data, arrows, replace(prior, iss=size)), grid)
+            peaks[arrows] = _peak(lambda size: score(data, arrows, prior.at_size(size)), grid)
         return peaks[arrows]
 
     def posterior(arrows: Arrows) -> float:
         return peak_of(arrows).height + log_dag_prior(data, arrows, prior)
 
-    starts = list(dict.fromkeys(max(size, float(grid[0])) for size in (prior.iss, *_STARTS)))
+    starts = list(dict.fromkeys(max(size, float(grid[0])) for size in (prior.iss or _USUAL_START, *_STARTS)))
     steps, proven = [], True
     for number, start in enumerate(starts):
         size, height = start, -math.inf
         for step in range(_MOST_STEPS):
             done = (number + 1 - 0.5**step) / len(starts)
             report = portion(progress, done, done + 0.5 ** (step + 1) / len(starts))
-            ranking = learn(data, replace(prior, iss=size), rules, top=1, seed=seed, effort=effort, progress=report)
+            ranking = learn(data, prior.at_size(size), rules, top=1, seed=seed, effort=effort, progress=report)
             if ranking.cancelled:
                 raise Cancelled
             arrows, proven = ranking.networks[0].arrows, proven and ranking.optimal
@@ -125,7 +125,7 @@ def optimal_iss(
     network = max(peaks, key=posterior)
 
     def parts(size: float) -> tuple[float, float]:
-        scores = node_scores(data, network, replace(prior, iss=size))
+        scores = node_scores(data, network, prior.at_size(size))
         return sum(scores[node] for node in data.discrete), sum(scores[node] for node in data.continuous)
 
     peak = peaks[network]
@@ -151,7 +151,7 @@ def optimal_iss(
 def best_size(data: Dataset, network: Arrows, prior: Prior | None = None) -> float | None:
     """The size that maximises the score of one network, or `None` where there is no finite maximum."""
     prior = prior or Prior()
-    return _peak(lambda size: score(data, network, replace(prior, iss=size)), _grid(data, prior)).finite
+    return _peak(lambda size: score(data, network, prior.at_size(size)), _grid(data, prior)).finite
 
 
 def _grid(data: Dataset, prior: Prior) -> np.ndarray:

@@ -23,7 +23,7 @@ class Point:
     @property
     def iss(self) -> float:
         """The imaginary sample size."""
-        return self.ranking.prior.iss
+        return self.ranking.prior.sizes.iss
 
     @property
     def best(self) -> Arrows:

@@ -1,7 +1,7 @@
 """Why a network has, or lacks, the arrow between two variables (Bøttcher §8.1, Steck's first part)."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
+from cgapp.search import with_sizes
 from cgapp.words import arrow as arrow_text
 from cgapp.words import listing, odds
 
@@ -62,7 +63,7 @@ def explain_arrow(
     """
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
-    arrows = checked_arrows(data, network)
+    prior, arrows = with_sizes(data, prior), checked_arrows(data, network)
     if first == second or not {first, second} <= set(data.variables):
         raise InputError(f"Choose two different variables of the table, not {first} and {second}.")
     directions = [(first, second), (second, first)]
@@ -82,7 +83,7 @@ def explain_arrow(
     order = sorted(options, key=lambda each: each != arrow)
     for index, size in enumerate(sizes):
         progress(index / len(sizes), "Bayes factors")
-        resized = replace(prior, iss=float(size))
+        resized = prior.at_size(float(size))
         factors[index] = [log_bayes_factor(data, options[each], without, resized) for each in order]
 
     family = [(parent, arrow[1]) for parent in (arrow[0], *given)]
@@ -155,8 +156,8 @@ def _verdict(data: Dataset, arrow: Arrow, within: Arrows, without: Arrows, prior
     log_factor = log_bayes_factor(data, within, without, prior)
     log_odds = log_posterior_odds(data, within, without, prior)
     words = (
-        f"At size {size_text(prior.iss)} the data speak {'for' if log_factor >= 0 else 'against'} {arrow_text(arrow)} "
-        f"by a Bayes factor of {odds(abs(log_factor))}, which is {strength(log_factor)} evidence."
+        f"At size {size_text(prior.sizes.iss)} the data speak {'for' if log_factor >= 0 else 'against'} "
+        f"{arrow_text(arrow)} by a Bayes factor of {odds(abs(log_factor))}, which is {strength(log_factor)} evidence."
     )
     if (log_odds >= 0) != (log_factor >= 0):
         words += " The DAG prior outweighs it."

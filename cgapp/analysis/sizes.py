@@ -9,6 +9,7 @@ from cgapp.analysis.wording import rounded, size_text
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.prior import LARGEST_SIZE, SMALLEST_SIZE, Prior, smallest_iss
+from cgapp.search import with_sizes
 
 MOST_SIZES = 1000
 
@@ -32,17 +33,19 @@ def default_sizes(
     Unless given, the ends are 0.5 (or the smallest valid size) and the number of rows, kept between 100 and 1,000.
     They widen to span a factor of 200, and a factor of 4 on each side of the prior's own size.
     """
+    prior = with_sizes(data, prior)
+    own = prior.sizes.iss
     if low is None:
-        low = max(min(0.5, prior.iss / 4), lowest_size(data, prior), SMALLEST_SIZE)
-        low = min(low, prior.iss) if prior.iss > smallest_iss(data, prior) else low
+        low = max(min(0.5, own / 4), lowest_size(data, prior), SMALLEST_SIZE)
+        low = min(low, own) if own > smallest_iss(data, prior) else low
     if high is None:
-        high = min(rounded(max(100, min(data.rows, 1000), 200 * low, 4 * prior.iss), 2), LARGEST_SIZE)
+        high = min(rounded(max(100, min(data.rows, 1000), 200 * low, 4 * own), 2), LARGEST_SIZE)
     low, high = checked_sizes([low])[0], checked_sizes([high])[0]
     if not 2 <= points <= MOST_SIZES:
         raise InputError(f"A sweep has between 2 and {MOST_SIZES:,} points, not {points}.")
     sizes = [low, *map(rounded, np.geomspace(low, high, points)[1:-1]), high]
-    if points > 2 and low < prior.iss < high:
-        sizes[1 + int(np.argmin(np.abs(np.log(np.divide(sizes[1:-1], prior.iss)))))] = prior.iss
+    if points > 2 and low < own < high:
+        sizes[1 + int(np.argmin(np.abs(np.log(np.divide(sizes[1:-1], own)))))] = own
     return checked_sizes(sizes)
 
 

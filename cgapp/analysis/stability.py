@@ -1,5 +1,6 @@
-"""How often each link comes back when the rows are resampled."""
+"""How often each link comes back in random parts of the table."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -8,35 +9,46 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from cgapp.analysis.duplicates import without_copies
 from cgapp.analysis.points import adjacency
 from cgapp.analysis.tasks import run_tasks
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset
 from cgapp.graph import Constraints
 from cgapp.prior import Prior, aligned
-from cgapp.progress import Cancelled, Progress, silent
-from cgapp.search import ArrowTable, Network, learn
+from cgapp.progress import Cancelled, Progress, portion, silent
+from cgapp.search import ArrowTable, Network, learn, with_sizes
 from cgapp.words import counted
 
 MOST_RESAMPLES = 10_000
+SHARE = 1 - math.exp(-1)
+"""Of the rows in each resample: as many distinct ones as drawing with replacement would give."""
 
 
 @dataclass(frozen=True, eq=False)
 class Stability(ArrowTable):
-    """The share of resamples whose best network holds each arrow. A reversible arrow counts half each way."""
+    """The share of resamples whose best network holds each arrow. A reversible arrow counts half each way.
+
+    Attributes:
+        copies: How many rows were set aside as copies of others.
+    """
 
     resamples: int
     cancelled: bool
+    copies: int = 0
 
     @property
     def verdict(self) -> str:
         """The result in plain words."""
         shares = self.links.to_numpy()[np.triu_indices(len(self.links), 1)]
         steady, shaky = int((shares >= 0.85).sum()), int(((shares >= 0.5) & (shares < 0.85)).sum())
+        early = " (stopped early)" * self.cancelled
         return (
-            f"In {counted(self.resamples, 'resample')} of the rows{' (stopped early)' if self.cancelled else ''}, "
+            f"In {counted(self.resamples, 'resample')} of {SHARE:.0%} of the rows{early}, "
             f"{counted(steady, 'link')} came back at least 85% of the time and {shaky} more at least half the time. "
-            "These shares are not probabilities: repeated rows make weak links look stronger than they are."
+            "A link that needs the whole table to show comes back less often than its probability suggests."
+            + f" {counted(self.copies, 'copied row')} did not count again."
+            * bool(self.copies)
         )
 
 
@@ -53,10 +65,13 @@ def bootstrap(
     progress: Progress = silent,
     on_partial: Callable[[Stability], None] | None = None,
 ) -> Stability:
-    """Learn the best network of each of many tables drawn from the rows with replacement.
+    """Learn the best network of each of many random parts of the table.
 
-    The prior network's parameters, unless edited or frozen, are fitted to each resample afresh. `on_partial` receives
-    the result so far after each resample, and a cancelled run returns it.
+    A resample holds 63% of the rows, each at most once. Repeated rows would make small groups with no variance, which
+    the score takes for links; for the same reason, rows that the table itself holds as copies count once.
+
+    The imaginary sample sizes are the same for all resamples. The prior network's parameters, unless edited or frozen,
+    are fitted to each afresh. `on_partial` receives the result so far after each, and a cancelled run returns it.
 
     Example:
         >>> bootstrap(data, resamples=200).consensus(0.85)  # doctest: +SKIP
@@ -66,12 +81,14 @@ def bootstrap(
     check_whole(seed, "The seed", 0)
     data = aligned(data, prior)
     rules.check(data)
+    distinct = without_copies(data)
+    prior = with_sizes(distinct, prior, progress=portion(progress, 0, 0))
     names, hidden = list(data.variables), rules.unexaminable(data)
     counts, done = np.zeros((len(names), len(names))), 0
 
     def result(cancelled: bool) -> Stability:
         table = pd.DataFrame(counts / done, pd.Index(names, name="parent"), pd.Index(names, name="child"))
-        return Stability(table=table, unexaminable=hidden, resamples=done, cancelled=cancelled)
+        return Stability(table, hidden, tuple(rules.required), done, cancelled, copies=data.rows - distinct.rows)
 
     def count(_index: int, network: Network) -> None:
         nonlocal counts, done
@@ -84,7 +101,7 @@ def bootstrap(
     task = partial(_best_of_resample, prior=prior, rules=rules, seed=seed, effort=effort)
     try:
         run_tasks(
-            task, data, range(resamples), executor=executor, progress=progress, stage="Resamples", on_result=count
+            task, distinct, range(resamples), executor=executor, progress=progress, stage="Resamples", on_result=count
         )
     except Cancelled:
         if not done:
@@ -95,5 +112,5 @@ def bootstrap(
 def _best_of_resample(
     data: Dataset, index: int, progress: Progress, *, prior: Prior, rules: Constraints, seed: int, effort: float
 ) -> Network:
-    rows = np.sort(np.random.default_rng([seed, index]).integers(data.rows, size=data.rows))
+    rows = np.sort(np.random.default_rng([seed, index]).permutation(data.rows)[: math.ceil(SHARE * data.rows)])
     return learn(data.take(rows), prior, rules, top=1, seed=seed, effort=effort, progress=progress).networks[0]

@@ -14,6 +14,7 @@ from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, checked_arrows, parents_of
 from cgapp.prior import Prior, Table, aligned
+from cgapp.search import with_sizes
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
     """
     prior = prior or Prior()
     data = aligned(data, prior)
-    arrows = checked_arrows(data, network)
+    prior, arrows = with_sizes(data, prior), checked_arrows(data, network)
     parents, rows = parents_of(data.variables, arrows), []
     informed = replace(prior, network=(), parameters={}, scale="proportional", observed_frequencies=True)
     for parent, child in arrows if is_uniform(data, prior) else ():

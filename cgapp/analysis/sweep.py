@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -15,15 +15,18 @@ from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.tasks import run_tasks
 from cgapp.analysis.verdicts import change_sentences, link_verdicts, steadiness_sentence, summary_sentences
 from cgapp.analysis.wording import size_text
+from cgapp.cache import cached_property
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrows, Constraints, class_key
 from cgapp.prior import Prior, aligned
-from cgapp.progress import Cancelled, Progress, silent
-from cgapp.search import Network
+from cgapp.progress import Cancelled, Progress, portion, silent
+from cgapp.search import Network, score, with_sizes
 from cgapp.words import counted
 
 LEADING = 6
+PLAUSIBLE_ODDS = 150
+"""A size is plausible unless the data favour another by more than this: "very strong" evidence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,8 @@ class Sweep:
     """What `sensitivity` found. Its tables are built when first read.
 
     Attributes:
+        prior: The user's own point, with its sizes as numbers. At the other points they keep their ratio, and a
+            point's size is its `iss`.
         points: One for each size finished, in rising order.
         planned: The valid sizes asked for; more than `sizes` while the sweep runs, or if it was cancelled.
         skipped: The sizes asked for that the prior's scale does not allow.
@@ -48,6 +53,32 @@ class Sweep:
     def sizes(self) -> tuple[float, ...]:
         """The imaginary sample size of each point."""
         return tuple(point.iss for point in self.points)
+
+    @cached_property
+    def size_evidence(self) -> np.ndarray:
+        """For each size, log p(data, its best network), less the highest of these.
+
+        A prior network that was fitted to the table gains from every rise in size, so its arrows are left out here.
+        """
+        fitted = any(child not in self.prior.parameters for _, child in self.prior.network)
+        bare = replace(self.prior, network=(), parameters={})
+        heights = np.empty(len(self.points))
+        for place, point in enumerate(self.points):
+            best = point.ranking.networks[0]
+            log_score = score(self.data, best.arrows, bare.at_size(point.iss)) if fitted else best.log_score
+            heights[place] = log_score + best.log_prior
+        return heights - heights.max()
+
+    @cached_property
+    def plausible(self) -> np.ndarray:
+        """Whether each size lies in the stretch that the data do not speak very strongly against.
+
+        The stretch holds at least the sizes within a factor of 2 of the best one, and that one's two neighbours.
+        """
+        sizes, top = np.array(self.sizes), int(self.size_evidence.argmax())
+        near = (np.abs(np.log2(sizes / sizes[top])) <= 1) | (np.abs(np.arange(len(sizes)) - top) <= 1)
+        accepted = sizes[near | (self.size_evidence >= -np.log(PLAUSIBLE_ODDS))]
+        return (accepted[0] <= sizes) & (sizes <= accepted[-1])
 
     @property
     def unexaminable(self) -> Arrows:
@@ -94,6 +125,7 @@ class Sweep:
 
         `network` names the best one, `arrows` counts its arrows and `log_score` is its log p(data | DAG).
         `expected_arrows` and `log_evidence` average over all DAGs, and are NaN where they are not known.
+        `size_evidence` and `plausible` are the attributes of those names.
         """
         labels = {class_key(arrows): label for label, arrows in self.networks.items()}
         rows = [
@@ -111,7 +143,8 @@ class Sweep:
             for point in self.points
         ]
         table = pd.DataFrame(rows).astype({"expected_arrows": float, "log_evidence": float})
-        return table.assign(changed=[False, *(below != above for below, above in pairwise(table.network))])
+        changed = [False, *(below != above for below, above in pairwise(table.network))]
+        return table.assign(changed=changed, size_evidence=self.size_evidence, plausible=self.plausible)
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -120,14 +153,18 @@ class Sweep:
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """One row a pair: its `verdict`, its `lowest` and `highest` probability, and the sizes at which it `flips`."""
-        return link_verdicts(np.array(self.sizes), self.paths, self.prior.iss)
+        """One row a pair: over the plausible sizes, its `verdict` and its `lowest` and `highest` probability; and all
+        the sizes at which it `flips`.
+        """
+        return link_verdicts(np.array(self.sizes), self.plausible, self.paths, self.prior.sizes.iss)
 
     @cached_property
     def leading(self) -> list[str]:
-        """The letters of up to six networks: those that are best at most sizes, and nearest to the prior's own."""
-        distances = np.log(self.summary.iss / self.prior.iss).abs().groupby(self.summary.network)
+        """The letters of up to six networks: the best at either end, then those best at most sizes near the own."""
+        winners = self.summary.network
+        distances = np.log(self.summary.iss / self.prior.sizes.iss).abs().groupby(winners)
         remoteness = distances.min() / distances.size()
+        remoteness[winners.iloc[[0, -1]]] = 0
         chosen = sorted(self.networks, key=lambda label: remoteness.get(label, np.inf))[:LEADING]
         return [label for label in self.networks if label in chosen]
 
@@ -162,17 +199,20 @@ class Sweep:
 
     def sentences_at(self, iss: float) -> list[str]:
         """The verdict in plain words, the headline first, for someone whose own size is `iss`."""
-        headline, *details = summary_sentences(np.array(self.sizes), self.verdicts)
+        covered = np.array(self.sizes)[self.plausible]
+        headline, *details = summary_sentences(covered, self.verdicts)
         low, high = self.steady_range(iss)
         if low <= iss <= high and (low, high) != (self.sizes[0], self.sizes[-1]):
             agreeing = [size for size in self.sizes if low <= size <= high]
             details.insert(0, steadiness_sentence(iss, low, high, len(agreeing)))
-        return [headline, *details, *change_sentences(self.changes)]
+        if self.sizes[0] <= iss <= self.sizes[-1] and not covered[0] <= iss <= covered[-1]:
+            details.insert(0, f"Your own size, {size_text(iss)}, is not among them: the data speak against it.")
+        return [headline, *details, *change_sentences(self.changes[self.changes.iss.between(*covered[[0, -1]])])]
 
     @property
     def sentences(self) -> list[str]:
         """`sentences_at` the prior's own size."""
-        return self.sentences_at(self.prior.iss)
+        return self.sentences_at(self.prior.sizes.iss)
 
     @property
     def caveats(self) -> list[str]:
@@ -188,13 +228,13 @@ class Sweep:
         notes += search_caveats(self.points)
         if missed := self.odds.iss[self.odds.log_odds > 1e-6].nunique():
             notes.append(f"At {counted(missed, 'size')} the search missed a better network that it found at another.")
-        if self.prior.nu is not None or self.prior.rho is not None:
-            notes.append("ν or ρ is set apart from the imaginary sample size, and stays fixed in the sweep.")
+        if (ratio := self.prior.sizes.nu / self.prior.sizes.iss) != 1:
+            notes.append(f"Sizes are those of the categories; the measurements' are {size_text(ratio)} times as large.")
         return notes
 
     @property
     def verdict(self) -> str:
-        """Which links hold over the whole range, which depend on the prior, and what limits that."""
+        """Which links hold over the plausible sizes, which depend on the prior, and what limits that."""
         return " ".join(self.sentences + self.caveats)
 
     def _log_odds(self, label: str, point: Point) -> float:
@@ -222,7 +262,9 @@ def sensitivity(
 ) -> Sweep:
     """Rank the networks, and find the arrow probabilities, at each of many imaginary sample sizes.
 
-    Each point equals `learn` and `arrow_probabilities` called alone with that size, `seed` and `effort`.
+    The sizes of the categories and of the measurements keep their ratio, so the sweep passes through the prior itself.
+    Each point equals `learn` and `arrow_probabilities` called alone with `sweep.prior.at_size(size)`, `seed` and
+    `effort`.
 
     Args:
         iss: The sizes. Those too small for the prior's scale are skipped. `None` is `default_sizes`.
@@ -237,11 +279,12 @@ def sensitivity(
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
     rules.check(data)
-    sizes, skipped = split_sizes(data, prior, iss)
+    sized = with_sizes(data, prior, progress=portion(progress, 0, 0))
+    sizes, skipped = split_sizes(data, sized, iss)
     done: dict[int, Point] = {}
 
     def so_far(cancelled: bool = False) -> Sweep:
-        return Sweep(data, prior, rules, tuple(done[index] for index in sorted(done)), sizes, skipped, cancelled)
+        return Sweep(data, sized, rules, tuple(done[index] for index in sorted(done)), sizes, skipped, cancelled)
 
     def keep(index: int, point: Point) -> None:
         done[index] = point
@@ -249,7 +292,7 @@ def sensitivity(
             on_partial(so_far())
 
     task = partial(solve, rules=rules, probabilities=probabilities, top=top, seed=seed, effort=effort)
-    priors = [replace(prior, iss=size) for size in sizes]
+    priors = [sized.at_size(size) for size in sizes]
     try:
         run_tasks(task, data, priors, executor=executor, progress=progress, stage="Sizes", on_result=keep)
     except Cancelled:

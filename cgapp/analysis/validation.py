@@ -18,7 +18,7 @@ from cgapp.errors import InputError
 from cgapp.graph import Arrows, checked_arrows
 from cgapp.prior import Prior, aligned, prior_parameters
 from cgapp.progress import Progress, silent
-from cgapp.search import Ranking
+from cgapp.search import Ranking, with_sizes
 
 if TYPE_CHECKING:
     from cgapp.model import Model
@@ -57,8 +57,9 @@ def cross_validate(
 ) -> Validation:
     """Held-out log density and prediction error of some networks.
 
-    The prior network's parameters are fitted anew inside each fold, but for those that the user gave. The arrows and
-    the columns' transforms stay as they are, so a network that was chosen on these rows looks a little too good.
+    The prior network's parameters are fitted anew inside each fold, but for those that the user gave. The arrows, the
+    imaginary sample sizes and the columns' transforms stay as they are, so a network that was chosen on these rows
+    looks a little too good.
 
     Args:
         networks: A ranking, networks by label, or a list of them, which are then labelled 1, 2, ….
@@ -74,7 +75,7 @@ def cross_validate(
         raise InputError("Cross-validation needs a network and at least 3 rows. Give both.")
     check_whole(folds, "The number of folds", 2)
     check_whole(seed, "The seed", 0)
-    prior, folds = _thawed(data, prior or Prior()), min(folds, data.rows)
+    prior, folds = _thawed(data, with_sizes(data, prior)), min(folds, data.rows)
     candidates = [checked_arrows(data, arrows) for arrows in labelled.values()]
     task = partial(_fold, [*candidates, ()], prior, folds, seed)
     results = run_tasks(task, data, range(folds), executor=executor, progress=progress, stage="Folds")

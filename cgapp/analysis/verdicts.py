@@ -11,52 +11,60 @@ from cgapp.words import counted, listing
 HOLDS = "holds"
 DEPENDS = "depends on the prior"
 UNDECIDED = "undecided"
-ABSENT = "absent"
+NO_EVIDENCE = "no evidence"
 UNEXAMINABLE = "cannot be examined"
 
-_ORDER = (HOLDS, DEPENDS, UNDECIDED, "required", UNEXAMINABLE, ABSENT, "forbidden")
+_ORDER = (HOLDS, DEPENDS, UNDECIDED, "required", UNEXAMINABLE, NO_EVIDENCE, "forbidden")
 _FIXED = {
-    ABSENT: "Less probable than not at every size.",
-    UNDECIDED: "Close to a coin toss at every size: the data do not settle it.",
+    NO_EVIDENCE: "Less probable than not at every plausible size. A weak link may still be there.",
+    UNDECIDED: "Close to a coin toss at every plausible size: the data do not settle it.",
     UNEXAMINABLE: "The constraints leave it no direction, so nothing is known about it. Bin the measurement to see.",
     "required": "Your constraints require it.",
     "forbidden": "Your constraints forbid it.",
 }
 
 
-def link_verdicts(sizes: np.ndarray, paths: LinkPaths, own: float) -> pd.DataFrame:
+def link_verdicts(sizes: np.ndarray, plausible: np.ndarray, paths: LinkPaths, own: float) -> pd.DataFrame:
     """One row a pair: those that hold, then those that flip nearest to the size `own`, then the rest.
 
-    The index is the pair's position in `paths`.
+    The verdict, `lowest` and `highest` cover the sizes that are `plausible`, and `flips` all sizes. The index is the
+    pair's position in `paths`.
     """
-    support = paths.support
+    support, covered = paths.support[plausible], sizes[plausible]
     lowest, highest = support.min(axis=0), support.max(axis=0)
     verdict = np.select(
-        [paths.pairs.rule != "", (lowest > 0.4) & (highest < 0.6), lowest >= 0.5, highest < 0.5],
-        [paths.pairs.rule, UNDECIDED, HOLDS, ABSENT],
+        [paths.pairs.rule != "", _undecided(support), lowest >= 0.5, highest < 0.5],
+        [paths.pairs.rule, UNDECIDED, HOLDS, NO_EVIDENCE],
         DEPENDS,
     )
+    supported = "In the best network" if np.isnan(paths.probability).all() else "More probable than not"
     flips: list[tuple[float, ...]] = [()] * len(verdict)
     remoteness = np.zeros(len(verdict))
     explanations = [_FIXED.get(word, "") for word in verdict]
-    for pair in np.flatnonzero(verdict == DEPENDS):
-        # Log odds run nearly straight between two sizes, where probabilities bend.
-        path = support[:, pair].clip(1e-9, 1 - 1e-9)
-        flips[pair] = tuple(crossings(sizes, np.log(path / (1 - path))))
-        remoteness[pair] = np.abs(np.log(np.divide(flips[pair], own))).min()
-        faint = f"; its probability never passes {highest[pair]:.2f}" if highest[pair] < 0.7 else ""
-        explanations[pair] = f"{_flip_words(flips[pair], present=path[0] >= 0.5)}{faint}."
     for pair in np.flatnonzero(verdict == HOLDS):
-        weakest = size_text(sizes[support[:, pair].argmin()])
+        weakest = size_text(covered[support[:, pair].argmin()])
         fading = f" Weakest at size {weakest}, with probability {lowest[pair]:.2f}." if lowest[pair] < 0.9 else ""
-        explanations[pair] = "Present at every size." + fading
-    for pair in np.flatnonzero((verdict == ABSENT) & (highest > 0.4)):
-        nearest = size_text(sizes[support[:, pair].argmax()])
-        explanations[pair] += f" Close to a coin toss at size {nearest}."
+        explanations[pair] = f"{supported} at every plausible size.{fading}"
+    for pair in np.flatnonzero((verdict == NO_EVIDENCE) & (highest > 0.4)):
+        explanations[pair] += f" Close to a coin toss at size {size_text(covered[support[:, pair].argmax()])}."
+    crossing = np.ptp((paths.support >= 0.5) * 1, axis=0) > 0
+    for pair in np.flatnonzero(crossing & (paths.pairs.rule == "") & ~_undecided(paths.support)):
+        # Log odds run nearly straight between two sizes, where probabilities bend.
+        path = paths.support[:, pair].clip(1e-9, 1 - 1e-9)
+        log_odds = np.log(path / (1 - path))
+        flips[pair] = tuple(crossings(sizes, log_odds))
+        if verdict[pair] == DEPENDS:
+            inside = crossings(covered, log_odds[plausible])
+            remoteness[pair] = np.abs(np.log(np.divide(inside, own))).min()
+            faint = f"; its probability never passes {highest[pair]:.2f}" if highest[pair] < 0.7 else ""
+            explanations[pair] = f"{_flip_words(inside, supported, at_first=support[0, pair] >= 0.5)}{faint}."
+        elif verdict[pair] != UNDECIDED:
+            nearest = min(flips[pair], key=lambda size: abs(np.log(size / own)))
+            explanations[pair] += f" It flips at about {size_text(nearest, 2)}, outside those sizes."
     table = paths.pairs.drop(columns="rule").assign(
         verdict=verdict,
-        lowest=paths.probability.min(axis=0),
-        highest=paths.probability.max(axis=0),
+        lowest=paths.probability[plausible].min(axis=0),
+        highest=paths.probability[plausible].max(axis=0),
         flips=pd.Series(flips, dtype=object),
         explanation=explanations,
     )
@@ -64,17 +72,21 @@ def link_verdicts(sizes: np.ndarray, paths: LinkPaths, own: float) -> pd.DataFra
     return table.iloc[np.lexsort((-support.mean(axis=0).round(9), remoteness.round(9), group))]
 
 
-def _flip_words(flips: tuple[float, ...], *, present: bool) -> str:
+def _undecided(support: np.ndarray) -> np.ndarray:
+    return (np.abs(support - 0.5) < 0.1).all(axis=0)
+
+
+def _flip_words(flips: list[float], supported: str, *, at_first: bool) -> str:
     sizes = [size_text(size, 2) for size in flips]
     if len(sizes) == 1:
-        return f"Present only {'below' if present else 'above'} a size of about {sizes[0]}"
+        return f"{supported} only {'below' if at_first else 'above'} a size of about {sizes[0]}"
     if len(sizes) == 2:
-        return f"{'Absent' if present else 'Present'} only between sizes of about {sizes[0]} and {sizes[1]}"
+        return f"{supported} {'except' if at_first else 'only'} between sizes of about {sizes[0]} and {sizes[1]}"
     return f"Comes and goes, at sizes of about {listing(sizes)}"
 
 
 def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
-    """The verdicts in a few sentences, the headline first."""
+    """The verdicts over these plausible sizes in a few sentences, the headline first."""
     groups = {word: verdicts[verdicts.verdict == word] for word in (HOLDS, DEPENDS, UNDECIDED, UNEXAMINABLE)}
     holds, depends, undecided, hidden = (group.link.tolist() for group in groups.values())
     if len(sizes) == 1:
@@ -83,7 +95,7 @@ def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
         held = f"{counted(len(holds), 'link')} {'holds' if len(holds) == 1 else 'hold'}" if holds else "no link holds"
         swayed = f"{len(depends) or 'none'} {'depend' if len(depends) > 1 else 'depends'}"
         sentences = [
-            f"From an imaginary sample size of {size_text(sizes[0])} to {size_text(sizes[-1])}, "
+            f"Over the plausible imaginary sample sizes, {size_text(sizes[0])} to {size_text(sizes[-1])}, "
             f"{held} throughout and {swayed} on the prior."
         ]
         if holds:
@@ -93,7 +105,7 @@ def summary_sentences(sizes: np.ndarray, verdicts: pd.DataFrame) -> list[str]:
         if rest := depends[len(first) :]:
             sentences.append(f"Also depending on the prior: {listing(rest, 2)}.")
     if undecided:
-        sentences.append(f"Undecided at every size: {listing(undecided)}.")
+        sentences.append(f"Undecided throughout: {listing(undecided)}.")
     if hidden:
         sentences.append(f"Cannot be examined under these constraints, so possibly related: {listing(hidden)}.")
     return sentences

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from cgapp.graph import Arrow, spelled
+from cgapp.words import number
 
 # Bounds on a Bayes factor for the usual words of strength.
 _STRENGTHS = ((150, "very strong"), (20, "strong"), (3, "moderate"))
@@ -16,7 +17,7 @@ def rounded(size: float, digits: int = 3) -> float:
 
 def size_text(size: float, digits: int = 3) -> str:
     """An imaginary sample size as people write it: 0.5, 12, 2,000."""
-    return f"{rounded(size, digits):,.12g}"
+    return number(size, digits)
 
 
 def arrows_text(arrows: Iterable[Arrow]) -> str:

@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from cgapp.analysis.verdicts import ABSENT, DEPENDS, HOLDS, UNEXAMINABLE
+from cgapp.analysis.verdicts import DEPENDS, HOLDS, NO_EVIDENCE, UNEXAMINABLE
 from cgapp.analysis.wording import size_text
 from cgapp.formats.palette import CATEGORIES, GREY, ORANGE, TEXT
 from cgapp.formats.size_charts import (
@@ -38,8 +38,9 @@ def shown_links(sweep: Sweep, variable: str = "") -> pd.DataFrame:
     verdicts = sweep.verdicts
     if variable:
         verdicts = verdicts[(verdicts.parent == variable) | (verdicts.child == variable)]
-    plausible = (verdicts.verdict != ABSENT) | (verdicts.highest >= 0.2) | (np.arange(len(verdicts)) < 8)
-    verdicts = verdicts[plausible & (verdicts.verdict != "forbidden")]
+    likely_somewhere = sweep.paths.support[:, verdicts.index].max(axis=0) >= 0.2
+    notable = (verdicts.verdict != NO_EVIDENCE) | likely_somewhere | (np.arange(len(verdicts)) < 8)
+    verdicts = verdicts[notable & (verdicts.verdict != "forbidden")]
     # Taking turns among the verdicts, with most turns to the one that matters, keeps each kind in the picture.
     pace = verdicts.verdict.map({DEPENDS: 1.0, HOLDS: 2.0}).fillna(6.0)
     turns = (verdicts.groupby("verdict").cumcount() + 1) * pace
@@ -66,9 +67,12 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str = "
         alt.Tooltip("probability:Q", title="Probability", format=".3f"),
         alt.Tooltip("in_best:N", title="In the best network"),
     ]
-    data = alt.Chart(frame[["iss", "left", "middle", "right", "link", "probability", "support", "in_best"]])
+    data = alt.Chart(
+        frame[["iss", "left", "middle", "right", "link", "probability", "support", "in_best", "plausible"]]
+    )
+    faded = alt.Opacity("plausible:N", scale={"domain": [True, False], "range": [1, 0.4]}, legend=None)
     heat = data.mark_rect(cursor="pointer").encode(
-        **x, y=y, color=probability_colour(legend=bool(sweep.points[0].probabilities)), tooltip=tips
+        **x, y=y, color=probability_colour(legend=bool(sweep.points[0].probabilities)), opacity=faded, tooltip=tips
     )
     dots = data.transform_filter("datum.in_best").mark_circle(color=TEXT, size=22, opacity=0.9, aria=False)
     running = len(sweep.points) < len(sweep.planned) and not sweep.cancelled
@@ -89,7 +93,7 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str = "
         layers[0] = heat.add_params(pick)
         box = alt.Chart(cells[cells.iss == chosen]).mark_rect(filled=False, stroke=ORANGE, strokeWidth=2.5)
         layers.append(box.encode(**x))
-    return alt.layer(*layers, height={"step": step})
+    return alt.layer(*([] if running else _veils(sweep, labelled=True)), *layers, height={"step": step})
 
 
 def odds_chart(sweep: Sweep) -> Layers:
@@ -111,9 +115,12 @@ def arrows_chart(sweep: Sweep) -> Layers:
 
 
 def evidence_chart(sweep: Sweep) -> Layers:
-    """The log probability of the data under the best network, and averaged over all networks."""
-    frame = _melted(sweep, log_score="Best network", log_evidence="Average")
-    return _path_chart(sweep, frame, value_axis("Log evidence"))
+    """How probable the data and the best network are at each size, against the best size."""
+    frame = pd.DataFrame({"iss": sweep.sizes, "value": sweep.size_evidence})
+    # The far sizes are so steep that they would flatten the peak.
+    depth = np.clip(-frame.value.min(), 1, max(40, -1.5 * frame.value[sweep.plausible].min()))
+    scale = {"domain": [-1.05 * depth, 0.06 * depth], "nice": False}
+    return _path_chart(sweep, frame, value_axis("Log evidence, from its highest", scale=scale))
 
 
 def _melted(sweep: Sweep, **names: str) -> pd.DataFrame:
@@ -123,7 +130,19 @@ def _melted(sweep: Sweep, **names: str) -> pd.DataFrame:
 def _path_chart(sweep: Sweep, frame: pd.DataFrame, y: alt.Y) -> Layers:
     changes = rules(sweep.changes.iss.tolist(), opacity=0.45 if len(sweep.changes) < 8 else 0.2)
     path = lines(frame, _span(sweep), y, point=len(sweep.points) < 6)
-    return alt.layer(path, changes, height=_HEIGHT)
+    return alt.layer(*_veils(sweep), path, changes, height=_HEIGHT)
+
+
+def _veils(sweep: Sweep, *, labelled: bool = False) -> list[alt.Chart]:
+    """Grey behind the sizes on either side of the plausible ones."""
+    cells = _cells(sweep).query("plausible")
+    low, high = _span(sweep)
+    sides = pd.DataFrame({"left": [low, cells.right.max()], "right": [cells.left.min(), high]}).query("left < right")
+    veil = alt.Chart(sides).mark_rect(color=GREY, opacity=0.18, aria=False).encode(x="left:Q", x2="right:Q")
+    wide = sides[np.log(sides.right / sides.left) > np.log(high / low) / 6]
+    words = alt.Chart(wide.assign(middle=np.sqrt(wide.left * wide.right)))
+    label = words.mark_text(text="implausible", color=TEXT, fontSize=11, dy=-8).encode(x="middle:Q", y=alt.value(0))
+    return [veil, label] if labelled else [veil]
 
 
 def _edges(sweep: Sweep) -> np.ndarray:
@@ -141,7 +160,15 @@ def _span(sweep: Sweep) -> Span:
 def _cells(sweep: Sweep) -> pd.DataFrame:
     edges, places = _edges(sweep), np.searchsorted(sweep.planned, sweep.sizes)
     left, right = edges[places], edges[places + 1]
-    return pd.DataFrame({"iss": sweep.sizes, "left": left, "middle": np.sqrt(left * right), "right": right})
+    return pd.DataFrame(
+        {
+            "iss": sweep.sizes,
+            "left": left,
+            "middle": np.sqrt(left * right),
+            "right": right,
+            "plausible": sweep.plausible,
+        }
+    )
 
 
 def _strip(sweep: Sweep, cells: pd.DataFrame, y: alt.Y) -> list[Any]:

@@ -11,11 +11,12 @@ import pandas as pd
 from scipy import special
 
 from cgapp.model.conditioning import SD, VALUE, WEIGHT
+from cgapp.model.ways_back import Inverse
 
 if TYPE_CHECKING:
-    from cgapp.data.transforms import Transform
     from cgapp.graph import Arrows
     from cgapp.model.mixtures import Mixtures
+    from cgapp.model.ways_back import WayBack
 
 MOSTLY = 0.5
 """An answer is flagged as resting on the prior where the share is above this."""
@@ -81,21 +82,30 @@ class ContinuousAnswer(Answer):
     lower: float
     upper: float
     _mixture: Mixtures = field(repr=False)
-    _transform: Transform = field(repr=False)
+    _way_back: WayBack = field(repr=False)
+
+    @property
+    def whole(self) -> bool:
+        """Whether the variable takes whole numbers only."""
+        return self._way_back.support.whole
+
+    @property
+    def smooth(self) -> bool:
+        """Whether it is made of bell curves on the model's scale, and has none of the column's own heaps and gaps."""
+        return isinstance(self._way_back, Inverse) and not self.whole
 
     def cdf(self, x: np.ndarray) -> np.ndarray:
         """The probability of a value up to each of `x`, with plug-in parameters."""
         parts = self._mixture.parts
         weights, means, sds = (np.ascontiguousarray(parts[:, column]) for column in (WEIGHT, VALUE, SD))
-        return np.array([(weights * special.ndtr((y - means) / sds)).sum() for y in self._transform.forward(x)])
+        return np.array([(weights * special.ndtr((y - means) / sds)).sum() for y in self._way_back.threshold(x)])
 
     def span(self) -> tuple[float, float]:
         """A range that holds nearly all of the distribution, for drawing it."""
         parts = self._mixture.parts
         mean = np.average(parts[:, VALUE], weights=parts[:, WEIGHT])
         sd = np.sqrt(np.average(parts[:, SD] ** 2 + (parts[:, VALUE] - mean) ** 2, weights=parts[:, WEIGHT]))
-        reach = 3.3 if self._transform.is_identity else 2.5  # a long tail would squeeze the rest into a corner
-        low, high = self._transform.inverse([mean - reach * sd, mean + reach * sd])
+        low, high = self._way_back([mean - 3.3 * sd, mean + 3.3 * sd])
         return float(low), float(high)
 
 

@@ -31,9 +31,11 @@ def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
         raise InputError(f"{name} is discrete, and has no residuals. Use `calibration`, or choose a measurement.")
     data = _some_rows(model.data, most)
     belief, columns = family.after.take(family.positions(family.keys_of(data.codes))), data.values[family.columns]
-    fitted, back = belief.line(columns[:-1].T)[0], data.encoding.transforms[name].inverse
+    fitted, back = belief.line(columns[:-1].T)[0], model.own_units.inverse(name).within
     standardised = (columns[-1] - fitted) / np.sqrt(belief.variances)
-    return pd.DataFrame({"observed": back(columns[-1]), "fitted": back(fitted), "residual": standardised}, data.used)
+    return pd.DataFrame(
+        {"observed": data.frame[name].to_numpy(), "fitted": back(fitted), "residual": standardised}, data.used
+    )
 
 
 @checked
@@ -60,7 +62,7 @@ def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFram
 def real_and_simulated(model: Model, most: int = 5000, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Up to `most` of the fitted rows, and `most` simulated ones."""
     real = _some_rows(model.data, most)
-    return real.encoding.decode(real.codes, real.values), model.sample(most, seed)
+    return real.frame, model.sample(most, seed)
 
 
 @checked
@@ -76,13 +78,18 @@ def mismatches(real: pd.DataFrame, simulated: pd.DataFrame) -> pd.DataFrame:
             gaps = (column.value_counts(normalize=True) - simulated[name].value_counts(normalize=True)).to_numpy()
         else:
             ours, theirs = np.sort(column), np.sort(simulated[name])
-            # Midway up each step, so that values rounded to whole numbers do not count as a misfit.
-            shares = (np.searchsorted(ours, ours, "left") + np.searchsorted(ours, ours, "right")) / (2 * len(ours))
-            gaps = shares - np.searchsorted(theirs, ours) / len(theirs)
+            gaps = _share_below(ours, ours) - _share_below(theirs, ours)
         distances[name] = np.abs(gaps).max()
     table = pd.DataFrame({"variable": list(distances), "distance": list(distances.values())})
     table["chance"] = 1.63 * np.sqrt(1 / len(real) + 1 / len(simulated))
     return table.sort_values("distance", ascending=False, kind="stable", ignore_index=True)
+
+
+def _share_below(ascending: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Midway up each step, so that rounded values do not count as a misfit."""
+    return (np.searchsorted(ascending, values, "left") + np.searchsorted(ascending, values, "right")) / (
+        2 * len(ascending)
+    )
 
 
 def _some_rows(data: Dataset, most: int | None) -> Dataset:

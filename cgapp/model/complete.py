@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -32,6 +33,20 @@ def draw_rows(network: Packed, rows: int, seed: np.random.SeedSequence) -> tuple
                 _draw_values(network, node, places, values, start, random.standard_normal(out=noise))
 
     parallel_map(draw_block, range(len(starts)))
+    return codes, values
+
+
+def draw_from_mixture(
+    networks: Sequence[Packed], weights: Sequence[float], rows: int, seed: np.random.SeedSequence
+) -> tuple[np.ndarray, np.ndarray]:
+    """`draw_rows`, each row from one of the networks, chosen by its weight."""
+    if len(networks) == 1:
+        return draw_rows(networks[0], rows, seed)
+    chosen = np.random.default_rng(seed).choice(len(networks), rows, p=weights)
+    counts, seeds = np.bincount(chosen, minlength=len(networks)), seed.spawn(len(networks))
+    drawn = [draw_rows(*own) for own in zip(networks, counts, seeds, strict=True)]
+    order = np.argsort(np.argsort(chosen, kind="stable"))
+    codes, values = (np.hstack(parts)[:, order] for parts in zip(*drawn, strict=True))
     return codes, values
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 
 import numpy as np
 from scipy import special
 
+from cgapp.cache import cached_property
 from cgapp.errors import InputError
 
 WIDEST = 1e5

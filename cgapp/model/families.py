@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from cgapp.cache import cached_property
 from cgapp.compiled import kernel
 from cgapp.errors import InputError
 from cgapp.model.conjugate import Dirichlet, NormalInverseGamma

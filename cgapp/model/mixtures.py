@@ -15,15 +15,10 @@ from cgapp.model.conjugate import tails
 from cgapp.model.packing import kernel
 
 if TYPE_CHECKING:
-    from cgapp.data import Encoding
-    from cgapp.data.transforms import Transform
+    from cgapp.model.ways_back import WayBack
 
 NOTES = 3
 """The numbers that end each line of a report: the last three attributes of `Forecast`."""
-
-# An even grid integrates a smooth transform to rounding error, and copes with a bend better than Gauss–Hermite does.
-_GRID = np.linspace(-7, 7, 29)
-_GRID_WEIGHTS = special.softmax(-(_GRID**2) / 2)
 
 
 @dataclass(frozen=True)
@@ -50,15 +45,17 @@ class Mixtures:
         """The sum over each row's parts."""
         return np.bincount(self.owners, of, self.rows)
 
-    def report(self, encoding: Encoding, target: str, level: float | None) -> np.ndarray:
-        """A line a row: the probabilities, or mean, sd and any interval; then the `NOTES`."""
-        if target in encoding.levels:
-            *numbers, error = self.probabilities(len(encoding.levels[target]))
+    def report(self, scale: int | WayBack, level: float | None) -> np.ndarray:
+        """A line a row: the probabilities, or mean, sd and any interval; then the `NOTES`.
+
+        `scale` is a discrete target's number of levels, or a continuous one's way back to its own units.
+        """
+        if isinstance(scale, int):
+            *numbers, error = self.probabilities(scale)
         else:
-            transform = encoding.transforms[target]
-            *numbers, error = self.moments(transform)
+            *numbers, error = self.moments(scale)
             if level is not None:
-                numbers += map(transform.inverse, self.interval(level))
+                numbers += map(scale, self.interval(level))
         shares = [self.total(self.parts[:, WEIGHT] * self.parts[:, column]) for column in (OWN_UNSEEN, ANY_UNSEEN)]
         return np.column_stack([*numbers, *shares, error])
 
@@ -73,10 +70,10 @@ class Mixtures:
         # The last term keeps the error honest where a few draws hold all the weight and happen to agree.
         return chances, np.sqrt(variance + all_squares**2 / 4).max(axis=1)
 
-    def moments(self, transform: Transform) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def moments(self, way_back: WayBack) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A continuous target's mean and standard deviation in original units, and the mean's sampling error."""
         weights = self.parts[:, WEIGHT]
-        means, variances = _original_moments(self.parts[:, VALUE], self.parts[:, SD], transform)
+        means, variances = way_back.moments(self.parts[:, VALUE], self.parts[:, SD])
         mean = self.total(weights * means)
         distances = (means - mean[self.owners]) ** 2
         variance = self.total(weights * (variances + distances))
@@ -109,19 +106,6 @@ def blend_logs(log_densities: Sequence[np.ndarray], weights: Sequence[float]) ->
     for log_density, weight in zip(log_densities[1:], weights[1:], strict=True):
         total = np.logaddexp(total, log_density + math.log(weight))
     return total
-
-
-def _original_moments(means: np.ndarray, sds: np.ndarray, transform: Transform) -> tuple[np.ndarray, np.ndarray]:
-    """Mean and variance of normals taken back through the transform."""
-    if transform.is_identity:
-        return means, sds**2
-    first, second = np.empty((2, len(means)))
-    for start in range(0, len(means), 2000):
-        some = slice(start, start + 2000)
-        points = transform.inverse(means[some] + sds[some] * _GRID[:, None])
-        first[some] = np.einsum("g,gp->p", _GRID_WEIGHTS, points)
-        second[some] = np.einsum("g,gp->p", _GRID_WEIGHTS, (points - first[some]) ** 2)
-    return first, second
 
 
 @kernel

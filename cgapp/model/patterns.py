@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from cgapp.cache import cached_property
 from cgapp.model.complete import draw_levels
 from cgapp.model.conditioning import ANY_UNSEEN, COLUMNS, HIDDEN, KNOWN, OWN_UNSEEN, VALUE, WEIGHT, Question, evaluate
 from cgapp.model.factors import Factor, Scope, cells, eliminate, elimination_order, product

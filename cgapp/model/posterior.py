@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset, encoded, examples, load
 from cgapp.errors import InputError
@@ -18,11 +17,10 @@ from cgapp.model.families import DiscreteFamily, Family, fit_family
 from cgapp.model.packing import Packed, interval_variances, pack
 from cgapp.model.predictor import Predictor, check_values
 from cgapp.model.summaries import summarise
+from cgapp.model.ways_back import QuantileMap, Support
 from cgapp.prior import Prior, Regression, Table, aligned, freeze, local_master
+from cgapp.search import Ranking, with_sizes
 from cgapp.workers import parallel_map
-
-if TYPE_CHECKING:
-    from cgapp.search import Ranking
 
 MOST_CONFIGURATIONS = 2**16
 """In one node of `Model.parameters`."""
@@ -35,11 +33,13 @@ class Model(Predictor):
     Attributes:
         data: The table that it was first fitted to, which also fixes the prior.
         families: Each node's statistics, local prior and posterior.
+        added: The tables that `update` has added since.
     """
 
     data: Dataset
     arrows: Arrows
     families: Mapping[str, Family]
+    added: tuple[Dataset, ...] = ()
     _widths: dict[float, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -56,23 +56,38 @@ class Model(Predictor):
     def members(self) -> Sequence[tuple[Model, float]]:
         return [(self, 1.0)]
 
+    @property
+    def under_own_rows(self) -> Model:
+        """This network on all its rows, under a prior that is fitted to them.
+
+        Answers are matched to the columns through this one, so that matching cannot undo what a user's prior says.
+        """
+        prior = self.families[self.data.variables[0]].prior
+        if not self.added and not prior.parameters and prior.scale == "proportional":
+            return self
+        data = self.data
+        if self.added:
+            rows = pd.concat([part.frame for part in (data, *self.added)], ignore_index=True)
+            data = encoded(rows, data.encoding, choices=data.choices)
+        return fit(data, self.arrows, replace(prior, parameters={}, scale="proportional"))
+
     def update(self, frame: pd.DataFrame) -> Model:
         """The model after more rows, under the same prior. As in `load`, rows with gaps are left out."""
         new = encoded(frame, self.data.encoding)
         check_values(self.data, new.values)
         families = {name: family.updated(new.codes, new.values) for name, family in self.families.items()}
-        return replace(self, families=families)
+        return replace(self, families=families, added=(*self.added, new))
 
     @checked
     def summary(self, name: str, level: float = 0.9) -> pd.DataFrame:
         """One node's parameters with their credible intervals, after and before the data.
 
-        The index holds the levels of its discrete parents. The column `term` names a level, or else "intercept",
-        "slope of x" and "sd", which are on the model scale, and "typical value": the median in original units,
-        with the regressors at their means in that configuration.
+        The index holds the levels of its discrete parents. The column `term` names a level, or else "intercept" and
+        "slope of x", which are on the model scale, and "typical value" and "sd": the middle and the spread in the
+        column's own units, with the regressors at their means in that configuration.
         """
         check_names(self.data, [name])
-        return summarise(self.families[name], level)
+        return summarise(self, name, level)
 
     def parameters(self) -> dict[str, Table | Regression]:
         """Every node's plug-in parameters, on the model scale, in the form that `Prior(parameters=...)` takes."""
@@ -132,8 +147,8 @@ def fit(data: Dataset, arrows: Iterable[Sequence[str]], prior: Prior | None = No
 
 def fit_several(data: Dataset, networks: Iterable[Iterable[Sequence[str]]], prior: Prior | None = None) -> list[Model]:
     """`fit` for each network. A family that several have in common is fitted once, and shared."""
-    prior = prior or Prior()
-    data = aligned(data, prior)
+    data = aligned(data, prior or Prior())
+    prior = with_sizes(data, prior)
     local_master(data, prior, (), ())  # posteriors are worked out on demand, but a prior that cannot hold fails now
     valid = [checked_arrows(data, arrows) for arrows in networks]
     wanted = [list(parents_of(data.variables, arrows).items()) for arrows in valid]
@@ -165,6 +180,7 @@ def warm_up() -> None:
     model = fit(data, [("drug", "w1"), ("w1", "w2")])
     model.what_if()
     model.log_density(model.sample(1))
+    QuantileMap(np.arange(2.0), np.arange(2.0), Support()).moments(np.zeros(1), np.ones(1))
 
 
 def _plug_in(family: Family) -> Table | Regression:

@@ -5,23 +5,25 @@ from __future__ import annotations
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
 from cgapp.data import Factor, Frame, Measure, as_frame
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, check_names, equivalence_class
 from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
-from cgapp.model.complete import draw_rows, log_densities
+from cgapp.model.complete import draw_from_mixture, log_densities
 from cgapp.model.conditioning import Question
 from cgapp.model.conjugate import tails
 from cgapp.model.inference import Inference
-from cgapp.model.mixtures import NOTES, blend, blend_logs
+from cgapp.model.mixtures import NOTES, Mixtures, blend, blend_logs
 from cgapp.model.new_rows import (
     FAR_OUTSIDE,
     FLAGS,
@@ -32,12 +34,14 @@ from cgapp.model.new_rows import (
     flags_by_row,
     flags_in_words,
 )
+from cgapp.model.own_units import OwnUnits
 from cgapp.progress import Progress, portion, silent
 from cgapp.workers import parallel_map
 
 if TYPE_CHECKING:
     from cgapp.data import Dataset
     from cgapp.model.posterior import Model
+    from cgapp.model.ways_back import WayBack
 
 MOST_CELLS = 500_000_000
 """In one simulated table: 4 GB of numbers."""
@@ -54,6 +58,12 @@ class Predictor:
     def members(self) -> Sequence[tuple[Model, float]]:
         """Each network with its weight. The weights are positive and sum to 1."""
         raise NotImplementedError
+
+    @cached_property
+    def own_units(self) -> OwnUnits:
+        """The maps that take its answers from the model's scale to the columns' own."""
+        models = [model.under_own_rows for model, _ in self.members]
+        return OwnUnits(models[0].data, [model.packed for model in models], self._weights)
 
     @checked
     def predict(self, frame: Frame, target: str, level: float = 0.9) -> pd.DataFrame:
@@ -168,17 +178,17 @@ class Predictor:
             raise InputError(f"No usable value was given for {listed(empty)}. Give one, or leave the variable unset.")
 
         shared: dict[int, dict] = {}
+        cut = self._cut(intervene)
+        ways_back = {name: self._scales(name, codes, values, cut)[0][0] for name in names}
 
         def answer(name: str) -> DiscreteAnswer | ContinuousAnswer:
-            inference = replace(self._inference(name, level, draws, seed, cut=intervene), shared=shared)
+            inference, scale = replace(self._inference(name, level, draws, seed, cut), shared=shared), ways_back[name]
             mixture = blend(inference.mixtures(codes, values), self._weights)
-            *numbers, own, unseen, error = mixture.report(self.data.encoding, name, level)[0].tolist()
-            if name in self.data.levels:
+            *numbers, own, unseen, error = mixture.report(scale, level)[0].tolist()
+            if isinstance(scale, int):
                 return DiscreteAnswer(own, unseen, error, pd.Series(numbers, list(self.data.levels[name]), name=name))
             mean, sd, lower, upper = numbers
-            return ContinuousAnswer(
-                own, unseen, error, mean, sd, lower, upper, mixture, self.data.encoding.transforms[name]
-            )
+            return ContinuousAnswer(own, unseen, error, mean, sd, lower, upper, mixture, scale)
 
         return WhatIf(dict(zip(names, parallel_map(answer, names), strict=True)), self._reversible(intervene, rules))
 
@@ -188,16 +198,11 @@ class Predictor:
         if not isinstance(rows, Integral) or not 0 <= rows <= most:
             raise InputError(f"Ask for a whole number of rows from 0 to {most:,}. For more, repeat with other seeds.")
         check_whole(seed, "The seed", 0)
-        seeds = np.random.SeedSequence(seed)
-        if len(self.members) == 1:
-            return self.data.encoding.decode(*draw_rows(self.members[0][0].packed, rows, seeds), copy=False)
-        chosen = np.random.default_rng(seeds).choice(len(self.members), rows, p=self._weights)
-        counts, own = np.bincount(chosen, minlength=len(self.members)), seeds.spawn(len(self.members))
-        drawn = [draw_rows(model.packed, counts[at], own[at]) for at, (model, _) in enumerate(self.members)]
-        order = np.argsort(np.argsort(chosen, kind="stable"))
-        return self.data.encoding.decode(
-            *(np.hstack(parts)[:, order] for parts in zip(*drawn, strict=True)), copy=False
-        )
+        networks = [model.packed for model, _ in self.members]
+        codes, values = draw_from_mixture(networks, self._weights, int(rows), np.random.SeedSequence(seed))
+        ways_back = [self.own_units.way_back(name) for name in self.data.continuous]
+        columns = parallel_map(lambda at: ways_back[at](values[at]), range(len(values)), small=rows < _CHUNK)
+        return self.data.encoding.framed(codes, columns, copy=False)
 
     def log_density(self, frame: Frame) -> np.ndarray:
         """The log posterior predictive density of each row, in original units. A row's gaps are summed over."""
@@ -231,12 +236,31 @@ class Predictor:
         progress: Progress = silent,
     ) -> np.ndarray:
         """`Mixtures.report` for encoded rows in which the target is a gap. No `level` means no interval."""
-        return self._inference(target, level, draws, seed).summarise(
-            codes,
-            values,
-            lambda answers: blend(answers, self._weights).report(self.data.encoding, target, level),
-            progress,
+        inference, groups = (
+            self._inference(target, level, draws, seed),
+            self._scales(target, codes, values, self._cut()),
         )
+        lines: list[np.ndarray] = []
+        done, total = 0, max(codes.shape[1], 1)
+        for scale, rows in groups:
+            own = (codes, values) if len(groups) == 1 else (codes.take(rows, axis=1), values.take(rows, axis=1))
+            report = portion(progress, done / total, (done := done + len(rows)) / total)
+            lines.append(inference.summarise(*own, partial(self._report, scale, level), report))
+        return np.concatenate(lines)[np.argsort(np.concatenate([rows for _, rows in groups]), kind="stable")]
+
+    def _report(self, scale: int | WayBack, level: float | None, answers: list[Mixtures]) -> np.ndarray:
+        return blend(answers, self._weights).report(scale, level)
+
+    def _scales(
+        self, target: str, codes: np.ndarray, values: np.ndarray, cut: np.ndarray
+    ) -> Sequence[tuple[int | WayBack, np.ndarray]]:
+        """Each `scale` of `Mixtures.report` that these rows need, with the rows that it serves."""
+        if target in self.data.levels:
+            return [(len(self.data.levels[target]), np.arange(codes.shape[1]))]
+        return self.own_units.ways_back(target, codes, values, cut)
+
+    def _cut(self, intervened: Iterable[str] = ()) -> np.ndarray:
+        return np.isin(np.arange(len(self._nodes)), [self._nodes.index(name) for name in intervened])
 
     @property
     def _nodes(self) -> tuple[str, ...]:
@@ -261,12 +285,11 @@ class Predictor:
             warnings.warn(" ".join(flags_in_words(self.data, flags)), stacklevel=4)  # past the method and its check
 
     def _inference(
-        self, target: str | None, level: float | None, draws: int, seed: int, cut: Iterable[str] = ()
+        self, target: str | None, level: float | None, draws: int, seed: int, cut: np.ndarray | None = None
     ) -> Inference:
         check_whole(draws, "The number of draws", 1, 1_000_000)
         check_whole(seed, "The seed", 0)
-        node, is_cut = -1 if target is None else self._nodes.index(target), np.zeros(len(self._nodes), bool)
-        is_cut[[self._nodes.index(name) for name in cut]] = True
+        node, is_cut = -1 if target is None else self._nodes.index(target), self._cut() if cut is None else cut
         asked = [
             (model.packed, Question(node, is_cut, np.empty(0) if level is None else model.widths(level)))
             for model, _ in self.members

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from cgapp.cache import Memo, PerTable
+from cgapp.cache import Memo, PerTable, cached_property
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names
@@ -172,8 +171,5 @@ def local_master(
     raw = np.broadcast_to(raw, (len(shares), len(z), len(z)))
     mean, spread = raw[:, 0, 1:], table.spread[measures]
     covariance = (raw[:, 1:, 1:] - mean[:, :, None] * mean[:, None, :]) * np.outer(spread, spread)
-    nu = (prior.nu or prior.iss) * shares
-    rho = (prior.rho or prior.iss) * shares
-    return LocalMaster(
-        prior.iss * shares, nu, rho, table.centre[measures] + spread * mean, nu[:, None, None] * covariance
-    )
+    alpha, nu, rho = (size * shares for size in prior.sizes)
+    return LocalMaster(alpha, nu, rho, table.centre[measures] + spread * mean, nu[:, None, None] * covariance)

@@ -13,6 +13,7 @@ from cgapp.prior.moments import MOST_ENTRIES, Moments
 from cgapp.prior.network import Node, aligned, prior_nodes
 from cgapp.prior.settings import LARGEST_SIZE, Prior
 from cgapp.prior.standard import standardised
+from cgapp.words import number
 
 # For each scale, the size that it bounds and the imaginary rows that every cell must exceed.
 _NEEDS = {"bottcher": ("nu", 1), "heckerman": ("rho", 2)}
@@ -37,7 +38,10 @@ def _least_size(probabilities: np.ndarray | None, scale: str) -> float:
 
 @checked
 def smallest_iss(data: Dataset, prior: Prior) -> float:
-    """The imaginary sample size that the prior's scale must exceed: 0 if any will do, and inf if none."""
+    """The imaginary sample size that the prior's scale must exceed: 0 if any will do, and inf if none.
+
+    A ν or ρ that is set apart moves with that size, as in `Prior.at_size`.
+    """
     if prior.scale not in _NEEDS or not data.continuous:
         return 0.0
     data = aligned(data, prior)
@@ -45,7 +49,9 @@ def smallest_iss(data: Dataset, prior: Prior) -> float:
     apart = getattr(prior, _NEEDS[prior.scale][0])
     if apart is None:
         return least
-    return 0.0 if apart > least else math.inf
+    if prior.iss is None:
+        return 0.0 if apart > least else math.inf
+    return float(f"{least * prior.iss / apart:.12g}")
 
 
 def scaled(nodes: list[Node], levels: np.ndarray, prior: Prior) -> list[Node]:
@@ -58,14 +64,14 @@ def scaled(nodes: list[Node], levels: np.ndarray, prior: Prior) -> list[Node]:
     probabilities = _cell_probabilities(nodes, levels)
     name, rows = _NEEDS[prior.scale]
     least, apart = _least_size(probabilities, prior.scale), getattr(prior, name)
-    if probabilities is None or (apart or prior.iss) <= least:
+    if probabilities is None or (apart or prior.sizes.iss) <= least:
         what = name if apart else "the imaginary sample size"
-        remedy = f"Raise {what} above {least:,.6g}, or use" if least < math.inf else "This table has too many: use"
+        remedy = f"Raise {what} above {number(least)}, or use" if least < math.inf else "This table has too many: use"
         raise InputError(
             f"The {prior.scale} scale needs more than {rows} imaginary row{'s' * (rows > 1)} in every combination of "
             f"the discrete variables' levels. {remedy} the proportional scale, which holds for any size."
         )
-    nu, rho = (prior.nu or prior.iss) * probabilities, (prior.rho or prior.iss) * probabilities
+    nu, rho = prior.sizes.nu * probabilities, prior.sizes.rho * probabilities
     shrink = (nu - 1) / nu if prior.scale == "bottcher" else (rho - 2) / (nu + 1)
     result = nodes[: len(levels)]
     for node in nodes[len(levels) :]:

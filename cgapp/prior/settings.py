@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +16,31 @@ from cgapp.graph import Arrow, as_arrows, check_names, checked_arrows, spelled
 from cgapp.graph.arrows import refuse_cycles
 from cgapp.graph.space import Space
 from cgapp.prior.distributions import Regression, Table
+from cgapp.words import number
 
 SCALES = ("proportional", "bottcher", "heckerman")
 SMALLEST_SIZE, LARGEST_SIZE = 1e-6, 1e9
 """Beyond these sizes, differences of log-gamma functions lose the digits that a ranking needs."""
+
+
+class Sizes(NamedTuple):
+    """The imaginary rows behind the probabilities (α), the means (ν) and the variances (ρ)."""
+
+    iss: float
+    nu: float
+    rho: float
+
+    def in_words(self) -> str:
+        """The sizes as a phrase.
+
+        >>> Sizes(12, 12, 12).in_words(), Sizes(8, 0.5, 0.5).in_words()
+        ('12 rows', '8 rows for the categories and 0.5 for the measurements')
+        """
+        iss, nu, rho = (number(size, 4) for size in self)
+        rows = f"{iss} row{'s' * (self.iss != 1)}"
+        if self.nu != self.rho:
+            return f"{rows} for the categories, {nu} for the means and {rho} for the variances"
+        return rows if self.iss == self.nu else f"{rows} for the categories and {nu} for the measurements"
 
 
 @dataclass(frozen=True)
@@ -26,7 +48,9 @@ class Prior:
     """The parameter prior (Bøttcher §7.1) and the DAG prior (§8.4).
 
     Attributes:
-        iss: The imaginary sample size: how many rows the prior network is worth.
+        iss: The imaginary sample size: how many rows the prior network is worth. None chooses one size for the
+            categories and one for the measurements from the table; a result's `prior` has them as `iss`, and as `nu`
+            and `rho`.
         network: The prior network's arrows. They shape the parameter prior, and are neither required nor favoured.
         scale: How Φ follows from the prior network's Σ: "proportional" νΣ, "bottcher" (ν−1)Σ, or
             "heckerman" ν(ρ−2)/(ν+1)·Σ.
@@ -45,7 +69,7 @@ class Prior:
     (('drug', 'w1'),)
     """
 
-    iss: float = 4.0
+    iss: float | None = None
     network: Sequence[Arrow] = ()
     scale: str = "proportional"
     arrow_odds: float | None = None
@@ -61,10 +85,11 @@ class Prior:
     def __post_init__(self) -> None:
         for name, words in (("iss", "The imaginary sample size"), ("nu", "nu"), ("rho", "rho")):
             size = getattr(self, name)
-            if size is None and name != "iss":
+            if size is None:
                 continue
             if not isinstance(size, Real) or not SMALLEST_SIZE <= float(size) <= LARGEST_SIZE:
-                raise InputError(f"{words} is {size!r}. Give a number from 0.000001 to 1,000,000,000.")
+                shown = number(float(size)) if isinstance(size, Real) else repr(size)
+                raise InputError(f"{words} is {shown}. Give a number from 0.000001 to 1 billion.")
             object.__setattr__(self, name, float(size))
         check_fields(self)
         if self.scale not in SCALES:
@@ -104,6 +129,31 @@ class Prior:
         given = self.parameters[name]
         parents = tuple(parent for parent, child in network if child == name)
         return isinstance(given, Table | Regression) and given.family == parents
+
+    @property
+    def sizes(self) -> Sizes:
+        """All three sizes as numbers. Those left to the table must have been chosen, as by `cgapp.with_sizes`."""
+        if self.iss is None:
+            raise InputError("This prior leaves its sizes to the table. Pass cgapp.with_sizes(data, prior) instead.")
+        return Sizes(self.iss, self.nu or self.iss, self.rho or self.iss)
+
+    def at_size(self, iss: float) -> "Prior":
+        """This prior with all its sizes moved together, so that they keep their ratio.
+
+        One that leaves its sizes to the table has no ratio yet, and gets the paper's single size.
+
+        >>> Prior(iss=8, nu=2, rho=2).at_size(4).sizes
+        Sizes(iss=4.0, nu=1.0, rho=1.0)
+        """
+        own = self.iss
+        if own is None or own == iss:
+            return replace(self, iss=iss)
+
+        def moved(size: float | None) -> float | None:
+            # The ratio is rounded, so that it is the same number after any series of moves.
+            return size and min(max(float(f"{size / own:.12g}") * iss, SMALLEST_SIZE), LARGEST_SIZE)
+
+        return replace(self, iss=iss, nu=moved(self.nu), rho=moved(self.rho))
 
     def with_network(self, arrows: Iterable[Sequence[str]]) -> "Prior":
         """This prior with another prior network. Nodes whose parents change are fitted anew."""

@@ -33,12 +33,25 @@ class Scorer:
         self.table = standardised(data)
         self.statistics = statistics_of(data)
         self.imaginary = imaginary(data, prior)
-        self._alpha, self._nu, self._rho = prior.iss, prior.nu or prior.iss, prior.rho or prior.iss
+        self._alpha, self._nu, self._rho = prior.sizes
         self._memo = Memo()
 
     def family(self, child: int, parents: Parents) -> float:
         """The score of one family."""
         return self._memo(self._family, child, parents)
+
+    def family_at_sizes(self, child: int, parents: Parents, sizes: np.ndarray) -> np.ndarray:
+        """The family's score, up to a constant, with α = ν = ρ at each of `sizes`, under the proportional scale."""
+        if child < self.table.discrete:
+            return self._discrete_set(toggled(parents, child), sizes) - self._discrete_set(parents, sizes)
+        factors, columns = self._split(child, parents)
+        depth = len(columns) - 1
+        sums, codes = self.statistics.sums.panel(factors, columns, depth)
+        master = self.imaginary.moments(factors, codes, *panel_entries(columns, depth))
+        master = np.tile(master, len(sizes)) if master.shape[2] > 1 else np.ascontiguousarray(master)
+        nu = np.outer(sizes, self.imaginary.shares(factors, codes)).ravel()
+        starts = codes.shape[1] * np.arange(len(sizes) + 1)
+        return gaussian(np.tile(sums, len(sizes)), master, nu, nu, _path(depth), starts)[-1]
 
     def scan(self, child: int, parents: Parents) -> np.ndarray:
         """For every variable, the family's score with that parent added or dropped; at `child`, as it stands.
@@ -56,6 +69,12 @@ class Scorer:
         counts, codes = self.statistics.counts.of(factors)
         alpha = self._alpha * self.imaginary.shares(factors, codes)
         return float(log_rising(alpha, counts, 1.0, np.array([0, len(alpha)]))[0])
+
+    def _discrete_set(self, factors: Parents, sizes: np.ndarray) -> np.ndarray:
+        """G(`factors`) at each of these values of α."""
+        counts, codes = self.statistics.counts.of(factors)
+        alpha = np.outer(sizes, self.imaginary.shares(factors, codes)).ravel()
+        return log_rising(alpha, np.tile(counts, len(sizes)), 1.0, len(counts) * np.arange(len(sizes) + 1))
 
     def along(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray:
         """The scores, in standard units, of a tree of positions in `columns`; see `formulas.gaussian`.

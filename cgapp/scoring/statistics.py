@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from cgapp.cache import Memo, PerTable
+from cgapp.cache import Memo, PerTable, cached_property
 from cgapp.data import Dataset
 from cgapp.graph.space import Parents
 from cgapp.prior.standard import Standardised, standardised

@@ -15,10 +15,12 @@ class ArrowTable:
     Attributes:
         table: One for each arrow; rows are parents and columns children.
         unexaminable: The pairs that no network could link; see `Constraints.unexaminable`.
+        required: The arrows that the rules require. Their 1 is an assumption, and no finding.
     """
 
     table: pd.DataFrame
     unexaminable: Arrows
+    required: Arrows
 
     @property
     def links(self) -> pd.DataFrame:
@@ -38,7 +40,8 @@ class ArrowTable:
     def consensus(self, threshold: float = 0.5) -> pd.DataFrame:
         """The links with at least that probability, likeliest first, each in its likelier direction.
 
-        They are judged one by one, so together they need not form a DAG.
+        They are judged one by one, so together they need not form a DAG. Where the rules require arrows, a column
+        `required` marks them.
         """
         links, directions, names = self.links.to_numpy(), self.directions.to_numpy(), self.table.index.to_numpy()
         rank = np.argsort(np.argsort(names))
@@ -50,6 +53,10 @@ class ArrowTable:
             "link": links[chosen],
             "direction": directions[chosen],
         }
+        if self.required:
+            columns["required"] = [
+                arrow in self.required for arrow in zip(columns["parent"], columns["child"], strict=True)
+            ]
         return pd.DataFrame(columns).sort_values(
             ["link", "parent", "child"], ascending=[False, True, True], ignore_index=True
         )

@@ -19,9 +19,10 @@ from cgapp.search.families import arrow_masses
 from cgapp.search.feasibility import PROBABILITIES, Estimate
 from cgapp.search.lattice import NEGLIGIBLE
 from cgapp.search.order import heuristic_budget, search_orders
-from cgapp.search.problem import Problem
-from cgapp.search.ranking import check_options, new_record
+from cgapp.search.problem import Problem, new_record
+from cgapp.search.ranking import check_options
 from cgapp.search.sampling import CHAINS, weigh
+from cgapp.search.sizing import sized_problem
 from cgapp.search.summing import sum_over_dags
 
 METHODS = ("auto", "exact", "mcmc")
@@ -120,7 +121,7 @@ def arrow_probabilities(
     check_options(method, METHODS, seed, effort)
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
-    problem = Problem(data, prior, rules, progress)
+    problem = sized_problem(data, prior, rules, progress)
     estimate = Estimate(problem, PROBABILITIES)
     exact = method == "exact" or (method == "auto" and estimate.fits(EXACT_SECONDS * effort))
     arrows, log_total, converged, verdict = (
@@ -132,6 +133,7 @@ def arrow_probabilities(
     return ArrowProbabilities(
         by_name(data, problem.space, np.where(problem.space.required, 1.0, arrows.clip(0, 1))),
         rules.unexaminable(data),
+        tuple(rules.required),
         exact,
         converged,
         verdict,

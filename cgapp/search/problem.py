@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from cgapp.cache import cached_property
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import Constraints
@@ -122,3 +122,8 @@ class Record:
                 self.parents[part], self.scores[part] = dag[part], scores[part]
                 improved = True
         return improved
+
+
+def new_record(problem: Problem) -> Record:
+    space = problem.space
+    return Record(space.halves, list(space.sparsest), np.full(space.size, -np.inf))

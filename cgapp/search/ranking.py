@@ -23,8 +23,9 @@ from cgapp.search.greedy import climb, repaired, restart
 from cgapp.search.lattice import NEGLIGIBLE
 from cgapp.search.nearby import rank_nearby
 from cgapp.search.order import heuristic_budget, search_orders
-from cgapp.search.problem import Problem, Record
+from cgapp.search.problem import Problem, new_record
 from cgapp.search.results import Ranking, ranked_networks
+from cgapp.search.sizing import Unfinished, filled_in, sized_problem
 
 METHODS = ("auto", "exact", "order", "greedy")
 EXACT_SECONDS = 3.0
@@ -39,11 +40,6 @@ def check_options(method: str, methods: Sequence[str], seed: int, effort: float)
     check_whole(seed, "The seed", 0)
     if not isinstance(effort, Real) or not 0 < effort < np.inf:
         raise InputError(f"The effort is {effort!r}. Give a positive number; 1 is the default.")
-
-
-def new_record(problem: Problem) -> Record:
-    space = problem.space
-    return Record(space.halves, list(space.sparsest), np.full(space.size, -np.inf))
 
 
 class _Search:
@@ -136,12 +132,17 @@ def learn(
     check_whole(restarts or 0, "The number of restarts", 0)
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
-    problem = Problem(data, prior, rules, progress)
-    space = problem.space
-    first = space.sparsest if start is None else repaired(space, pairs_of(space.dag(checked_arrows(data, start))))
-    search = _Search(problem, min(top, _MOST_NETWORKS), seed, effort, first)
-    cancelled = False
+    arrows, cancelled = checked_arrows(data, () if start is None else start), False
     try:
+        problem = sized_problem(data, prior, rules, progress)
+    except Unfinished as stop:
+        problem, cancelled = Problem(data, filled_in(data, prior, *stop.sizes), rules, progress), True
+        arrows = arrows or problem.space.arrows(pairs_of(stop.dag))
+    first = repaired(problem.space, pairs_of(problem.space.dag(arrows))) if arrows else problem.space.sparsest
+    search = _Search(problem, min(top, _MOST_NETWORKS), seed, effort, first)
+    try:
+        if cancelled:
+            raise Cancelled
         if method in ("auto", "exact"):
             estimate = Estimate(problem, RANKING)
             if method == "exact":
@@ -165,7 +166,7 @@ def learn(
         search.optimal,
         method,
         cancelled,
-        prior,
+        problem.choices[0],
         rules,
         seed,
         rules.unexaminable(data),

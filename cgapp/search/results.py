@@ -94,8 +94,8 @@ class Ranking:
         return weights / weights.sum()
 
     def table(self) -> pd.DataFrame:
-        """One row for each class."""
-        return pd.DataFrame(
+        """One row for each class. Where the rules require arrows, the column `required` lists them."""
+        table = pd.DataFrame(
             {
                 "rank": rank,
                 "odds": network.odds,
@@ -108,6 +108,7 @@ class Ranking:
             }
             for rank, network in enumerate(self.networks, 1)
         )
+        return table.assign(required=spelled(self.rules.required)) if self.rules.required else table
 
 
 def ranked_networks(problem: Problem, found: Iterable[Found], top: int) -> tuple[Network, ...]:

@@ -97,7 +97,7 @@ def recall(name: str, question: object, answer: Callable[[], T]) -> T:
 
 def smallest_size(prior: Prior) -> float:
     """`smallest_iss` on the open table, which may have to refit the prior network."""
-    return recall("smallest_size", replace(prior, iss=1), lambda: smallest_iss(current().data, prior))
+    return recall("smallest_size", (prior.at_size(1), prior.iss is None), lambda: smallest_iss(current().data, prior))
 
 
 def positions() -> dict[str, tuple[float, float]]:
@@ -138,13 +138,13 @@ def with_valid_size(data: Dataset, prior: Prior) -> tuple[Prior, list[str]]:
             "With this prior, no imaginary sample size is large enough for the chosen scale. "
             "Use the proportional scale, which holds for any size."
         )
-    if not smallest or prior.iss > smallest:
+    if prior.iss is None or prior.iss > smallest:
         return prior, []
     size = min(float(f"{2 * smallest:.2g}"), LARGEST_SIZE)
     notice = (
         f"This scale needs an imaginary sample size above {text.number(smallest)}, so it is now {text.number(size)}."
     )
-    return replace(prior, iss=size), [notice]
+    return prior.at_size(size), [notice]
 
 
 def _listed(choices: Iterable[str], most: int = 3) -> str:

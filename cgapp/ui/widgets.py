@@ -1,6 +1,5 @@
 """Widgets whose values outlive the page, and the controls that several pages share."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -10,9 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.choices.arrows import is_possible
-from cgapp.errors import InputError
 from cgapp.graph import Arrows
-from cgapp.prior import LARGEST_SIZE
 from cgapp.ui import shell, state, text
 from cgapp.ui.ranking import latest_ranking
 from cgapp.words import shortened
@@ -23,7 +20,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _PRIOR, _EARLIER = "Prior network", " (earlier)"
-_STOPS = [round(digits * 10.0**power, 3) for power in range(-2, 10) for digits in (1, 1.5, 2, 3, 5, 7)]
 
 
 def bound(
@@ -96,45 +92,6 @@ def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any, **kw
 def change_prior(**changes: Any) -> None:
     """Replace some fields of the visitor's prior."""
     state.update(prior=replace(state.current().prior, **changes))
-
-
-def sample_size(key: str) -> None:
-    """The imaginary sample size, on a log slider with a box for an exact value. Both stay above the smallest valid."""
-    analysis = state.current()
-    size, smallest = float(analysis.prior.iss), state.smallest_size(analysis.prior)
-
-    def change(new: float) -> None:
-        if new is None or new <= smallest:
-            raise InputError(f"The imaginary sample size must be above {smallest:,.6g}. Enter a larger one.")
-        change_prior(iss=new)
-
-    low, high = max(smallest, 0.09), max(10_000, 10 * analysis.data.rows, 100 * smallest)
-    stops = sorted({size, *(stop for stop in _STOPS if low < stop <= min(high, LARGEST_SIZE))})
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", wrap=False):
-        bound(
-            st.select_slider,
-            "Imaginary sample size",
-            key=f"{key}_slider",
-            value=size,
-            change=change,
-            at=key,
-            options=stops if len(stops) > 1 else [size, 2 * size],
-            format_func=lambda stop: f"{stop:,.10g}",
-            help="How many rows of data the prior is worth. The larger it is, the more the prior counts.",
-            disabled=math.isinf(smallest),
-        )
-        bound(
-            st.number_input,
-            "Exact size",
-            key=f"{key}_box",
-            value=size,
-            change=change,
-            at=key,
-            format="%g",
-            step=1.0,
-            width=100,
-        )
-    shell.messages(key)
 
 
 def rank_label(rank: int) -> str:

@@ -9,8 +9,8 @@ def test_shares_equal_a_plain_loop(rats):
     found = cgapp.bootstrap(rats, resamples=12, seed=4)
     expected = pd.DataFrame(0.0, rats.variables, rats.variables)
     for index in range(12):
-        rows = np.random.default_rng([4, index]).integers(24, size=24)
-        for parent, child in cgapp.learn(rats.take(rows)).networks[0].arrows:
+        rows = np.random.default_rng([4, index]).permutation(24)[:16]
+        for parent, child in cgapp.learn(rats.take(rows), cgapp.with_sizes(rats)).networks[0].arrows:
             expected.loc[parent, child] += 1 / 12
     apart = ~np.eye(4, dtype=bool)
     assert found.links.to_numpy()[apart] == pytest.approx((expected + expected.T).to_numpy()[apart])

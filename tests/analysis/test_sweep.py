@@ -28,7 +28,7 @@ def test_the_rats_give_tables_3_and_4(rats, paper):
 def test_a_point_is_the_same_alone_and_among_others(mixed):
     sweep = cgapp.sensitivity(mixed, iss=[0.5, 5, 50, 500], seed=3)
     for size in sweep.sizes:
-        prior = cgapp.Prior(iss=size)
+        prior = cgapp.with_sizes(mixed).at_size(size)
         assert sweep.at(size).ranking.networks == cgapp.learn(mixed, prior, top=6, seed=3, effort=0.1).networks
         alone = cgapp.arrow_probabilities(mixed, prior, seed=3, effort=0.1)
         for row in sweep.links[sweep.links.iss == size].itertuples():
@@ -36,7 +36,7 @@ def test_a_point_is_the_same_alone_and_among_others(mixed):
 
 
 def test_odds_are_differences_of_score_and_dag_prior(mixed):
-    sweep = cgapp.sensitivity(mixed, cgapp.Prior(arrow_odds=0.3), iss=[0.5, 20, 800], top=1)
+    sweep = cgapp.sensitivity(mixed, cgapp.Prior(iss=4, arrow_odds=0.3), iss=[0.5, 20, 800], top=1)
     assert len(sweep.networks) > 1
     for row in sweep.odds.itertuples():
         ours, best, prior = sweep.networks[row.network], sweep.best(row.iss), cgapp.Prior(iss=row.iss)
@@ -49,22 +49,34 @@ def test_flips_and_changes_fall_where_the_engine_says(rats, paper):
     sweep = cgapp.sensitivity(rats, prior, rules)
     verdicts = by_pair(sweep.verdicts)
     assert verdicts.verdict["drug", "w1"] == verdicts.verdict["w1", "w2"] == "holds"
-    assert verdicts.verdict["sex", "w1"] == "absent"
+    assert verdicts.verdict["sex", "w1"] == "no evidence"
     assert verdicts.verdict["sex", "drug"] == "forbidden"
     for pair in [("sex", "w2"), ("drug", "w2")]:
-        assert verdicts.verdict[pair] == "depends on the prior"
+        assert verdicts.verdict[pair] == "no evidence" and "outside those sizes" in verdicts.explanation[pair]
         (flip,) = verdicts.flips[pair]
         around = [cgapp.arrow_probabilities(rats, replace(prior, iss=flip * f), rules) for f in (0.97, 1.03)]
         assert around[0].links.loc[pair] < 0.5 < around[1].links.loc[pair]
-    assert "2 links hold throughout and 2 depend on the prior" in sweep.verdict
+    assert "2 links hold throughout and none depends on the prior" in sweep.verdict
     assert sweep.steady_range(12) == (6.3, verdicts.flips["sex", "w2"][0])
     assert "steady: no link flips from 6.3 to 71" in sweep.verdict
-    assert "not steady" in sweep.sentences_at(90)[1]
+    assert "is not among them" in sweep.sentences_at(90)[1] and "not steady" in sweep.sentences_at(90)[2]
     assert len(sweep.changes) == 2
     for change in sweep.changes.itertuples():
         around = [cgapp.learn(rats, replace(prior, iss=change.iss * f), rules).networks[0] for f in (0.97, 1.03)]
         assert [network.arrows for network in around] == [sweep.networks[change.below], sweep.networks[change.above]]
         assert set(around[1].arrows) - set(around[0].arrows) == set(change.added)
+
+
+def test_verdicts_cover_the_sizes_that_the_data_find_plausible(rats, paper):
+    sweep = cgapp.sensitivity(rats, *paper)
+    heights = np.array([cgapp.score(rats, sweep.best(size), replace(paper[0], iss=size)) for size in sweep.sizes])
+    assert sweep.summary.size_evidence.tolist() == pytest.approx(heights - heights.max())
+    near_best = np.abs(np.log2(np.divide(sweep.sizes, sweep.sizes[heights.argmax()]))) <= 1
+    assert sweep.summary.plausible.tolist() == (near_best | (heights >= heights.max() - np.log(150))).tolist()
+    assert 3 < sweep.plausible.sum() < 20
+    assert {sweep.summary.network.iloc[0], sweep.summary.network.iloc[-1]} <= set(sweep.leading)
+    flipping = cgapp.sensitivity(rats, *paper, iss=[50, 100, 150]).verdicts.query("verdict == 'depends on the prior'")
+    assert flipping.explanation.iloc[0].startswith("More probable than not only above a size of about ")
 
 
 def test_a_certain_but_reversible_arrow_holds(counted_table):

@@ -66,7 +66,7 @@ def test_dask_receives_the_table_once(cluster, rats):
 
 def test_a_refusal_comes_back_from_dask_as_it_is(cluster, rats):
     with pytest.raises(cgapp.InputError, match="bottcher scale"):
-        cgapp.bootstrap(rats, cgapp.Prior(scale="bottcher"), resamples=2, executor=cluster)
+        cgapp.bootstrap(rats, cgapp.Prior(iss=4, scale="bottcher"), resamples=2, executor=cluster)
 
 
 def test_an_executor_that_loses_its_workers_gives_a_message(rats):

@@ -32,7 +32,9 @@ def test_from_an_upload_of_the_rats_to_tables_3_and_5(app, tmp_path):
         settle(app)
 
     go(app, "Prior")
-    expect(app.get_by_label("Exact size")).to_have_value(f"{cgapp.Prior().iss:g}")  # not the example's 12
+    expect(app.get_by_label("Exact size")).to_have_value(
+        f"{cgapp.with_sizes(cgapp.load(rats)).iss:g}"
+    )  # not the example's 12
     fill(app, "Exact size", 12)
     open_tab(app, "Scale and options")
     pick(app, "Bøttcher")

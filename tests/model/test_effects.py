@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cgapp import InputError, describe_arrow, fit, load
+from cgapp import InputError, Prior, describe_arrow, fit, load
 from cgapp.model.effects import rounded
 from tests.model.networks import random_model
 
@@ -16,7 +16,7 @@ def effect(y, parents, x=X, h=H, **choices):
     """Of the first of `parents`."""
     frame = pd.DataFrame({"g": np.array(["a", "b"])[G], "h": np.array(["p", "q"])[h], "x": x, "y": y})
     data = load(frame, continuous=["x"] if choices or y.dtype.kind != "f" else ["x", "y"], **choices)
-    return describe_arrow(fit(data, [(parent, "y") for parent in parents]), parents[0], "y")
+    return describe_arrow(fit(data, [(parent, "y") for parent in parents], Prior(iss=4)), parents[0], "y")
 
 
 def test_a_slope_is_the_one_in_the_table(rats):

@@ -104,9 +104,9 @@ def test_curves_hold_the_credible_interval(name):
     model = fit(data, [("d2", "d1"), ("d1", "c1"), ("c1", "c2")])
     family, table = model.families[name], model.summary(name)
     for term in range(len(terms(family))):
-        curve = curves(family, 0, term, points=2000)
+        curve = curves(model, name, 0, term, points=2000)
         inside = curve.value.between(table.lower.iloc[term], table.upper.iloc[term])
-        assert curve.posterior[inside].sum() * np.diff(curve.value)[0] == pytest.approx(0.9, abs=0.005)
+        assert (curve.posterior * np.gradient(curve.value))[inside].sum() == pytest.approx(0.9, abs=0.005)
 
 
 def test_units_and_origin_change_nothing_but_the_units(rats):

@@ -119,7 +119,7 @@ def test_bad_priors_are_refused_with_the_cause(rats, make, message):
 def test_a_wide_prior_network_gives_the_same_scans_piece_by_piece(monkeypatch):
     rng = np.random.default_rng(4)
     table = random_table(rng, 5, 6, rows=90)
-    prior = Prior(network=random_dag(rng, as_it_is(table), 0.4))
+    prior = Prior(iss=4, network=random_dag(rng, as_it_is(table), 0.4))
     together = scorer_for(as_it_is(table), prior).scan(7, (1, 3, 9))
     monkeypatch.setattr("cgapp.prior.imaginary._MOST_SECONDS_TOGETHER", 0)
     data, arrows = as_it_is(table), random_dag(rng, as_it_is(table))

@@ -39,7 +39,9 @@ def test_a_scan_equals_its_families_one_by_one(seed):
     rng = np.random.default_rng(seed)
     discrete, continuous = [(7, 5), (3, 40), (12, 0), (0, 9)][seed % 4]
     data = as_it_is(random_table(rng, discrete, continuous, rows=[15, 400, 9000][seed % 3]))
-    scorer = scorer_for(data, cgapp.Prior(network=random_dag(rng, data, 0.15 * (seed > 3)), observed_frequencies=True))
+    scorer = scorer_for(
+        data, cgapp.Prior(iss=4, network=random_dag(rng, data, 0.15 * (seed > 3)), observed_frequencies=True)
+    )
     for child in rng.integers(discrete + continuous, size=4).tolist():
         possible = [node for node in range(discrete if child < discrete else discrete + continuous) if node != child]
         parents = tuple(sorted(rng.choice(possible, min(rng.integers(6), len(possible)), replace=False).tolist()))
@@ -64,7 +66,7 @@ def test_equivalent_dags_score_the_same(seed):
 def test_order_units_and_origin_change_no_ranking(seed, method):
     rng = np.random.default_rng(seed)
     table = random_table(rng, 3, 4, rows=150)
-    prior = cgapp.Prior(network=random_dag(rng, as_it_is(table), 0.3))
+    prior = cgapp.Prior(iss=4, network=random_dag(rng, as_it_is(table), 0.3))
     changed = table.sample(frac=1, random_state=seed)[rng.permutation(list(table))]
     changed = changed.assign(c0=changed["c0"] * 1e6, c1=changed["c1"] + 1e9)
     before, after = (cgapp.learn(as_it_is(t), prior, method=method).networks for t in (table, changed))
@@ -78,7 +80,7 @@ def test_collinear_columns_thin_cells_and_more_columns_than_rows():
     table["c5"] = 2 * table["c0"] - table["c1"]
     data = as_it_is(table)
     arrows = [("c0", "c5"), ("c1", "c5"), ("d0", "c5"), ("d0", "c2"), ("d1", "c2"), ("d2", "c2"), ("c3", "c2")]
-    for prior in (cgapp.Prior(), cgapp.Prior(network=arrows)):
+    for prior in (cgapp.with_sizes(data), cgapp.Prior(iss=4), cgapp.Prior(iss=4, network=arrows)):
         assert cgapp.score(data, arrows, prior) == pytest.approx(literal_score(data, arrows, prior), rel=1e-6)
         assert np.isfinite([network.log_score for network in cgapp.learn(data, prior).networks]).all()
 
@@ -87,16 +89,14 @@ def test_collapsed_rows_of_collinear_columns_score_as_the_rows_do():
     table = random_table(np.random.default_rng(1), 1, 3, rows=200)
     table["c1"] = 3 * table["c0"] + 1
     data, arrows = as_it_is(table), [("c0", "c2"), ("c1", "c2"), ("c0", "c1"), ("d0", "c2")]
-    assert cgapp.score(data, arrows) == pytest.approx(literal_score(data, arrows, cgapp.Prior()), abs=1e-6)
+    assert cgapp.score(data, arrows) == pytest.approx(literal_score(data, arrows, cgapp.with_sizes(data)), abs=1e-6)
 
 
 def test_forty_discrete_columns_need_no_joint_table():
     table = random_table(np.random.default_rng(2), 40, 1, rows=300)
-    family = as_it_is(table[["d0", "d1", "c0"]])
-    expected = literal_score(family, [("d0", "c0"), ("d1", "c0")], cgapp.Prior()) - literal_score(
-        family, [], cgapp.Prior()
-    )
-    data = as_it_is(table)
+    data, family = as_it_is(table), as_it_is(table[["d0", "d1", "c0"]])
+    prior = cgapp.with_sizes(data)
+    expected = literal_score(family, [("d0", "c0"), ("d1", "c0")], prior) - literal_score(family, [], prior)
     assert cgapp.score(data, [("d0", "c0"), ("d1", "c0")]) - cgapp.score(data, []) == pytest.approx(expected)
 
 

@@ -1,6 +1,6 @@
 """The rules of all variables together. New rows pass through the same rules as the table's own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -116,9 +116,12 @@ class Encoding:
 
     def decode(self, codes: np.ndarray, values: Floats, *, copy: bool = True) -> pd.DataFrame:
         """The reverse of `encode`: levels as categories, values in the columns' own units."""
-        columns: dict[str, Any] = {}
+        own = [transform.inverse(row) for row, transform in zip(values, self.transforms.values(), strict=True)]
+        return self.framed(codes, own, copy=copy)
+
+    def framed(self, codes: np.ndarray, measurements: Sequence[Floats], *, copy: bool = True) -> pd.DataFrame:
+        """A table of these codes as categories, and of measurements that are in their own units already."""
+        columns: dict[str, Any] = dict(zip(self.continuous, measurements, strict=True))
         for row, (name, levels) in zip(codes, self.levels.items(), strict=True):
             columns[name] = pd.Categorical.from_codes(row.astype(np.int16), pd.Index(levels), validate=False)
-        for row, (name, transform) in zip(values, self.transforms.items(), strict=True):
-            columns[name] = transform.inverse(row)
         return pd.DataFrame({name: columns[name] for name in self.variables}, copy=copy)

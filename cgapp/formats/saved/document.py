@@ -14,6 +14,7 @@ from cgapp.data.choices import checked_choices
 from cgapp.data.reading.provenance import Provenance
 from cgapp.graph import Constraints, check_names, checked_arrows
 from cgapp.prior import Prior, Regression, Table, prior_parameters
+from cgapp.search.sizing import ChosenSizes, chosen_sizes, keep_sizes
 
 FORMAT, VERSION = "cgapp analysis", 2
 Json = dict[str, Any]
@@ -46,6 +47,7 @@ def document_of(analysis: Analysis) -> Json:
         },
         "variables": _variables(data.encoding),
         "prior": _prior(analysis.prior, len(data.variables)),
+        "chosen_sizes": chosen_sizes(data)._asdict() if analysis.prior.iss is None else None,
         "constraints": {
             "forbidden": rules.forbidden,
             "required": rules.required,
@@ -96,6 +98,8 @@ def analysis_from(document: Json, data: Dataset) -> Analysis:
         aside=_aside_from(document["aside"]),
     )
     data, prior = analysis.data, analysis.prior
+    if sizes := document["chosen_sizes"]:
+        keep_sizes(data, ChosenSizes(float(sizes["categories"]), float(sizes["measurements"])))
     analysis.rules.check(data)
     checked_arrows(data, prior.network)
     check_names(data, (name for arrow in prior.beliefs for name in arrow))

@@ -28,6 +28,7 @@ def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
 
     return document | {
         "version": 2,
+        "chosen_sizes": None,
         "table": about | {"source": about["source"] | {"value_labels": {}, "measurements": [], "dummies": {}}},
         "variables": variables(document["variables"]),
         "prior": prior | {"variables": prior["variables"] and variables(prior["variables"])},

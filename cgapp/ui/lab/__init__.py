@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cgapp.ui import widgets
+from cgapp.ui import sizes, widgets
 from cgapp.ui.lab.arrow import show_arrow
 from cgapp.ui.lab.duel import show_duel
 from cgapp.ui.lab.optimum import show_optimum
@@ -25,4 +25,5 @@ def show_lab() -> None:
     st.html(_STYLE)
     chosen, pane = widgets.tabs(list(_VIEWS), key="lab_tab")
     with pane, st.container(key="lab"):
-        _VIEWS[chosen]()
+        if sizes.ready():
+            _VIEWS[chosen]()

@@ -14,6 +14,7 @@ from cgapp.ui.lab import parts
 from cgapp.ui.lab.pair_charts import MOST_LEVELS, factor_chart, pair_chart, pair_table
 from cgapp.ui.ranking import ranking
 from cgapp.ui.scheduler import Job
+from cgapp.ui.sizes import own_size
 
 
 def show_arrow() -> None:
@@ -45,7 +46,7 @@ def show_arrow() -> None:
         curve, names = reasons.curve, reasons.curve.comparison.unique()
         if len(names) == 3 and curve.log_factor[curve.comparison == names[2]].abs().max() < 1e-6:
             curve = curve[curve.comparison == names[0]]  # the two directions tie, and their lines coincide
-        chart = factor_chart(curve, {f"your size: {size_text(prior.iss)}": prior.iss})
+        chart = factor_chart(curve, {f"your size: {size_text(own_size())}": own_size()})
         charts.show(chart, name="Bayes factors", frame=reasons.curve, alt="Bayes factors against the size")
         st.caption(
             "A Bayes factor is how many times more probable the data are one way than the other. Above zero they "
@@ -102,7 +103,7 @@ def _moves(reasons: ArrowReasons) -> None:
     def shown(logs: pd.Series) -> list[str]:
         return ["–" if math.isnan(log) else text.odds(log) for log in logs]
 
-    st.markdown(f"**Each possible change, at size {size_text(state.current().prior.iss)}**")
+    st.markdown(f"**Each possible change, at size {size_text(own_size())}**")
     table = {
         "Change": [f"{move.capitalize()} {parent} → {child}" for move, parent, child in moves.to_numpy()[:, :3]],
         "Bayes factor": shown(moves.log_factor),

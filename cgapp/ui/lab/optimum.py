@@ -1,7 +1,5 @@
 """The optimal imaginary sample size, with Steck's approximation beside it."""
 
-from dataclasses import replace
-
 import altair as alt
 import pandas as pd
 import streamlit as st
@@ -12,15 +10,16 @@ from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats.size_charts import Layers, flags, lines, value_axis
 from cgapp.ui import charts, jobs, state, text
 from cgapp.ui.lab import parts
+from cgapp.ui.sizes import own_size, sized_prior
 
 
 def show_optimum() -> None:
     """The evidence against the size, its peak, and a button to adopt it."""
     analysis = state.current()
-    data, prior, seed = analysis.data, analysis.prior, analysis.settings.seed
+    data, prior, seed = analysis.data, sized_prior(), analysis.settings.seed
     outcome = jobs.result(
         "optimum",
-        (replace(prior, iss=1), analysis.rules, seed),  # adopting the optimum does not call for a new one
+        (prior.at_size(1), analysis.rules, seed),  # adopting the optimum does not call for a new one
         lambda job: optimal_iss(data, prior, analysis.rules, seed=seed, progress=job),
         button="Find the optimal size",
     )
@@ -34,7 +33,7 @@ def show_optimum() -> None:
     with left:
         if rest:
             st.markdown(text.plain(rest))
-        charts.show(_chart(found, prior.iss), name="evidence", frame=found.curve, alt="The evidence against the size")
+        charts.show(_chart(found, own_size()), name="evidence", frame=found.curve, alt="The evidence against the size")
         st.caption(
             "The evidence is the probability of the data under this network, here as a log and relative to its highest "
             "value. A drop of 3 makes the data 20 times less probable."
@@ -46,7 +45,8 @@ def show_optimum() -> None:
     twice = " The prior network was fitted to the same data, which pushes the optimum up."
     st.caption(
         "The best size for predicting the data need not be the best for finding the true arrows: a larger size lets "
-        "weaker arrows in." + (twice if prior.network and uses_data_twice(data, prior) else "")
+        "weaker arrows in. The sizes of the categories and the measurements keep their ratio here."
+        + (twice if prior.network and uses_data_twice(data, prior) else "")
     )
     with st.expander("Steps of the ascent"):
         st.caption(
@@ -67,7 +67,7 @@ def _numbers(found: OptimalSize) -> None:
         if found.iss:
             parts.adopt_button(rounded(found.iss), key="lab_adopt_optimum")
         metric("Optimal size", found.iss, "Found together with the network, by coordinate ascent.")
-        metric("Your size", analysis.prior.iss, "The imaginary sample size on the Prior page.")
+        metric("Your size", own_size(), "The imaginary sample size on the Prior page.")
         if analysis.data.discrete and analysis.data.continuous:
             metric("Discrete part alone", found.discrete_iss, "The exact optimum for the discrete variables.")
         if analysis.data.discrete:

@@ -7,16 +7,17 @@ from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.wording import size_text
 from cgapp.ui import state, widgets
 from cgapp.ui.lab import parts
+from cgapp.ui.sizes import own_size, sized_prior
 
 
 def sweep_sizes() -> tuple[float, ...]:
     """The sizes to sweep. They stay as they are while the visitor's own size is one of them."""
     analysis, memory, sweep = state.current(), state.memory(), parts.current_sweep()
     low, high = memory.get("lab_range", (None, None))
-    if low is not None and low < lowest_size(analysis.data, analysis.prior) / 1.05:
+    if low is not None and low < lowest_size(analysis.data, sized_prior()) / 1.05:
         low = high = None
     wish = (low, high, memory.get("lab_points", _usual_points()))
-    if sweep and memory.get("lab_planned") == (wish, sweep.planned) and analysis.prior.iss in sweep.planned:
+    if sweep and memory.get("lab_planned") == (wish, sweep.planned) and own_size() in sweep.planned:
         return sweep.planned
     sizes = default_sizes(analysis.data, analysis.prior, wish[2], low=low, high=high)
     memory["lab_planned"] = (wish, sizes)
@@ -31,7 +32,7 @@ def _usual_points() -> int:
 def show_options(sizes: tuple[float, ...]) -> None:
     """The range, the number of points, and how much work each gets."""
     analysis = state.current()
-    lowest = lowest_size(analysis.data, analysis.prior)
+    lowest = lowest_size(analysis.data, sized_prior())
     top = max(100 * analysis.data.rows, 10 * sizes[-1])
     stops = sorted({sizes[0], sizes[-1], *(stop for stop in parts.ROUND_SIZES if lowest <= stop <= top)})
 

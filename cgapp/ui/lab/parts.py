@@ -1,6 +1,5 @@
 """Pieces that the tabs of the Sensitivity page share."""
 
-from dataclasses import replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -10,9 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 from cgapp.analysis import Sweep
 from cgapp.analysis.wording import arrows_text, rounded, size_text
 from cgapp.formats.differences import Differences
-from cgapp.formats.layout import node_width
+from cgapp.formats.nodes import node_width
 from cgapp.graph import Arrows, equivalence_class
 from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
+from cgapp.ui.sizes import move_to, own_size, sized_prior
 
 ROUND_SIZES = [rounded(digit * 10.0**power) for power in range(-2, 9) for digit in (1, 2, 5)]
 EFFORTS = {"Quick": 0.1, "Thorough": 0.5, "Very thorough": 3.0}
@@ -41,7 +41,7 @@ def current_sweep() -> Sweep | None:
     if outcome is None:
         return None
     sweep = outcome.value
-    matches = sweep.rules == analysis.rules and replace(sweep.prior, iss=analysis.prior.iss) == analysis.prior
+    matches = sweep.rules == analysis.rules and sweep.prior.at_size(1) == sized_prior().at_size(1)
     return sweep if matches else None
 
 
@@ -98,17 +98,19 @@ def draw(arrows: Arrows, *, key: str, changes: Differences | None = None) -> Non
         with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
             if any(keys.values()):
                 st.caption(text.plain(" · ".join(words for words, marked in keys.items() if marked)))
-            files = downloads.network_files(analysis.data, arrows, state.positions(), reversible=reversible)
+            files = downloads.network_files(
+                analysis.data, arrows, state.positions(), rules=analysis.rules, reversible=reversible
+            )
             downloads.menu("network", files, key=f"{key}_menu")
 
 
 def adopt_button(size: float, *, key: str) -> None:
     """A button that makes `size` the visitor's imaginary sample size."""
-    ours = state.current().prior.iss == size
+    ours = own_size() == size
     label = f"{size_text(size)} is your size" if ours else f"Use size {size_text(size)}"
     if st.button(label, key=key, type="primary", icon=":material/check:", disabled=ours):
-        widgets.change_prior(iss=size)
-        state.notify(f"The imaginary sample size is now {size_text(size)}.")
+        move_to(size)
+        state.notify(f"The prior now counts as {sized_prior().sizes.in_words()}.")
         st.rerun()
 
 

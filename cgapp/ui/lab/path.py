@@ -1,12 +1,12 @@
 """The path of the answer over the imaginary sample size."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from cgapp.analysis import Sweep, sensitivity, skewed_arrows
-from cgapp.analysis.verdicts import ABSENT
+from cgapp.analysis.sweep import PLAUSIBLE_ODDS
+from cgapp.analysis.verdicts import NO_EVIDENCE
 from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats import sweep_charts
 from cgapp.formats.differences import Differences
@@ -15,6 +15,7 @@ from cgapp.ui.constraints.allowed import unexaminable
 from cgapp.ui.lab import parts
 from cgapp.ui.lab.options import show_options, sweep_sizes
 from cgapp.ui.scheduler import Job
+from cgapp.ui.sizes import own_size, sized_prior
 
 _MOST_ROWS = 500
 
@@ -40,7 +41,7 @@ def show_path() -> None:
         return sweep
 
     # The prior's own size is no input: adopting a point of the sweep must not throw the sweep away.
-    inputs = (replace(analysis.prior, iss=1), analysis.rules, sizes, probabilities, seed, effort)
+    inputs = (sized_prior().at_size(1), analysis.rules, sizes, probabilities, seed, effort)
     outcome = jobs.result(
         "sweep", inputs, work, button="Run the sweep", auto=parts.start_rule("sweep", inputs), preview=_preview
     )
@@ -55,9 +56,9 @@ def _preview(sweep: Sweep) -> None:
 
 
 def _results(sweep: Sweep) -> None:
-    own = sweep.at(state.current().prior.iss)
+    own = sweep.at(own_size())
     state.settle_positions(own.best)
-    headline, *details = sweep.sentences_at(state.current().prior.iss)
+    headline, *details = sweep.sentences_at(own_size())
     st.markdown(f"##### {text.plain(headline)}", anchors=False)
     missed = bool((sweep.odds.log_odds > 1e-6).any())
     parts.caveats(sweep.caveats, settled=sweep.summary.converged.all() and not missed)
@@ -71,7 +72,7 @@ def _results(sweep: Sweep) -> None:
 @shell.fragment
 def _path(sweep: Sweep, details: list[str]) -> None:
     """All that depends on the chosen point, so that choosing another redraws nothing else."""
-    own = sweep.at(state.current().prior.iss)
+    own = sweep.at(own_size())
     chosen = sweep.at(state.memory().get("lab_size", own.iss)).iss
     changes = graph.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
     small = parts.is_small()
@@ -116,13 +117,14 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
         "The imaginary sample size is how many rows the prior is worth; "
         f"the table has {sweep.data.rows:,}. A link is an arrow in either direction; a bar marks where its "
         "probability crosses one half. Dots are the links of the best network: click a column to see it."
+        + " The data speak against the greyed sizes, so the verdicts leave them out." * (not sweep.plausible.all())
         + (f" Not shown: {text.count(omitted, 'other pair')}." if omitted else "")
     )
 
 
 def _point(sweep: Sweep, chosen: float, changes: Differences, *, small: bool) -> None:
-    analysis, arrows = state.current(), sweep.best(chosen)
-    own = sweep.at(analysis.prior.iss)
+    arrows = sweep.best(chosen)
+    own = sweep.at(own_size())
     label = sweep.summary.network[sweep.sizes.index(chosen)]
     st.markdown(f"**Network {label}** is best at size {size_text(chosen)}, with {text.count(len(arrows), 'arrow')}.")
     if len(sweep.sizes) > 1:
@@ -143,7 +145,7 @@ def _point(sweep: Sweep, chosen: float, changes: Differences, *, small: bool) ->
     parts.adopt_button(chosen, key="lab_adopt_point")
     # Past these limits it would hold up the page; "Why this arrow?" does it in the background.
     if sweep.data.rows * len(arrows) <= 2_000_000 and len(arrows) <= 150:
-        skewed = skewed_arrows(sweep.data, arrows, replace(sweep.prior, iss=chosen))
+        skewed = skewed_arrows(sweep.data, arrows, sweep.prior.at_size(chosen))
         if len(skewed):
             names = text.listing(map(text.arrow, zip(skewed.parent, skewed.child, strict=True)), 3)
             st.warning(f"Owed to skewed margins, with no clear dependence in the data: {text.plain(names)}.")
@@ -164,10 +166,11 @@ def _curves(sweep: Sweep) -> None:
             "The average is over all networks, each weighted by its probability.",
         ),
         (
-            "Evidence",
+            "Evidence for each size",
             sweep_charts.evidence_chart,
             sweep.summary,
-            "The log probability of the data. Where it is highest, the prior suits the data best.",
+            f"Sizes at which the data are over {PLAUSIBLE_ODDS} times less probable than at the best are greyed, but "
+            "for the best one’s neighbours.",
         ),
     ]
     for column, (title, chart, frame, caption) in zip(st.columns(3, gap="medium"), panels, strict=True):
@@ -179,7 +182,7 @@ def _curves(sweep: Sweep) -> None:
 
 def _leaders(sweep: Sweep) -> None:
     """What each letter of the odds chart stands for."""
-    point, summary = sweep.at(state.current().prior.iss), sweep.summary
+    point, summary = sweep.at(own_size()), sweep.summary
     small = parts.is_small()
     st.markdown(f"**The leading networks, against the best at size {size_text(point.iss)}**")
     lines = []
@@ -209,7 +212,7 @@ def _leaders(sweep: Sweep) -> None:
 def _verdicts(sweep: Sweep) -> None:
     verdicts = sweep.verdicts
     if len(verdicts) > _MOST_ROWS:
-        verdicts = verdicts[~verdicts.verdict.isin([ABSENT, "forbidden"])]
+        verdicts = verdicts[~verdicts.verdict.isin([NO_EVIDENCE, "forbidden"])]
     st.markdown("**Verdict on each link**")
     probability = partial(st.column_config.NumberColumn, format="%.2f", width="small")
     charts.table(
@@ -220,12 +223,12 @@ def _verdicts(sweep: Sweep) -> None:
         column_config={
             "link": "Link",
             "verdict": "Verdict",
-            "lowest": probability("Lowest", help="The link's lowest probability over the sizes."),
-            "highest": probability("Highest", help="The link's highest probability over the sizes."),
+            "lowest": probability("Lowest", help="The link's lowest probability over the plausible sizes."),
+            "highest": probability("Highest", help="The link's highest probability over the plausible sizes."),
             "explanation": st.column_config.TextColumn("In words", width="large"),
         },
     )
     st.caption(
-        "A link holds if it is more probable than not at every size, and flips where its probability crosses one half."
-        + (" Pairs that are absent at every size are not listed." if len(verdicts) < len(sweep.verdicts) else "")
+        "A link holds if it is more probable than not at every plausible size. “No evidence” does not mean unrelated."
+        + (" Pairs with no evidence are not listed." if len(verdicts) < len(sweep.verdicts) else "")
     )

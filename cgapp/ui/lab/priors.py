@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 import streamlit as st
 
-from cgapp.analysis import PriorGrid, compare_priors, dag_priors, prior_networks, scales, uses_data_twice
+from cgapp.analysis import PriorGrid, compare_priors, dag_priors, prior_networks, scales, transforms, uses_data_twice
 from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.wording import rounded, size_text
 from cgapp.formats.palette import TEXT
@@ -15,6 +15,7 @@ from cgapp.search import Network
 from cgapp.ui import charts, graph, jobs, state, text, widgets
 from cgapp.ui.lab import parts
 from cgapp.ui.scheduler import Job
+from cgapp.ui.sizes import own_size, sized_prior
 
 _KINDS = {
     "Prior network": "The prior network says what the imaginary rows look like. Best and worst are the networks that "
@@ -23,6 +24,8 @@ _KINDS = {
     "rows for every combination of levels.",
     "DAG prior": "The DAG prior is what each arrow costs before any data: nothing if uniform, more the wider the table "
     "if sparse, and ten times that if very sparse.",
+    "Transforms": "A skewed measurement is put on a scale where it is nearer to a bell curve. Without that, its few "
+    "largest values can make a link by themselves.",
 }
 _MOST_LINKS = 24
 
@@ -31,7 +34,7 @@ def show_priors() -> None:
     """The grid of priors and sizes."""
     analysis, probabilities = state.current(), parts.wants_probabilities()
     effort = parts.effort()
-    data, prior, seed = analysis.data, analysis.prior, analysis.settings.seed
+    data, prior, seed = analysis.data, sized_prior(), analysis.settings.seed
     left, right = st.columns(2, gap="medium")
     with left:
         kind = widgets.kept(
@@ -43,11 +46,17 @@ def show_priors() -> None:
         st.info("Choose at least one imaginary sample size.")
         return
 
+    if kind == "Transforms" and len(transforms(data, prior)) == 1:
+        st.info("No column has a transform, so there is nothing to compare. The Data page can give a column one.")
+        return
+
     def work(job: Job) -> PriorGrid:
         if kind == "Prior network":
             priors = prior_networks(
                 data, prior, analysis.rules, analysis.named, seed=seed, progress=portion(job, 0, 0.2)
             )
+        elif kind == "Transforms":
+            priors = transforms(data, prior)
         else:
             priors = scales(prior) if kind == "Scale" else dag_priors(data, prior)
         report = portion(job, 0.2, 1)
@@ -79,7 +88,7 @@ def show_priors() -> None:
 
 def _choose_sizes() -> tuple[float, ...]:
     analysis = state.current()
-    own, lowest = analysis.prior.iss, lowest_size(analysis.data, analysis.prior)
+    own, lowest = own_size(), lowest_size(analysis.data, sized_prior())
     # Bøttcher contrasts 12 with 2,000. On a larger table so large a size gives dense networks, slowly.
     large = max(2000.0 if len(analysis.data.variables) <= 5 else 100.0, rounded(10 * lowest, 1))
     other = large if own < large / 2 else max(2.0, lowest)
@@ -90,7 +99,7 @@ def _choose_sizes() -> tuple[float, ...]:
         key="lab_sizes",
         default=sorted({own, other}),
         options=sorted({own, other, *stops, *state.memory().get("lab_sizes", ())}),
-        format_func=lambda size: f"{size:,.10g}",
+        format_func=lambda size: size_text(size, 10),
         max_selections=4,
         select_all=False,
     )

@@ -13,7 +13,7 @@ from cgapp.data import Dataset, load
 from cgapp.formats.palette import ORANGE
 from cgapp.formats.size_charts import series_style
 from cgapp.graph import Arrow, Arrows, count_dags
-from cgapp.scoring import score
+from cgapp.search import score
 from cgapp.ui import text
 from cgapp.ui.lessons import parts
 

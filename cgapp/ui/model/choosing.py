@@ -9,7 +9,7 @@ import streamlit as st
 
 from cgapp.graph import Arrows
 from cgapp.model import Average, Model, Predictor, average, fit
-from cgapp.ui import jobs, state, text, widgets
+from cgapp.ui import jobs, sizes, state, text, widgets
 from cgapp.ui.model import adding, uploads
 from cgapp.ui.ranking import ranking
 
@@ -54,7 +54,7 @@ def choose() -> Choice | None:
             words += f" and **{model.rows - analysis.data.rows:,} more** from {text.plain(added.name)}"
             if gaps := len(added.table) - model.rows + analysis.data.rows:
                 words += f" ({gaps:,} with gaps left out)"
-        st.markdown(f"{words}, with a prior worth {analysis.prior.iss:,.6g} rows.", width="content")
+        st.markdown(f"{words}, with a prior worth {sizes.sized_prior().sizes.in_words()}.", width="content")
         if added:
             adding.append_or_remove(added)
     return Choice(label, model, networks | {label: arrows}, outcome.value if outcome and outcome.fresh else None, added)

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cgapp.graph import Arrow
-from cgapp.model import ContinuousFamily, DiscreteFamily, Family, Model, describe_arrow
+from cgapp.model import ContinuousFamily, DiscreteFamily, Family, Model
 from cgapp.model.summaries import INTERCEPT, SD, TYPICAL, configuration_levels, curves, summarise, terms
 from cgapp.ui import charts, graph, shell, state, text, widgets
-from cgapp.ui.model import plots
+from cgapp.ui.model import arrows, plots
 from cgapp.ui.model.choosing import Choice
 
 _GRAPH, _VARIABLE = "model_graph", "model_variable"
@@ -33,18 +32,14 @@ def show(choice: Choice) -> None:
     picture, numbers = shell.drawing_and_words((5, 6)) if focus else st.columns([5, 6], gap="medium")
     with picture:
         arrow = graph.view(model.arrows, key=_GRAPH, height=350, focus=focus, refocus=_turn_to)
+        arrows.show_parents(model, name, key=graph.selection_key(_GRAPH))
     with numbers:
         with st.container(horizontal=True):
             options = model.data.variables
             widgets.bound(st.selectbox, "Variable", key=_VARIABLE, value=name, change=_turn_to, options=options)
             term = _term(family, arrow[0] if arrow else None)
-        with st.container():  # always there, so that the chart keeps its place
-            _arrows_in_words(model, [arrow] if arrow else [])
-        _draw(family, term)
-    if not arrow:  # several sentences above the chart would push it out of sight
-        with picture:
-            _arrows_in_words(model, [arrow for arrow in model.arrows if arrow[1] == name])
-    _table(family)
+        _draw(model, family, term)
+    _table(model, family)
 
 
 def _turn_to(name: str) -> None:
@@ -59,13 +54,6 @@ def interesting(model: Model) -> str:
         return bool(family.parents + family.regressors), name not in model.data.levels, 1 < family.size <= _MOST_DRAWN
 
     return max(reversed(model.data.variables), key=appeal)
-
-
-def _arrows_in_words(model: Model, arrows: list[Arrow]) -> None:
-    for arrow in arrows[:6]:
-        st.markdown(f"**{text.plain(text.arrow(arrow))}.** {text.plain(describe_arrow(model, *arrow).text)}")
-    if len(arrows) > 6:
-        st.caption("Click one of its other arrows for the same in words.")
 
 
 def _term(family: Family, parent: str | None) -> int:
@@ -90,7 +78,9 @@ def _term(family: Family, parent: str | None) -> int:
 
 
 def _term_name(family: Family, term: str) -> str:
-    return "spread (sd)" if term == SD and isinstance(family, ContinuousFamily) else term
+    if isinstance(family, DiscreteFamily):
+        return term
+    return "spread (sd)" if term == SD else term + " (transformed scale)" * bool(_transformed(family, term))
 
 
 def _fullest(family: Family, most: int) -> np.ndarray:
@@ -103,9 +93,9 @@ def _groups(family: Family, positions: np.ndarray) -> list[str]:
     return [f"{label} ({count})" for label, count in zip(labels, counts, strict=True)]
 
 
-def _draw(family: Family, term: int) -> None:
+def _draw(model: Model, family: Family, term: int) -> None:
     names, positions, discrete = terms(family), _fullest(family, _MOST_DRAWN), isinstance(family, DiscreteFamily)
-    table, groups, position = summarise(family, 0.9, positions), _groups(family, positions), 0
+    table, groups, position = summarise(model, family.child, 0.9, positions), _groups(family, positions), 0
     title = (
         f"Probability that {family.child} is {names[term]}"
         if discrete
@@ -139,7 +129,7 @@ def _draw(family: Family, term: int) -> None:
             options=list(labels),
             format_func=labels.get,
         )
-    frame = curves(family, position, term)
+    frame = curves(model, family.child, position, term)
     chart = plots.two_curves(frame[["value", "posterior", "prior"]], title, ["Posterior", "Prior"], height=250)
     charts.show(chart, name="posterior", frame=frame, alt=f"Prior and posterior. {title}")
 
@@ -167,7 +157,7 @@ def _meaning(family: Family, term: int) -> str:
             INTERCEPT: f"The value of {child} with {others} at zero{groups}.",
             SD: f"How far {child} usually falls from its fitted value (the standard deviation){groups}.",
         }.get(name, f"How much {child} changes for one more of {name.removeprefix('slope of ')}{groups}.")
-        if name != TYPICAL and (curved := _transformed(family)):
+        if curved := _transformed(family, name):
             words += f" It is on the transformed scale of {curved}, which reads as the original near the median."
     lines = family.parents or isinstance(family, DiscreteFamily)
     interval = "A line is a 90% credible interval: it holds the true value with 90% probability."
@@ -175,9 +165,11 @@ def _meaning(family: Family, term: int) -> str:
     return f"{words} {interval if lines else 'The higher the curve, the more probable the value.'}"
 
 
-def _transformed(family: ContinuousFamily) -> str:
-    transforms = family.data.encoding.transforms
-    return text.listing(name for name in (family.child, *family.regressors) if not transforms[name].is_identity)
+def _transformed(family: ContinuousFamily, term: str) -> str:
+    """The columns whose transforms a term's number depends on."""
+    involved = [name for name in family.regressors if term in (INTERCEPT, f"slope of {name}")]
+    names = [] if term in (TYPICAL, SD) else [family.child, *involved]
+    return text.listing(name for name in names if not family.data.encoding.transforms[name].is_identity)
 
 
 def _thin_note(family: Family, drawn: int) -> None:
@@ -191,23 +183,23 @@ def _thin_note(family: Family, drawn: int) -> None:
         )
 
 
-def _table(family: Family) -> None:
+def _table(model: Model, family: Family) -> None:
     names = terms(family)
     positions = _fullest(family, max(1, _MOST_LINES // len(names)))
-    table = summarise(family, 0.9, positions)
+    table = summarise(model, family.child, 0.9, positions)
     shown = pd.DataFrame({"group": np.repeat(_groups(family, positions), len(names))})
     shown["term"] = [_term_name(family, term) for term in table.term]
     for column in _NUMBERS:
         shown[column] = table[column].map(_cell).to_numpy()
-    if isinstance(family, ContinuousFamily) and not family.regressors and not _transformed(family):
-        shown = shown[shown.term != INTERCEPT]  # the same number as the typical value
+    if isinstance(family, ContinuousFamily) and not family.regressors:
+        shown = shown[table.term.to_numpy() != INTERCEPT]  # the typical value says the same, in the column's units
     cut = f", for the {len(positions)} groups with the most rows" * (len(positions) < family.size)
     st.markdown(f"##### All parameters of {text.plain(family.child)}{cut}")
     columns = {name: st.column_config.TextColumn(title, alignment="right") for name, title in _NUMBERS.items()}
     charts.table(
         shown,
         name="posterior-parameters",
-        full=lambda: summarise(family, 0.9),
+        full=lambda: summarise(model, family.child, 0.9),
         hide_index=True,
         column_config=columns
         | {

@@ -1,6 +1,7 @@
 """The Model page's charts. Names and levels travel as values and titles, never as field names."""
 
-from typing import Literal
+import json
+from typing import Any, Literal
 
 import altair as alt
 import numpy as np
@@ -58,11 +59,22 @@ def estimates(table: pd.DataFrame, title: str, span: tuple[float, float], groups
 
 
 def two_curves(
-    frame: pd.DataFrame, title: str | None, names: list[str], *, height: int, legend: bool = True, steps: bool = False
+    frame: pd.DataFrame,
+    title: str | None,
+    names: list[str],
+    *,
+    height: int,
+    legend: bool = True,
+    steps: bool = False,
+    ticks: dict[float, str] | None = None,
 ) -> Chart:
-    """The second column of `frame` shaded and the third dashed, against the first."""
+    """The second column of `frame` shaded and the third dashed, against the first. `ticks` are labels by place."""
     long = frame.set_axis(["value", *names], axis=1).melt("value", var_name="series", value_name="density")
-    x = alt.X("value:Q", title=title, scale={"zero": False, "nice": False}, axis={"tickCount": 5})
+    axis: dict[str, Any] = {"tickCount": 5}
+    if ticks:
+        labels = f"{json.dumps(list(ticks.values()))}[indexof({json.dumps(list(ticks))}, datum.value)]"
+        axis = {"values": list(ticks), "labelExpr": labels}
+    x = alt.X("value:Q", title=title, scale={"zero": False, "nice": False}, axis=axis)
     y = alt.Y("density:Q", axis=None, stack=None)
     base = alt.Chart().encode(x=x, y=y, color=_series(names, legend))
     dashes = alt.StrokeDash(

@@ -43,5 +43,6 @@ def show(choice: choosing.Choice) -> None:
         if preview is not None:
             st.dataframe(preview, hide_index=True)
         st.caption(
-            "Measurements follow bell curves, so they are not rounded, and can pass a natural limit such as zero."
+            "Measurements keep their columns’ bounds and whole numbers. One that you set to Continuous yourself "
+            "follows a plain bell curve."
         )

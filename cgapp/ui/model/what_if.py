@@ -11,7 +11,8 @@ from cgapp.graph import Arrows
 from cgapp.model import ContinuousAnswer, DiscreteAnswer, Predictor, WhatIf
 from cgapp.model.effects import rounded
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.model import choosing, plots
+from cgapp.ui.model import choosing, distributions, plots
+from cgapp.words import number
 
 _OBSERVE, _INTERVENE = "Observe", "Intervene"
 _PER_PAGE, _MOST_LEVELS, _MOST_COMPARED = 6, 7, 40
@@ -26,6 +27,7 @@ class _Card(NamedTuple):
     usual: DiscreteAnswer | ContinuousAnswer
     frame: pd.DataFrame
     change: float
+    ticks: dict[float, str] | None
 
 
 def show(choice: choosing.Choice) -> None:
@@ -165,17 +167,13 @@ def _cards(predictor: Predictor, result: WhatIf, anything_set: bool) -> tuple[Wh
         before = usual[name]
         if isinstance(now, DiscreteAnswer) and isinstance(before, DiscreteAnswer):
             frame = pd.DataFrame({"now": now.probabilities, "usual": before.probabilities}).reset_index(names="value")
+            change, ticks = float((frame.now - frame.usual).abs().sum() / 2), None
         else:
             assert isinstance(now, ContinuousAnswer) and isinstance(before, ContinuousAnswer)
-            spans = [now.span(), before.span()]
-            edges = np.unique([np.linspace(np.min(spans), np.max(spans), 50), np.linspace(*spans[0], 50)])
-            shares = {"now": np.diff(now.cdf(edges)), "usual": np.diff(before.cdf(edges))}
-            frame = pd.DataFrame({"value": (edges[1:] + edges[:-1]) / 2, **shares})
-        change = float((frame.now - frame.usual).abs().sum() / 2)
-        if isinstance(now, ContinuousAnswer):
-            frame[["now", "usual"]] /= np.diff(edges)[:, None]
-            frame = frame[np.diff(edges) > 1e-6 * np.ptp(spans[0])]  # a sliver's density is rounding error
-        cards.append(_Card(name, now, before, frame, change))
+            transform = predictor.data.encoding.transforms[name]
+            frame, change = distributions.densities(now, before, transform)
+            ticks = distributions.ticks(frame.value, transform)
+        cards.append(_Card(name, now, before, frame, change, ticks))
     return result, cards
 
 
@@ -222,15 +220,18 @@ def _cautions(data: Dataset, result: WhatIf, observe: dict[str, Any], intervene:
 def _card(card: _Card, compare: bool) -> None:
     now, usual = card.now, card.usual
     with st.container(border=True, width=260, gap="xxsmall"):
-        noise = 4 * (now.error + usual.error) / (now.sd if isinstance(now, ContinuousAnswer) else 1)
+        noise = 4 * (now.error + usual.error) / ((now.sd or 1) if isinstance(now, ContinuousAnswer) else 1)
         same = " :gray[· no clear change]" if noise else " :gray[· unchanged]"
         st.markdown(f"**{text.plain(card.name)}**{same * (compare and card.change < max(noise / 2, 1e-4))}")
         if isinstance(now, ContinuousAnswer) and isinstance(usual, ContinuousAnswer):
             names = ["With your settings", "With nothing set"]
-            chart = plots.two_curves(card.frame, None, names, height=115, legend=False)
+            chart = plots.two_curves(
+                card.frame, None, names, height=115, legend=False, steps=not now.smooth, ticks=card.ticks
+            )
             was = f" (was {rounded(usual.mean, now.sd)})" * (compare and card.change >= 1e-4)
-            interval = f"90% between {rounded(now.lower, now.sd)} and {rounded(now.upper, now.sd)}"
-            if now.upper - now.lower > 100 * now.sd:
+            ends = (number(end, 15) if now.whole else rounded(end, now.sd) for end in (now.lower, now.upper))
+            interval = f"90% between {' and '.join(ends)}"
+            if now.upper - now.lower > 100 * now.sd + now.whole:
                 interval = "Too few rows for a useful interval"
             words, error = f"Mean **{rounded(now.mean, now.sd)}**{was}  \n{interval}", f"{now.error:.2g}"
         else:

@@ -8,8 +8,9 @@ from cgapp.data import gap_labels, thin_families
 from cgapp.formats.differences import Differences
 from cgapp.formats.names import network_file_name
 from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
-from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
+from cgapp.ui import downloads, graph, jobs, shell, sizes, state, text, widgets
 from cgapp.ui.networks import actions, required
+from cgapp.ui.scheduler import Job
 from cgapp.words import shortened
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def panel(ranking: "Ranking") -> None:
             actions.naming(arrows, label)
             files = downloads.network_files(data, arrows, state.positions(), rules=rules, reversible=reversible)
             downloads.menu(network_file_name(data, label, ""), files, key="downloads_network", small=False)
-        widgets.sample_size("networks_size")
+        sizes.control("networks_size")
         st.caption(_CAUSE + _REVERSIBLE * bool(reversible))
         with st.container(gap="xsmall"):
             st.page_link("pages/sensitivity.py", label="How much of this is the prior?", icon=":material/tune:")
@@ -53,6 +54,7 @@ def panel(ranking: "Ranking") -> None:
         drawing = st.container()
         ruled = required.verdicts(arrows, ranking.prior)
         required.listed(ruled)
+        _flips(ranking)
         gaps = _cautions(arrows)
         with drawing:
             labels = dict.fromkeys(gaps, "gaps")
@@ -107,6 +109,21 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: 
 
         with st.container(key="explanation"):
             show_arrow(state.current().data, arrows, ranking.prior, selected, notes)
+
+
+def _flips(ranking: "Ranking") -> None:
+    """Say which of the best network's links, or of those that it lacks, the columns' transforms decide."""
+    data, arrows = state.current().data, ranking.networks[0].arrows
+    if all(transform.is_identity for transform in data.encoding.transforms.values()):
+        return
+
+    def work(job: Job) -> str:
+        from cgapp.analysis import transform_flips
+
+        return transform_flips(data, arrows, ranking.prior, ranking.rules, progress=job).verdict
+
+    if verdict := jobs.value("transform_flips", (arrows, ranking.prior, ranking.rules), work):
+        st.caption(f":material/function: {text.plain(verdict)} See **Other priors** on the Sensitivity page.")
 
 
 def _cautions(arrows: Arrows) -> dict[Arrow, str]:

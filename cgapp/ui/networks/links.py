@@ -52,7 +52,7 @@ def stability() -> None:
     analysis = state.current()
     data, prior, rules, seed = analysis.data, analysis.prior, analysis.rules, analysis.settings.seed
     st.markdown(
-        "The **bootstrap** repeats the search on tables drawn at random from your rows, "
+        "The **bootstrap** repeats the search on random parts of your table, each with 63% of its rows, "
         "and counts how often each link comes back."
     )
     resamples = widgets.kept(

@@ -6,7 +6,7 @@ import streamlit as st
 
 from cgapp.analysis import uses_data_twice
 from cgapp.graph import Arrow, checked_arrows
-from cgapp.ui import editing, graph, jobs, shell, state, text, widgets
+from cgapp.ui import editing, graph, jobs, shell, state, text
 from cgapp.ui.scheduler import Job
 
 
@@ -43,7 +43,7 @@ def live_score() -> None:
 
     def scores(job: Job) -> tuple[float, float]:
         job(0.0, "Scoring")
-        from cgapp.scoring import score
+        from cgapp.search import score
 
         return score(data, prior.network, prior), score(data, (), prior)
 
@@ -58,18 +58,6 @@ def live_score() -> None:
             st.caption(f"The data are {text.odds(drawn - empty)} times as probable under it as with no arrows.")
         else:
             st.caption("Higher is better. Draw an arrow to see it change.")
-
-
-def sample_size() -> None:
-    """The imaginary sample size, set against the number of real rows."""
-    widgets.sample_size("prior_size")
-    rows, prior = state.current().data.rows, state.current().prior
-    share, smallest = prior.iss / (prior.iss + rows), state.smallest_size(prior)
-    st.caption(
-        f"The prior counts as {prior.iss:,.10g} imaginary rows beside {rows:,} real ones: "
-        f"{f'{share:.0%}' if share >= 0.01 else 'under 1%'} of the whole."
-        + (f" The chosen scale needs more than {smallest:,.6g}." if smallest else "")
-    )
 
 
 def cautions() -> None:

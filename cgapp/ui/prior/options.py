@@ -44,8 +44,8 @@ def scale_panel() -> None:
         )
         with st.container(horizontal=True):
             for label, name in (("Imaginary rows for means (ν)", "nu"), ("Imaginary rows for variances (ρ)", "rho")):
-                _field(st.number_input, label, name, optional=True, format="%g", step=1.0, placeholder="the same")
-        st.caption("Left empty, both equal the imaginary sample size.")
+                _field(st.number_input, label, name, optional=True, format="%g", step=1.0, placeholder="automatic")
+        st.caption("Left empty, both equal the imaginary sample size, or are chosen from the table if that is.")
     shell.messages("prior_options")
 
 

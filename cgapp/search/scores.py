@@ -8,11 +8,11 @@ from cgapp.data import Dataset
 from cgapp.graph import check_names, checked_arrows, parents_of
 from cgapp.prior import Prior, aligned
 from cgapp.scoring.scorer import scorer_for
+from cgapp.search.sizing import with_sizes
 
 
 def _family_scores(data: Dataset, families: dict[str, tuple[str, ...]], prior: Prior | None) -> dict[str, float]:
-    prior = prior or Prior()
-    scorer = scorer_for(data, prior)
+    scorer = scorer_for(data, with_sizes(data, prior))
     index = scorer.table.index
     return {
         child: scorer.family(index[child], tuple(sorted(index[parent] for parent in parents)))

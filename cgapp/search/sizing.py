@@ -1,0 +1,144 @@
+"""The imaginary sample sizes that suit a table: Steck's ascent, for the categories and the measurements apart.
+
+One size cannot suit both. The prior holds a measurement's whole variance, so where its parents explain nearly all of
+that, a few imaginary rows outweigh the real residuals, and any unbalanced factor is paid for diluting them.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cgapp.cache import PerTable
+from cgapp.checks import checked
+from cgapp.data import Dataset
+from cgapp.graph import Constraints
+from cgapp.graph.space import Dag
+from cgapp.prior import LARGEST_SIZE, Prior, aligned, smallest_iss
+from cgapp.progress import Cancelled, Progress, portion, silent
+from cgapp.search.greedy import climb
+from cgapp.search.order import heuristic_budget
+from cgapp.search.problem import Problem, new_record
+
+SIZES = 2.0 ** np.arange(-8, 8)
+_FIRST_GUESS = 4.0, 1.0
+"""Where the ascent starts, for the categories and for the measurements."""
+_FEWEST_FOR_CATEGORIES = 0.5
+_MOST_SHARE = 0.1
+"""Of the real rows. More imaginary ones would shrink the effects of arrows that the user asks for."""
+_MOST_LOSS = 6.0
+"""Log units of one variable's score, against that at its own best size."""
+_ROUNDS = 2
+_ASCENTS, _CHOSEN = PerTable(keep=1), PerTable(keep=1)
+
+
+class ChosenSizes(NamedTuple):
+    """A table's own sizes. One with a single kind of variable has the same size for both.
+
+    Attributes:
+        categories: α, the imaginary rows behind the discrete variables' tables.
+        measurements: ν = ρ, those behind the continuous variables' means and variances.
+    """
+
+    categories: float
+    measurements: float
+
+
+class Unfinished(Cancelled):
+    """The choice was cancelled. It had come to these `sizes`, and to this `dag`, which heeds no rules."""
+
+    def __init__(self, sizes: ChosenSizes, dag: Dag) -> None:
+        super().__init__(sizes, dag)
+        self.sizes, self.dag = sizes, dag
+
+
+@checked
+def chosen_sizes(data: Dataset, *, progress: Progress = silent) -> ChosenSizes:
+    """The sizes under which the table is most probable, found by turns with a greedy search for its network.
+
+    They depend on the table alone. The search has the empty prior network and no rules, so that a prior network which
+    was fitted to the same rows cannot drive the sizes up.
+    """
+    return _CHOSEN(data, None, lambda: _ASCENTS(data, None, lambda: _ascent(data, progress))[0])
+
+
+def keep_sizes(data: Dataset, sizes: ChosenSizes) -> None:
+    """Make `sizes`, which were chosen when it was saved, those of a table that has just been opened."""
+    _CHOSEN(data, None, lambda: sizes)
+
+
+@checked
+def evidence_for_sizes(data: Dataset, *, progress: Progress = silent) -> pd.DataFrame:
+    """For each `size`, the log probability of the `categories` and of the `measurements`, less its highest value.
+
+    The network is the one that the sizes were chosen with. A kind of variable that the table lacks has NaN.
+    """
+    return _ASCENTS(data, None, lambda: _ascent(data, progress))[1].copy()
+
+
+@checked
+def with_sizes(data: Dataset, prior: Prior | None = None, *, progress: Progress = silent) -> Prior:
+    """`prior` with its sizes as numbers: its own, or else those chosen from the table.
+
+    Under a scale that needs more imaginary rows than were chosen, the measurements get twice the least that it allows.
+
+    >>> import cgapp
+    >>> with_sizes(cgapp.load(cgapp.data.examples.rats()), Prior(iss=12)).iss
+    12.0
+    """
+    prior = prior or Prior()
+    if prior.iss is not None:
+        return prior
+    data = aligned(data, prior)
+    chosen = chosen_sizes(data, progress=progress)
+    return filled_in(data, prior, chosen.categories, chosen.measurements)
+
+
+def sized_problem(data: Dataset, prior: Prior, rules: Constraints, progress: Progress) -> Problem:
+    """The problem under the prior `with_sizes`. Choices that it would refuse are refused before any size is chosen."""
+    if prior.iss is None:
+        Problem(data, filled_in(data, prior, *_FIRST_GUESS), rules, progress)
+    return Problem(data, with_sizes(data, prior, progress=portion(progress, 0, 0)), rules, progress)
+
+
+def filled_in(data: Dataset, prior: Prior, categories: float, measurements: float) -> Prior:
+    """`prior` with these sizes in place of those that it leaves open."""
+    size = min(max(measurements, 2 * smallest_iss(data, prior)), LARGEST_SIZE)
+    nu, rho = prior.nu or size, prior.rho or size
+    return replace(prior, iss=categories if data.discrete else nu, nu=nu, rho=rho)
+
+
+def _ascent(data: Dataset, progress: Progress) -> tuple[ChosenSizes, pd.DataFrame]:
+    (alpha, nu), dag = _FIRST_GUESS, None
+    for step in range(_ROUNDS):
+        report = portion(progress, step / _ROUNDS, (step + 1) / _ROUNDS)
+        problem = Problem(data, Prior(iss=alpha, nu=nu, rho=nu), Constraints(), report)
+        problem.begin("Choosing the imaginary sample sizes", heuristic_budget(problem, 0))
+        record = new_record(problem)
+        try:
+            climb(problem, record, dag or problem.space.sparsest, "greedy")
+        except Cancelled:
+            raise Unfinished(ChosenSizes(alpha, nu), record.dag) from None
+        if record.dag == dag:
+            break
+        dag = record.dag
+        scores = np.array([problem.scorer.family_at_sizes(*family, SIZES) for family in enumerate(dag)])
+        halves = np.split(scores, [problem.space.discrete])
+        alpha, nu = _best_size(halves[0], _FEWEST_FOR_CATEGORIES, data.rows), _best_size(halves[1], 0, data.rows)
+        alpha, nu = alpha if data.discrete else nu, nu if data.continuous else alpha
+    curves = (half.sum(axis=0) - half.sum(axis=0).max() if len(half) else np.nan for half in halves)
+    evidence = pd.DataFrame(dict(zip(("size", "categories", "measurements"), (SIZES, *curves), strict=True)))
+    return ChosenSizes(alpha, nu), evidence
+
+
+def _best_size(scores: np.ndarray, least: float, rows: int) -> float:
+    """The size with the highest total of `scores`, [variable, size], among those that are not too large.
+
+    A variable that is linked to nothing gains from every rise, because the prior already describes it. So that many
+    such cannot outvote the one that matters, the size stops where any one variable has lost `_MOST_LOSS`.
+    """
+    tried = (least <= SIZES) & (max(1, _MOST_SHARE * rows) >= SIZES)
+    sizes, scores = SIZES[tried], scores[:, tried]
+    bearable = np.where(scores >= scores.max(axis=1, keepdims=True) - _MOST_LOSS, sizes, 0).max(axis=1)
+    return float(bearable.min(initial=sizes[scores.sum(axis=0).argmax()]))
