@@ -46,7 +46,7 @@ _KINDS = {
     "Progress": _Kind("a function", types=Callable),
     "Mapping": _Kind("a dict", types=Mapping),
     "Iterable": _Kind("a list", types=Iterable),
-    "Iterable[float]": _Kind("numbers", types=Iterable | Real),
+    "Numbers": _Kind("numbers", types=Iterable | Real),
     "Arrows": _Kind("a list of arrows", types=Iterable),
     "PathLike": _Kind("a path", types=os.PathLike),
     "str": _Kind("text", types=str),
@@ -82,8 +82,10 @@ def check_fields(value: Any) -> None:
 def _kinds(annotation: Any) -> list[str]:
     """The keys in `_KINDS` of an annotation's alternatives; none if it also allows something that is not there."""
     text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
-    alternatives = re.sub(r"\w+\.", "", text).replace("Variables", "Dataset | Nodes").split(" | ")
-    names = [name if name in _KINDS else name.partition("[")[0] for name in alternatives]
+    text = re.sub(r"\w+\.", "", text).replace("Variables", "Dataset | Nodes").replace("Iterable[float]", "Numbers")
+    while (outer := re.sub(r"\[[^\[\]]*\]", "", text)) != text:
+        text = outer
+    names = text.split(" | ")
     return names if set(names) <= set(_KINDS) else []
 
 

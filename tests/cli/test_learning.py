@@ -114,6 +114,11 @@ def test_a_network_gets_directions_for_its_undirected_links_and_a_rule_does_not(
     assert "No direction is given for drug – w1" in capsys.readouterr().err
 
 
+def test_a_code_can_be_kept_as_data():
+    examples.rats().replace({"w1": {21: -999}}).to_csv("coded.csv", index=False)
+    assert chosen("coded.csv --missing w1=none").data.rows == chosen("coded.csv --missing w1=").data.rows == 24
+
+
 def test_a_required_arrow_is_marked_and_has_its_evidence(learned, capsys):
     arguments = f"rats.csv {PAPER} --require sex:w1 --belief w2:w1=0.9 --probabilities -o a.svg -o a.dot --overwrite"
     result, analysis = learned(arguments), chosen(arguments)

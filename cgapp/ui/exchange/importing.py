@@ -6,8 +6,9 @@ from typing import Literal
 import streamlit as st
 
 from cgapp.formats.importing import KINDS, MOST_BYTES, Structure, parse_structure, read_structure
-from cgapp.graph import Arrows, Constraints, checked_arrows
+from cgapp.graph import Arrows, Constraints
 from cgapp.ui import shell, state, text
+from cgapp.ui.networks.actions import adopt
 
 Target = Literal["prior", "constraints"]
 
@@ -71,8 +72,8 @@ def _offer(target: Target, found: Structure, key: str) -> None:
             "Forbid these arrows": shell.action(lambda: _add_rules(Constraints(forbidden=found.arrows)), at=key),
         }
     with st.container(horizontal=True, vertical_alignment="center"):
-        for label, adopt in choices.items():
-            st.button(label, on_click=adopt)
+        for label, action in choices.items():
+            st.button(label, on_click=action)
         analysis = state.current()
         if target == "prior" and analysis.prior.network:
             st.caption("It replaces the network drawn above.")
@@ -81,8 +82,7 @@ def _offer(target: Target, found: Structure, key: str) -> None:
 
 
 def _use_as_prior(found: Structure) -> None:
-    analysis = state.current()
-    state.update(prior=analysis.prior.with_network(checked_arrows(analysis.data, found.network)))
+    adopt(found.network)
     state.notify(f"The prior network now has {text.count(len(found.network), 'arrow')}.")
 
 
