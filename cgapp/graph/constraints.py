@@ -132,7 +132,8 @@ class Constraints:
 
     def statuses(self, data: Dataset, arrows: Iterable[Arrow]) -> dict[Arrow, Status]:
         """Whether each arrow is allowed, and if not, why."""
-        space, tier = self.space(data), self.tier_of
+        space, tier, arrows = self.space(data), self.tier_of, list(arrows)
+        check_names(data, (name for arrow in arrows for name in arrow))
         stated = dict.fromkeys(self.unexaminable(data), Status.UNEXAMINABLE)
         stated |= dict.fromkeys(self.forbidden, Status.FORBIDDEN) | dict.fromkeys(self.required, Status.REQUIRED)
 

@@ -187,7 +187,7 @@ class Graph {
     for (const button of this.root.querySelectorAll("[data-mode]")) button.ariaPressed = button.dataset.mode === this.mode;
     this.part(".legend").replaceChildren(...legend.map(([sample, words]) => {
       const entry = document.createElement("span");
-      entry.append(parsed(sample), words);
+      entry.append(Object.assign(parsed(sample), { ariaHidden: true }), words);
       return entry;
     }));
     this.hint();
