@@ -1,11 +1,13 @@
 """Lists, numbers and long names in words, for the library's verdicts and the pages alike. Nothing here is escaped."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Context, Decimal
 from os.path import commonprefix
 
+_LINK = re.compile("( [→–] )")
 _NAMES = {2: "million", 3: "billion", 4: "trillion"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -67,11 +69,16 @@ def odds(log_odds: float) -> str:
 def shortened(names: Iterable[str], most: int) -> dict[str, str]:
     """Each name in at most `most` characters, with no two alike. A long name loses its middle, unless it differs there.
 
+    Of an arrow or a link, each end is cut by itself.
+
     >>> list(shortened(["Rate the food at our old hotel", "Rate the beds at our old hotel", "age"], 18).values())
     ['Rate…food at our…', 'Rate…beds at our…', 'age']
     """
     head = most // 2
     cuts = {name: name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}" for name in names}
+    if most >= 24 and (links := [parts for name in cuts if len(name) > most and len(parts := _LINK.split(name)) == 3]):
+        ends = shortened((end for parts in links for end in parts[::2]), (most - 3) // 2)
+        cuts |= {first + joint + second: ends[first] + joint + ends[second] for first, joint, second in links}
     for alike in _alike(cuts):
         ordered = sorted(alike)
         for place, name in enumerate(ordered):

@@ -30,7 +30,7 @@ def test_a_number_reads_back_and_is_never_in_a_computers_notation():
 def test_shortened_names_differ_and_fit(most):
     rng = random.Random(most)
     for _ in range(100):
-        names = {" ".join(rng.choices(["How often", "a", "b", "do you feel"], k=rng.randint(1, 9))) for _ in range(30)}
+        names = {" ".join(rng.choices(["How often", "a", "→", "do you feel"], k=rng.randint(1, 9))) for _ in range(30)}
         cuts = words.shortened(names, most)
         assert len(set(cuts.values())) == len(names) and max(map(len, cuts.values())) <= most
         assert all(cut == name for name, cut in cuts.items() if len(name) <= most)
@@ -38,5 +38,7 @@ def test_shortened_names_differ_and_fit(most):
 
 def test_shortened_names_show_where_they_differ():
     things = ["price", "staff", "parking"]
-    cuts = words.shortened([f"How satisfied were you with the {thing} during your last visit?" for thing in things], 32)
-    assert all(thing in cut for thing, cut in zip(things, cuts.values(), strict=True))
+    names = [f"How satisfied were you with the {thing} during your last visit?" for thing in things]
+    assert all(thing in cut for thing, cut in zip(things, words.shortened(names, 32).values(), strict=True))
+    first, second = words.shortened([f"{names[0]} → {names[1]}", f"age – {names[2]}"], 44).values()
+    assert re.search("price.* → .*staff", first) and re.search("^age – .*parking", second)

@@ -11,7 +11,6 @@ from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
 from cgapp.ui import downloads, graph, jobs, shell, sizes, state, text, widgets
 from cgapp.ui.networks import actions, required
 from cgapp.ui.scheduler import Job
-from cgapp.words import shortened
 
 if TYPE_CHECKING:
     from cgapp.search import Ranking
@@ -92,7 +91,6 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: 
     """The selected arrow in a sentence and a plot. The box selects one too, for those without a mouse."""
     if not arrows:
         return
-    short = shortened(state.current().data.variables, 24)  # so that both ends fit in the box
     widgets.kept(
         st.selectbox,
         "Explain an arrow",
@@ -100,7 +98,7 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: 
         default=None,
         options=arrows,
         optional=True,
-        format_func=lambda arrow: text.arrow((short[arrow[0]], short[arrow[1]])),
+        format_func=text.arrow,
         placeholder="Explain an arrow: click it, or choose",
         label_visibility="collapsed",
     )
