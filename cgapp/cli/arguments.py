@@ -100,7 +100,7 @@ def _columns(learn: ArgumentParser) -> None:
 
 def _prior(learn: ArgumentParser) -> None:
     add = learn.add_argument_group("prior").add_argument
-    add("--iss", type=float, metavar="SIZE", help="the imaginary sample size: how many rows the prior is worth")
+    add("--iss", metavar="SIZE", help="how many rows the prior is worth; default: auto, chosen from the table")
     add("--prior-network", **_many("ARROWS"), help="shapes the parameter prior; its arrows are not required")
     add("--scale", metavar="NAME", help="proportional, bottcher or heckerman")
     add("--arrow-odds", metavar="ODDS", help="prior odds of an arrow: a number (1 is uniform) or sparse")

@@ -97,7 +97,10 @@ def _value(text: str, *, many: bool) -> Any:
 
 
 def _prior(options: Namespace, prior: Prior, data: Dataset) -> Prior:
-    changes = _given(options, "iss", "scale", "nu", "rho", "shared_variance", "observed_frequencies")
+    changes: dict[str, Any] = {}
+    if size := options.iss:  # saved sizes for the means and the variances belong with the saved size
+        changes = {"iss": None if size == "auto" else number(size, "--iss"), "nu": None, "rho": None}
+    changes |= _given(options, "scale", "nu", "rho", "shared_variance", "observed_frequencies")
     if odds := options.arrow_odds:
         changes["arrow_growth"] = None  # a saved growth belongs with the saved odds
         changes["arrow_odds"] = None if odds == "sparse" else number(odds, "--arrow-odds")

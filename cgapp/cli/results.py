@@ -11,11 +11,10 @@ import pandas as pd
 
 from cgapp.formats.differences import Differences
 from cgapp.graph import Arrows, parents_of
-from cgapp.words import arrow, counted, number
+from cgapp.words import arrow, counted
 
 if TYPE_CHECKING:
     from cgapp.choices import Analysis
-    from cgapp.prior import Prior
     from cgapp.search import ArrowTable, Ranking
 
 _SHOWN_FROM = 0.1
@@ -62,6 +61,7 @@ def as_json(results: Results) -> dict[str, Any]:
         ],
     }
     wanted = {
+        "transform_flips": "verdict links",
         "probabilities": "verdict exact converged log_evidence",
         "optimal_iss": "verdict iss approximation network",
         "sweep": "verdict skipped summary networks verdicts changes",
@@ -74,7 +74,7 @@ def as_json(results: Results) -> dict[str, Any]:
         else:
             document[name] = _fields(result, wanted[name])
         if name in ("probabilities", "bootstrap"):
-            document[name]["links"] = _consensus(result, _LISTED_FROM, ranking)
+            document[name]["links"] = result.consensus(_LISTED_FROM)
     return _plain(document)
 
 
@@ -85,14 +85,6 @@ def _belief_notes(results: Results) -> list[str]:
     from cgapp.analysis import overruled_beliefs
 
     return list(overruled_beliefs(analysis.data, analysis.prior, analysis.rules).values())
-
-
-def _consensus(table: ArrowTable, threshold: float, ranking: Ranking) -> pd.DataFrame:
-    """The links, and where the rules require any, a column that says which."""
-    links, required = table.consensus(threshold), set(ranking.rules.required)
-    if not required:
-        return links
-    return links.assign(required=[pair in required for pair in zip(links.parent, links.child, strict=True)])
 
 
 def _fields(value: object, names: str) -> dict[str, Any]:
@@ -114,18 +106,20 @@ def as_text(results: Results) -> str:
     """The table's notes, the best network, the ranking, and a section for each extra analysis."""
     ranking, data, prior = results.ranking, results.analysis.data, results.ranking.prior
     odds = prior.odds_per_arrow(len(data.variables))
+    chosen = ", chosen from the table" if results.analysis.prior.iss is None else ""
+    flips = results.further.get("transform_flips")
     sections = {
         f"{data.name}: {counted(data.rows, 'row')}, {len(data.discrete)} discrete and "
         f"{len(data.continuous)} continuous variables": list(data.notes),
         "Prior": [
-            f"Imaginary sample size {_sizes(prior)}, {prior.scale} scale, "
-            f"prior network of {counted(len(prior.network), 'arrow')}.",
+            f"Imaginary sample size: {prior.sizes.in_words()}{chosen}.",
+            f"The {prior.scale} scale, and a prior network of {counted(len(prior.network), 'arrow')}.",
             f"Odds of {odds:.3g} for a variable's first parent, and {1 + prior.growth:g} times that for a second."
             if prior.growth
             else f"Odds of {odds:.3g} for each arrow.",
             *_belief_notes(results),
         ],
-        "Best network": _best(ranking, data.variables),
+        "Best network": [*_best(ranking, data.variables), *_wrapped(flips.verdict if flips else "")],
         "Ranking": _ranking(ranking),
     }
     if found := results.further.get("required"):
@@ -133,7 +127,7 @@ def as_text(results: Results) -> str:
             line for pair, evidence in found.items() for line in _wrapped(f"{arrow(pair)}: {evidence.verdict}")
         ]
     if found := results.further.get("probabilities"):
-        sections["Arrow probabilities"] = _links(found, found.verdict, ranking)
+        sections["Arrow probabilities"] = _links(found, found.verdict)
     if found := results.further.get("optimal_iss"):
         sections["Optimal imaginary sample size"] = _wrapped(found.verdict)
     if found := results.further.get("sweep"):
@@ -141,7 +135,7 @@ def as_text(results: Results) -> str:
         names = [f"{label}: {_change(ranking, arrows)}" for label, arrows in found.networks.items()]
         sections["Sensitivity"] = [*_wrapped(found.verdict), *summary, "Against the best network above:", *names]
     if found := results.further.get("bootstrap"):
-        sections["Bootstrap"] = _links(found, found.verdict, ranking)
+        sections["Bootstrap"] = _links(found, found.verdict)
     if found := results.further.get("cross_validation"):
         sections[f"Cross-validation in {found.folds} folds"] = [
             "The mean log density of held-out rows; higher is better.",
@@ -150,14 +144,6 @@ def as_text(results: Results) -> str:
     if results.interrupted:
         sections["Stopped"] = ["This is what had been found by the time of Ctrl-C."]
     return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items())
-
-
-def _sizes(prior: Prior) -> str:
-    """The size, and in brackets any other that the means and the variances have."""
-    assert prior.iss is not None  # a ranking's prior has its sizes as numbers
-    others = {"means": prior.nu, "variances": prior.rho}
-    apart = ", ".join(f"{number(size)} for {what}" for what, size in others.items() if size and size != prior.iss)
-    return number(prior.iss) + (f" ({apart})" if apart else "")
 
 
 def _best(ranking: Ranking, variables: tuple[str, ...]) -> list[str]:
@@ -192,8 +178,8 @@ def _change(ranking: Ranking, arrows: Arrows, reversible: Arrows = ()) -> str:
     return Differences.between(best.arrows, best.reversible, arrows, reversible).in_words(3) or "The same."
 
 
-def _links(table: ArrowTable, verdict: str, ranking: Ranking) -> list[str]:
-    links = _consensus(table, _SHOWN_FROM, ranking)
+def _links(table: ArrowTable, verdict: str) -> list[str]:
+    links = table.consensus(_SHOWN_FROM)
     if "required" in links:
         links["required"] = links.required.map({True: "required", False: ""})
     legend = f"link: either direction (shown from {_SHOWN_FROM}); direction: parent → child, given the link."

@@ -32,7 +32,7 @@ def python_script(analysis: Analysis) -> str:
     if prior.encoding is not None:
         belief = f"prior = {saved}.prior"
     else:
-        belief = _call("prior = cgapp.Prior", [], {"iss": prior.iss, "scale": prior.scale} | _chosen(prior))
+        belief = _call("prior = cgapp.Prior", [], {"scale": prior.scale} | _chosen(prior))
         if kinds := sorted({type(local).__name__ for local in prior.parameters.values()}):
             imports.append(f"from cgapp.prior import {', '.join(kinds)}")
     search = {"seed": analysis.settings.seed} | _chosen(analysis.settings)

@@ -48,7 +48,7 @@ def test_the_report_opens_with_the_network_off(visit, browser, download):
         reader = context.new_page()
         reader.goto(report.as_uri())
         expect(reader.get_by_text("2 · odds 0.68")).to_be_visible()
-        assert reader.locator("img").evaluate_all("images => images.map(i => i.naturalWidth > 100)") == [True] * 3
+        assert reader.locator("img").evaluate_all("images => images.map(i => i.naturalWidth > 100)") == [True] * 4
         assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
         reader.set_viewport_size({"width": 680, "height": 900})  # the text width of A4
         reader.emulate_media(media="print")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,14 +12,7 @@ import pytest
 import cgapp
 from cgapp.analysis import tasks
 from cgapp.cli import main, outputs
-from cgapp.data import examples
 from tests.programs import replace_renderer
-
-
-@pytest.fixture(autouse=True)
-def folder_with_rats(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples.rats().to_csv("rats.csv", index=False)
 
 
 @pytest.fixture
@@ -89,3 +83,11 @@ def test_one_refused_analysis_or_lack_of_memory_does_not_stop_the_next(failed, m
     result, messages = failed("--bootstrap 0 --cross-validate 2 -o a.csv -o a.txt")
     assert "cross_validation" in result and "resamples" in result["problems"][0] and Path("a.txt").exists()
     assert "not enough memory for a.csv" in messages[1]
+
+
+def test_ctrl_c_during_the_report_keeps_every_other_output(monkeypatch, capsys):
+    monkeypatch.setitem(outputs._WRITERS, ".html", lambda results: signal.default_int_handler(signal.SIGINT, None))
+    assert main(["learn", "rats.csv", "--quiet", "-o", "a.html", "-o", "a.txt"]) == 130
+    printed = capsys.readouterr()
+    assert "Best network" in printed.out and "Stopped while writing a.html" in printed.err
+    assert sorted(os.listdir()) == ["a.txt", "rats.csv"]

@@ -6,6 +6,8 @@ from dataclasses import replace
 from inspect import signature
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import cgapp
@@ -16,12 +18,6 @@ from cgapp.data import examples
 
 PAPER = "--iss 12 --scale bottcher --arrow-odds 1 --forbid sex:drug,drug->sex --tier w1 --tier w2"
 ENDINGS = ("cgapp", "html", "py", "csv", "svg", "png", "dot", "graphml", "dagitty", "net", "txt")
-
-
-@pytest.fixture(autouse=True)
-def folder_with_rats(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples.rats().to_csv("rats.csv", index=False)
 
 
 @pytest.fixture
@@ -112,6 +108,23 @@ def test_a_network_gets_directions_for_its_undirected_links_and_a_rule_does_not(
     analysis = chosen("rats.csv --prior-network pdag{w1--drug;w1->w2} --require pdag{w1--drug;w1->w2}")
     assert (analysis.prior.network, analysis.rules.required) == ((("drug", "w1"), ("w1", "w2")), (("w1", "w2"),))
     assert "No direction is given for drug – w1" in capsys.readouterr().err
+
+
+def test_sizes_are_chosen_from_the_table_unless_given(learned, capsys):
+    sizes = cgapp.with_sizes(cgapp.load("rats.csv")).sizes
+    assert main(["learn", "rats.csv"]) == 0
+    assert f"{sizes.in_words()}, chosen from the table." in capsys.readouterr().out
+    learned("rats.csv --iss 8 --nu 2 -o rats.cgapp")
+    assert chosen("rats.cgapp --iss 12").prior == cgapp.Prior(iss=12)
+    assert [learned("rats.cgapp --iss auto")["prior"][name] for name in sizes._fields] == list(sizes)
+
+
+def test_a_link_that_turns_on_a_transform_is_named(learned):
+    x = np.exp(np.random.default_rng(0).normal(size=300) * 3)
+    pd.DataFrame({"x": x, "y": np.log(x) + np.random.default_rng(1).normal(size=300) * 8}).to_csv("a.csv", index=False)
+    flips = learned("a.csv --transform x=log -o a.html")["transform_flips"]
+    assert [{link["parent"], link["child"]} for link in flips["links"]] == [{"x", "y"}]
+    assert flips["verdict"] in Path("a.html").read_text(encoding="utf-8")
 
 
 def test_a_code_can_be_kept_as_data():

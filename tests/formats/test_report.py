@@ -54,7 +54,7 @@ def test_a_control_character_leaves_the_page_and_its_charts_valid(cases):
     text = html_report(cgapp.Analysis(cgapp.load(cases / "control-character.csv")))
     images = BeautifulSoup(text, "html.parser")("img")
     charts = [ElementTree.fromstring(b64decode(image["src"].split(",")[1])) for image in images]
-    assert len(charts) == 3 and "\x01" not in text
+    assert len(charts) == 4 and "\x01" not in text
     assert any(label.startswith("a ") for label in charts[0].itertext())
 
 

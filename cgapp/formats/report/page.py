@@ -10,7 +10,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from cgapp import words
-from cgapp.analysis import Sweep, default_sizes, overruled_beliefs, required_evidence, sensitivity, uses_data_twice
+from cgapp.analysis import (
+    Sweep,
+    default_sizes,
+    overruled_beliefs,
+    required_evidence,
+    sensitivity,
+    transform_flips,
+    uses_data_twice,
+)
 from cgapp.analysis.wording import size_text
 from cgapp.checks import checked
 from cgapp.choices import Analysis
@@ -58,7 +66,8 @@ def html_report(
         except InputError as error:
             sweep_problem = str(error)
     seed = analysis.settings.seed
-    required = required_evidence(data, best.arrows, prior, rules, seed=seed, progress=portion(progress, 0.8, 0.9))
+    required = required_evidence(data, best.arrows, prior, rules, seed=seed, progress=portion(progress, 0.8, 0.85))
+    flips = transform_flips(data, best.arrows, prior, rules, progress=portion(progress, 0.85, 0.9))
     if sweep:
         try:
             charts = _charts(sweep, progress)
@@ -82,6 +91,7 @@ def html_report(
     page = templates.get_template("template.html").render(
         data=data,
         prior=prior,
+        sizes_chosen=analysis.prior.iss is None,
         rules=rules,
         required=required,
         ranking=ranking,
@@ -95,7 +105,11 @@ def html_report(
         columns=list(columns_table(data).itertuples()),
         effects=_effects(analysis, best.arrows),
         parents=parents_of(data.variables, best.arrows),
-        cautions=[*gap_labels(data, best.arrows).values(), *thin_families(data, best.arrows).values()],
+        cautions=[
+            *filter(None, [flips.verdict]),
+            *gap_labels(data, best.arrows).values(),
+            *thin_families(data, best.arrows).values(),
+        ],
         data_twice=uses_data_twice(data, prior),
         sweep=sweep,
         sweep_problem=sweep_problem,
@@ -133,10 +147,11 @@ def _charts(sweep: Sweep, progress: Progress) -> dict[str, str]:
     charts = {
         "links": sweep_charts.link_heatmap(sweep).properties(width=520),
         "odds": sweep_charts.odds_chart(sweep).properties(width=320, height=190),
+        "evidence": sweep_charts.evidence_chart(sweep).properties(width=320, height=190),
         "arrows": sweep_charts.arrows_chart(sweep).properties(width=320, height=190),
     }
     sources: dict[str, str] = {}
     for name, chart in charts.items():
-        progress(0.9 + len(sources) / 30, "Drawing the charts")
+        progress(0.9 + len(sources) / 40, "Drawing the charts")
         sources[name] = "data:image/svg+xml;base64," + b64encode(chart_svg(chart).encode()).decode()
     return sources
