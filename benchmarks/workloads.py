@@ -3,6 +3,8 @@
 import runpy
 from pathlib import Path
 
+import cgapp
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -12,6 +14,15 @@ def shared(path):
     return SHARED / path
 
 
+def real_tables():
+    """The name and the loaded table of each public file."""
+    return ((path.name, cgapp.load(path)) for path in sorted(shared("data/real").iterdir()))
+
+
+def generator(name):
+    return runpy.run_path(shared("tools/simulate.py"))[name]
+
+
 def simulate(discrete, continuous, rows, seed):
     """A table from a random network, with text for levels, and the network's arrows."""
-    return runpy.run_path(shared("tools/simulate.py"))["simulate"](discrete, continuous, rows, seed)
+    return generator("simulate")(discrete, continuous, rows, seed)

@@ -207,7 +207,10 @@ class Sweep:
             details.insert(0, steadiness_sentence(iss, low, high, len(agreeing)))
         if self.sizes[0] <= iss <= self.sizes[-1] and not covered[0] <= iss <= covered[-1]:
             details.insert(0, f"Your own size, {size_text(iss)}, is not among them: the data speak against it.")
-        return [headline, *details, *change_sentences(self.changes[self.changes.iss.between(*covered[[0, -1]])])]
+        details += change_sentences(self.changes[self.changes.iss.between(*covered[[0, -1]])])
+        if (ratio := self.prior.sizes.nu / self.prior.sizes.iss) != 1:
+            details.append(f"Sizes are those of the categories; the measurements' are {size_text(ratio)} times these.")
+        return [headline, *details]
 
     @property
     def sentences(self) -> list[str]:
@@ -228,8 +231,6 @@ class Sweep:
         notes += search_caveats(self.points)
         if missed := self.odds.iss[self.odds.log_odds > 1e-6].nunique():
             notes.append(f"At {counted(missed, 'size')} the search missed a better network that it found at another.")
-        if (ratio := self.prior.sizes.nu / self.prior.sizes.iss) != 1:
-            notes.append(f"Sizes are those of the categories; the measurements' are {size_text(ratio)} times as large.")
         return notes
 
     @property

@@ -74,7 +74,8 @@ def control(key: str, *, full: bool = False) -> bool:
         origin = "**Chosen from your table:**" if automatic else "Your own choice:"
         if full or automatic or len(set(sizes)) > 1:
             needs = f" The chosen scale needs more than {number(smallest)}." * bool(smallest and full)
-            st.caption(f"{origin} the prior counts as {sizes.in_words()}, beside {data.rows:,} real rows.{needs}")
+            both = " for both the categories and the measurements" * (mixed and automatic and len(set(sizes)) == 1)
+            st.caption(f"{origin} the prior counts as {sizes.in_words()}{both}, beside {data.rows:,} real rows.{needs}")
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             if full and mixed:
                 widgets.kept(st.toggle, "Move the two apart", key="sizes_apart", default=False)

@@ -105,7 +105,7 @@ def parameter_coverage(seeds, rows=200):
 
 def prediction_coverage(model, new):
     """For each measurement, how often the 90% interval holds its value in new rows."""
-    answers = {name: model.predict(new, name) for name in model.data.continuous}
+    answers = {name: model.forecast(new, name).table for name in model.data.continuous}
     return pd.Series({name: new[name].between(found.lower, found.upper).mean() for name, found in answers.items()})
 
 
