@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
+from itertools import count
 from pathlib import PurePath
 from unicodedata import normalize
 
@@ -10,17 +11,14 @@ from cgapp.data import Dataset
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
-def aliases(names: Iterable[str], clean: Callable[[str], str]) -> dict[str, str]:
-    """A distinct stand-in for every name. A name that `clean` leaves alone stands for itself."""
-    names = list(names)
-    chosen = {name: name for name in names if clean(name) == name}
-    taken = set(chosen)
-    for name in names:
-        if name not in chosen:
-            candidates = (clean(name) + (f"_{copy}" if copy > 1 else "") for copy in range(1, len(names) + 2))
-            chosen[name] = next(candidate for candidate in candidates if candidate not in taken)
-            taken.add(chosen[name])
-    return {name: chosen[name] for name in names}
+def aliases(names: Iterable[str], clean: Callable[[str], str], key: Callable[[str], str] = str) -> dict[str, str]:
+    """A stand-in for every name, no two with the same `key`. A name that `clean` leaves alone has the first claim."""
+    chosen, taken = dict.fromkeys(names, ""), set()
+    for name in sorted(chosen, key=lambda name: clean(name) != name):
+        candidates = (clean(name) + (f"_{copy}" if copy > 1 else "") for copy in count(1))
+        chosen[name] = next(candidate for candidate in candidates if key(candidate) not in taken)
+        taken.add(key(chosen[name]))
+    return chosen
 
 
 def printable(text: str) -> str:
@@ -34,13 +32,13 @@ def one_line(text: str) -> str:
 
 
 def identifiers(names: Iterable[str], keywords: Collection[str]) -> dict[str, str]:
-    """Aliases that are identifiers of C, and none of a language's `keywords`."""
+    """Aliases that are C identifiers, none of a language's `keywords`, and distinct in any case, as pgmpy needs."""
 
     def identifier(name: str) -> str:
         word = re.sub(r"\W", "_", normalize("NFKD", name).encode("ascii", "ignore").decode())
         return word if word[:1].isalpha() and word not in keywords else f"v_{word}"
 
-    return aliases(names, identifier)
+    return aliases(names, identifier, str.lower)
 
 
 def skeleton(name: str) -> str:

@@ -21,7 +21,7 @@ def awkward():
     for name in CONTINUOUS:
         previous = table[name] = previous + rng.normal(size=80)
     names = DISCRETE + CONTINUOUS
-    arrows = tuple(sorted([*pairwise(names), (names[0], names[5])]))
+    arrows = tuple(sorted([*pairwise(names), (names[0], names[6])]))
     return cgapp.load(table, discrete=DISCRETE, continuous=CONTINUOUS, name="<u>t</u>"), arrows
 
 
@@ -38,6 +38,7 @@ def punctuated():
         "% fat": ["heavy (over 80)", "heavy [over 80]", "50%"],
         "lymph node status": ["node status", "{a, b}", "x; y // z"],
         "status": ["table", "default", "a | b"],
+        "Status": ["a", "b"],
         "graph": ['5" \\', "/* no", "体重"],
         "constructor": ["<5", "1.5", "-1"],
         "probability (a\x01b) \\": ["type discrete", "variable", "a\x01b"],

@@ -80,6 +80,11 @@ def test_the_rain_network_in_each_format(cases, name):
     assert name.split(".")[0] in found.kind.lower()
 
 
+def test_a_matrix_may_have_variables_named_like_a_lists_heading():
+    data = cgapp.load(examples.rats().rename(columns={"w1": "source", "w2": "target"}))
+    assert parse_structure(",source,target\nsource,0,0\ntarget,1,0", data).arrows == (("target", "source"),)
+
+
 def test_a_weak_arrow_is_skipped_with_a_note(rats, cases):
     found = read_structure(cases / "rats.strengths.csv", rats)
     assert found.arrows == (("drug", "w1"),)

@@ -24,10 +24,10 @@ def table_links(text: str, names: Matcher) -> tuple[str, Links] | None:
     readings = [_rows(text, delimiter) for delimiter in ",;\t| "]
     for rows in _below_titles(readings):
         heading = [cell.casefold() for cell in rows[0]]
-        if pair := next((pair for pair in _HEADINGS if set(pair) <= set(heading)), None):
-            return "table of arrows", _listed_links(rows[0], rows[1:], pair, names)
         if matrix := _labelled(rows):
             return "adjacency matrix", _matrix_links(matrix, names)
+        if pair := next((pair for pair in _HEADINGS if set(pair) <= set(heading)), None):
+            return "table of arrows", _listed_links(rows[0], rows[1:], pair, names)
     if bare := next((rows for rows in readings if rows and all(len(row) == 2 for row in rows)), None):
         return "table of arrows", _listed_links(list(_HEADINGS[0]), bare, _HEADINGS[0], names)
     return None
@@ -100,7 +100,7 @@ def _labelled(rows: Rows) -> Rows | None:
     # Otherwise a square, whose rows are numbered or have no names, and so follow the order of the columns.
     size = len(body)
     numbered = len(heading) == size + 1 and all(row[0].isdigit() for row in body)
-    if (numbered or len(heading) == size) and all(_number(cell) is not None for row in body for cell in row):
+    if (numbered or len(heading) == size) and all(_number(cell) in (0, 1) for row in body for cell in row[-size:]):
         return [[name, *row[-size:]] for name, row in zip(["", *heading[-size:]], rows, strict=True)]
     return None
 
