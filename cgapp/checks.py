@@ -40,7 +40,7 @@ _KINDS = {
     "Ranking": _Kind("a ranking", "Give the whole result of cgapp.learn."),
     "Model": _Kind("one fitted network", "Make one with cgapp.fit(data, arrows)."),
     "Sweep": _Kind("a sweep", "Give the result of cgapp.sensitivity."),
-    "DataFrame": _Kind("a DataFrame"),
+    "DataFrame": _Kind("a pandas DataFrame"),
     "Executor": _Kind("an executor", "For Dask, give client.get_executor()."),
     "Callable": _Kind("a function", types=Callable),
     "Progress": _Kind("a function", types=Callable),
@@ -91,6 +91,8 @@ def _kinds(annotation: Any) -> list[str]:
 
 def _fits(value: object, kinds: list[str]) -> bool:
     classes = [base.__name__ for base in type(value).__mro__]
+    if "DataFrame" in classes:  # it can be iterated, but is no list; and polars has a class of that name too
+        return "DataFrame" in kinds and hasattr(value, "iloc")
     return any(isinstance(value, types) if (types := _KINDS[kind].types) else kind in classes for kind in kinds)
 
 
