@@ -16,7 +16,7 @@ from cgapp.formats.layout import Variables, all_positions
 from cgapp.formats.names import printable
 from cgapp.formats.nodes import FONT_SIZE, NODE_HEIGHT, node_labels, node_width
 from cgapp.formats.routing import Curve, router
-from cgapp.graph import Arrow, Constraints
+from cgapp.graph import Arrow, Constraints, as_arrows
 from cgapp.words import listing
 
 # Mid tones with a contrast of at least 3:1 on both white and near-black, so one picture serves both themes.
@@ -88,9 +88,9 @@ def network_svg(
     moved. The frame depends on the positions and tiers alone, so drawings that share them line up. `width` is in
     pixels; None is the natural size.
     """
-    rules, own = rules or Constraints(), {(parent, child) for parent, child in arrows}
-    marks = own, own & {(a, b) for a, b in reversible}, forbidden, own & set(rules.required), removed, added
-    kinds = {(a, b): kind for kind, marked in zip(_STYLES, marks, strict=True) for a, b in marked}
+    rules, own = rules or Constraints(), set(as_arrows(arrows))
+    marks = own, own & set(as_arrows(reversible)), forbidden, own & set(rules.required), removed, added
+    kinds = {arrow: kind for kind, marked in zip(_STYLES, marks, strict=True) for arrow in as_arrows(marked)}
     names, highlighted = list(data.variables), set(highlight)
     if unknown := sorted({name for arrow in kinds for name in arrow}.difference(names)):
         raise InputError(f"There is no variable {listing(unknown)} to draw. Choose from: {listing(names, 12)}.")

@@ -9,6 +9,7 @@ from cgapp.checks import checked
 from cgapp.formats.bands import Tiers, banded
 from cgapp.formats.nodes import COLUMN_GAP, NODE_HEIGHT, ROW_PITCH, Positions, node_width
 from cgapp.formats.untangling import untangled
+from cgapp.graph import Arrows, Constraints, as_arrows
 
 Neighbours = dict[str, list[str]]
 
@@ -37,7 +38,8 @@ def layered_positions(data: Variables, arrows: Iterable[tuple[str, str]] = (), t
     or wait in rows below if they have none. Without tiers, a few variables stand in a ring instead, where no arrow of
     any other network crosses a node. Cycles are tolerated, for drawings of constraints.
     """
-    names, pairs = sorted(data.variables, key=lambda name: name not in data.discrete), sorted(set(arrows))
+    names, pairs = sorted(data.variables, key=lambda name: name not in data.discrete), as_arrows(arrows)
+    tiers = Constraints(tiers=tiers).tiers
     linked = {name for pair in pairs for name in pair}
     blocks = [block for tier in tiers if (block := [name for name in names if name in tier])]
     if not blocks and len(names) <= (6 if linked else 14):
@@ -68,7 +70,7 @@ def all_positions(
     return banded(places, tiers)
 
 
-def _place_in_time(untiered: set[str], blocks: list[list[str]], pairs: list[tuple[str, str]]) -> int:
+def _place_in_time(untiered: set[str], blocks: list[list[str]], pairs: Arrows) -> int:
     """Before which tier the variables of no tier should stand, for the fewest arrows from right to left."""
     tier = {name: index for index, block in enumerate(blocks) for name in block}
     sources = [tier[parent] for parent, child in pairs if parent in tier and child in untiered]
@@ -92,7 +94,7 @@ def _ring(names: list[str]) -> Positions:
     return dict(zip(names, places, strict=True))
 
 
-def _depths(names: list[str], pairs: list[tuple[str, str]]) -> dict[str, int]:
+def _depths(names: list[str], pairs: Arrows) -> dict[str, int]:
     """The longest path to each node among `names`; then one with more children than parents moves up to the nearest."""
     parents: Neighbours = {name: [] for name in names}
     children: Neighbours = {name: [] for name in names}
@@ -125,7 +127,7 @@ def _columns(depth: dict[str, int], tallest: int) -> list[list[str]]:
     return columns
 
 
-def _layers(columns: list[list[str]], pairs: list[tuple[str, str]]) -> Positions:
+def _layers(columns: list[list[str]], pairs: Arrows) -> Positions:
     """Sweep to and fro, moving each node level with its neighbours (the barycentre method)."""
     neighbours: Neighbours = {name: [] for column in columns for name in column}
     for parent, child in pairs:

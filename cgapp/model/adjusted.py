@@ -81,6 +81,7 @@ def is_curved(family: Family, parent: str) -> bool:
     data = _some_rows(family.data, _MOST_ROWS)
     values, groups = _column(data, parent), _groups(data, family, parent)
     design = np.column_stack([np.ones(data.rows), *(_standard(_column(data, name)) for name in family.regressors)])
+    # The child and the spline's columns, and then what each configuration's regression leaves of them.
     left = np.column_stack([_column(data, family.child), _bends(values)])
     left -= left.mean(axis=0)
     line, leverage = np.zeros(data.rows), np.zeros(data.rows)

@@ -42,7 +42,8 @@ def show_parents(model: Model, child: str, *, key: str) -> None:
             wrap=True,
         )
     notes = ["Required by your rules, and so no finding."] * (arrow in state.current().rules.required)
-    _show(model.data, family, arrow, *_explained(model, arrow), notes)
+    found = state.recall("explained_arrow", (model, arrow), lambda: _explained(model, arrow))
+    _show(model.data, family, arrow, *found, notes)
 
 
 def _explained(model: Model, arrow: Arrow) -> tuple[ArrowEffect, pd.DataFrame]:

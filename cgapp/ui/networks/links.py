@@ -138,7 +138,7 @@ def _consensus(found: "ArrowTable", unruled: Unruled, key: str, measure: str) ->
     )
     if unruled:
         without = [unruled.get(arrow, math.nan) for arrow in rows]
-        consensus = consensus.assign(required=[arrow in unruled for arrow in rows], link_without_rule=without)
+        consensus = consensus.assign(link_without_rule=without)
     with st.expander("As a table"):
         formats = {
             "link": st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f"),
