@@ -18,7 +18,8 @@ USER 1000
 WORKDIR /home/cgapp
 # Kernels compiled for the processor that builds the image would be compiled again on any other.
 ENV NUMBA_CACHE_DIR=/home/cgapp/kernels NUMBA_CPU_NAME=generic
-RUN cgapp compile
+ENV CGAPP_STORE=/home/cgapp/analyses
+RUN cgapp compile && mkdir --mode=700 analyses
 
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \

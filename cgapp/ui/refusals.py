@@ -23,6 +23,7 @@ class _Refusal:
     at: str
     made: float = field(default_factory=time.monotonic)
     drawn: bool = False  # in this run of the page
+    is_recent: bool = True  # when this run began
 
 
 @contextmanager
@@ -61,7 +62,7 @@ def messages(at: str = "") -> None:
 def is_recent() -> bool:
     """Whether the gesture that caused this run was refused too. A click that leaves a box first submits the box."""
     refusal = st.session_state.get(_KEY)
-    return refusal is not None and time.monotonic() - refusal.made < _GESTURE_SECONDS
+    return refusal is not None and refusal.is_recent
 
 
 def keep_for_next_run() -> None:
@@ -73,10 +74,11 @@ def keep_for_next_run() -> None:
 @contextmanager
 def page_run() -> Iterator[None]:
     """Around a page: a refusal lasts until the visitor's next gesture, and shows even if its place is not drawn."""
-    if is_recent():
-        keep_for_next_run()
-    elif (refusal := st.session_state.get(_KEY)) and refusal.drawn:
-        del st.session_state[_KEY]
+    if refusal := st.session_state.get(_KEY):
+        refusal.is_recent = time.monotonic() - refusal.made < _GESTURE_SECONDS
+        if refusal.drawn and not refusal.is_recent:
+            del st.session_state[_KEY]
+        refusal.drawn = False
     yield
     if refusal := st.session_state.get(_KEY):
         messages(refusal.at)

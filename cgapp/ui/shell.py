@@ -54,11 +54,10 @@ def page(title: str, lead: str = "", *, summary: bool = True) -> None:
         runpy.run_path(context.main_script_path)
         st.stop()
     with st.container(key="heading", gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", key="title_row"):
             st.title(title, anchor=False, width="content")
             if summary:
                 st.caption(_summary(), width="content")
-            st.space("stretch")
             undoing.buttons()
         if lead:
             st.markdown(lead)

@@ -27,7 +27,7 @@ from cgapp.ui.history import Step
 
 MOST_PER_BROWSER = 20
 _FOLDERS = "[0-9a-f]" * 64  # whatever else the folder holds is not ours to delete
-_BYTES_PER_SECOND, _LONGEST_WAIT = 20e6, 10.0
+_BYTES_PER_SECOND, _SHORTEST_WAIT, _LONGEST_WAIT = 20e6, 0.5, 10.0
 _PRUNE_SECONDS = 600.0
 
 
@@ -67,6 +67,7 @@ class Storage:
         self._waiting: dict[Path, _Write] = {}
         self._changed = threading.Condition()  # guards `_waiting`
         self._writing = threading.Lock()
+        self._prune_at = 0.0
 
     def keep(self, browser: str, name: str, step: Step, failed: Callable[[str], None]) -> None:
         """Have the step's analysis written soon, in place of the one of that name. `failed` learns why it was not."""
@@ -116,20 +117,24 @@ class Storage:
                 write = self._waiting.get(path)
                 if write is None or write.due > until:
                     continue
+                if not path.exists():
+                    self._prune_at = 0.0
                 self._attempt(path, write)
                 with self._changed:
                     if (latest := self._waiting.pop(path)) is not write:  # it changed again meanwhile
                         self._waiting[path] = latest._replace(due=_due(latest.step))
-        with self._writing, suppress(OSError):  # another server may be pruning the same folder
-            self._prune()
+        if time.monotonic() >= self._prune_at:
+            self._prune_at = time.monotonic() + _PRUNE_SECONDS
+            with self._writing, suppress(OSError):  # another server may be pruning the same folder
+                self._prune()
 
     def keep_writing(self) -> None:
         """Write for ever; the body of a background thread."""
         while True:
             self.flush(time.monotonic())
             with self._changed:
-                now = time.monotonic()
-                self._changed.wait(min((write.due - now for write in self._waiting.values()), default=_PRUNE_SECONDS))
+                wake = min([self._prune_at, *(write.due for write in self._waiting.values())])
+                self._changed.wait(wake - time.monotonic())
 
     def _path(self, browser: str, name: str) -> Path:
         return self._folder / hashlib.sha256(browser.encode()).hexdigest() / f"{name}{SUFFIX}"
@@ -179,5 +184,5 @@ class Storage:
 
 
 def _due(step: Step) -> float:
-    """At once for a small table. A large one waits, so as not to be written anew after every click."""
-    return time.monotonic() + min(step.table_bytes / _BYTES_PER_SECOND, _LONGEST_WAIT)
+    """Once the page has been drawn. A large table waits longer, so as not to be written anew after every click."""
+    return time.monotonic() + min(_SHORTEST_WAIT + step.table_bytes / _BYTES_PER_SECOND, _LONGEST_WAIT)

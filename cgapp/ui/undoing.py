@@ -12,7 +12,7 @@ _MOST_LISTED = 20
 def buttons() -> None:
     """Undo and Redo, each with the change that it stands for."""
     history = workspace().history
-    with st.container(horizontal=True, gap="xsmall", width="content", vertical_alignment="center", key="history"):
+    with st.container(horizontal=True, wrap=False, gap="xsmall", horizontal_alignment="right", key="history"):
         _set_aside()
         _button("Undo", history.now if history and history.past else None)
         _button("Redo", history.future[0] if history and history.future else None)
@@ -54,7 +54,8 @@ def _undo() -> None:
 def _redo() -> None:
     space = workspace()
     if history := space.history:
-        workspaces().move(space, history.redone())
+        workspaces().move(space, history := history.redone())
+        space.warn(history.now.warning)
 
 
 def _set_aside() -> None:

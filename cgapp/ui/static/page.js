@@ -25,7 +25,7 @@ function floatUnseenMessages() {
 // Streamlit's own words ask about the internet, or say to run a script that the visitor does not have.
 function rewordLostConnection(words) {
   if (document.querySelector("[data-test-connection-state=CONNECTED]")) return;
-  const [title, body] = document.querySelector("[role=dialog]:has(> h2, > * > h2)")?.querySelectorAll("h2, h2 + div") ?? [];
+  const [title, body] = document.querySelectorAll("[role=dialog] > h2, [role=dialog] > h2 + div");
   if (title?.textContent !== "Connection error" || body.querySelector(".lost-connection")) return;
   body.append(Object.assign(document.createElement("p"), { className: "lost-connection", textContent: words }));
 }
