@@ -12,6 +12,8 @@ from cgapp.data import Dataset
 
 _SETTINGS = {
     "iss": "the imaginary sample size",
+    "nu": "the size for measurements",
+    "rho": "the size for variances",
     "arrow_odds": "the odds per arrow",
     "arrow_growth": "the growth of the odds",
     "max_parents": "the parent limit",
@@ -60,14 +62,15 @@ def _columns(before: Dataset, after: Dataset) -> Iterator[str]:
         added = len(after.table) - len(before.table)
         is_longer = added > 0 and before.name != after.name
         yield f"appending {words.counted(added, 'row')}" if is_longer else f"reading {after.name} another way"
-    for name in after.table.columns if before.choices != after.choices else ():
-        if not (options := _changed(column_choices(before, name), column_choices(after, name))):
-            continue
-        was, now = _kind(before, name), _kind(after, name)
-        if was == now:
-            yield f"changing the {_COLUMN_OPTIONS.get(options[0], 'choices')} of {name}"
-        else:
-            yield f"making {name} {now}" if now else f"leaving out {name}"
+    chosen = [
+        (name, options[0])
+        for name in (after.table.columns if before.choices != after.choices else ())
+        if (options := _changed(column_choices(before, name), column_choices(after, name)))
+    ]
+    for name, _ in chosen:
+        if (kind := _kind(after, name)) != _kind(before, name):
+            yield f"making {name} {kind}" if kind else f"leaving out {name}"
+    yield from (f"changing the {_COLUMN_OPTIONS.get(option, 'choices')} of {name}" for name, option in chosen)
     if before.choices != after.choices or before.encoding != after.encoding:
         yield f"reading {after.name} another way"
 
@@ -101,7 +104,7 @@ def _tiers(before: Analysis, after: Analysis) -> Iterator[str]:
 
 def _settings(before: Any, after: Any) -> Iterator[str]:
     names = [each.name for each in fields(after) if each.name not in _DESCRIBED_APART]
-    for name in sorted(names, key="iss".__eq__):  # another scale may have raised the size
+    for name in sorted(names, key=("iss", "nu", "rho").__contains__):  # another scale may have raised the sizes
         value, noun = getattr(after, name), _SETTINGS.get(name, f"the {name.replace('_', ' ')}")
         if value != getattr(before, name):
             is_number = isinstance(value, int | float) and not isinstance(value, bool)

@@ -9,11 +9,6 @@ from cgapp.graph import Arrow
 from cgapp.ui import shell, state, text, widgets
 
 
-def undo_and_clear(field: str, clear: Callable[[], None] | None) -> None:
-    """`clear_button` under its earlier name."""
-    clear_button(clear)
-
-
 def clear_button(clear: Callable[[], None] | None) -> None:
     """A button that removes all arrows, if there are any."""
     st.button("Clear arrows", icon=":material/ink_eraser:", on_click=clear and shell.action(clear), disabled=not clear)

@@ -82,14 +82,14 @@ def read_again(reading: Mapping[str, Any]) -> None:
     workspace().memories.setdefault(workspace().key, dict(memory))  # so that the page stays as it is
 
 
-def open_sheet(sheet: str) -> None:
-    """Turn to another sheet of the open workbook."""
-    history = state.history()
+def open_sheet(reading: Mapping[str, Any]) -> None:
+    """Turn to another sheet of the open workbook: as it was left, or else read with these options."""
+    history, sheet = state.history(), reading["sheet"]
     earlier = (step for step in history.left if step.file == history.now.file and _sheet(step.analysis.data) == sheet)
     if step := next(earlier, None):
         state.change(step, f"opening the sheet {sheet}")
     else:
-        read_again({"sheet": sheet})
+        read_again(reading)
 
 
 def _go_to(step: Step) -> None:
@@ -100,10 +100,7 @@ def _go_to(step: Step) -> None:
 def _read(content: bytes, name: str, reading: Mapping[str, Any]) -> Dataset:
     data = load(io.BytesIO(content), name=name, **reading)
     if data.table.shape[1] < 2:
-        raise InputError(
-            f"“{name}” has only one column, and a network needs at least two. "
-            "If it should have more, check how it is read."
-        )
+        raise InputError("The table has only one column, and a network needs at least two. Check how it is read.")
     return data
 
 

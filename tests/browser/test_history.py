@@ -103,6 +103,26 @@ def test_choices_outlast_a_new_version_of_the_file_a_bad_file_and_a_column_left_
     offers(app, "Redo", "")
 
 
+def test_a_file_that_fails_to_load_can_be_read_another_way(app, tmp_path):
+    passengers(100).to_csv(tmp_path / "ship.csv", index=False, encoding="utf_16_le", sep="|")
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        passengers(200)[["age"]].to_excel(book, sheet_name="ages", index=False)
+        pd.DataFrame({"note": ["Read me"]}).to_excel(book, sheet_name="cover", index=False)
+    upload(app, tmp_path / "book.xlsx")
+    shows(app, "only one column")
+    choose(app, "Sheet", "cover")
+    shows(app, "book.xlsx was not opened")
+    press(app, "Give up")
+    expect(app.get_by_text("was not opened")).to_have_count(0)
+
+    upload(app, tmp_path / "ship.csv")
+    shows(app, "ship.csv was not opened")
+    offers(app, "Undo", "")
+    choose(app, "Character set", "UTF-16 without a mark")
+    shows(app, "100 rows · 3 discrete and 2 continuous")
+    expect(app.get_by_text("was not opened")).to_have_count(0)
+
+
 def test_what_cannot_be_kept_is_said_until_it_is_dismissed(app, tmp_path):
     upload_table(app, tmp_path / "ship.csv", passengers(100))
     set_type(app, "age", "Discrete")

@@ -21,5 +21,5 @@ def test_appended_rows_give_the_table_that_held_them_from_the_start():
 def test_rows_that_would_be_misread_below_the_table_are_refused():
     lines = "".join(f"{row % 2};{row},25 kg\n" for row in range(30))
     data = cgapp.load(io.BytesIO(f"a;b\n{lines}".encode()), continuous=["b"])
-    with pytest.raises(cgapp.InputError, match="writes its numbers or dates differently"):
-        appended(data, pd.DataFrame({"a": [1], "b": [1.125]}), "more")
+    with pytest.raises(cgapp.InputError, match="with a decimal comma"):
+        appended(data, pd.DataFrame({"a": [1], "b": ["1.125 g"]}), "more")

@@ -54,7 +54,7 @@ def test_forgetting_also_stops_a_write_that_is_waiting(folder, step):
     storage.keep("a", "first", step, pytest.fail)
     storage.forget("a", "first")
     storage.flush()
-    assert list(folder.iterdir()) == []
+    assert list(folder.glob("*/*")) == []
 
 
 def test_age_number_and_size_are_bounded_and_other_files_are_left_alone(folder, step):

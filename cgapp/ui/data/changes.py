@@ -1,6 +1,6 @@
 """What the page's controls do to the open table."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cgapp.choices.columns import column_choices
@@ -20,12 +20,7 @@ _NO_CHOICES = dict.fromkeys(LIST_OPTIONS + MAP_OPTIONS)
 
 def change_column(name: str, /, **changes: Any) -> None:
     """Change some choices for one column, as `with_column_choice` takes them."""
-    change_columns([name], **changes)
-
-
-def change_columns(names: Iterable[str], /, **changes: Any) -> None:
-    """The same change to several columns, as one step."""
-    state.change_data(_revised(dict.fromkeys(names, changes)))
+    state.change_data(_revised({name: changes}))
 
 
 def reset_column(name: str) -> None:
@@ -41,7 +36,7 @@ def set_kind(name: str, kind: str) -> None:
     """Make a column "discrete", "continuous" or "ignored". One that has been of that kind before is as it was then."""
     data = state.current().data
     if kind == "ignored":
-        state.change_data(_revised({name: _left_out(data, name)}))
+        state.change_data(_revised(_left_out(data, name)))
         return
     for changes in _ways_back(name, kind):
         try:
@@ -67,11 +62,16 @@ def _ways_back(name: str, kind: str) -> Iterator[dict[str, Any]]:
     yield _TYPE_OPTIONS
 
 
-def _left_out(data: Dataset, name: str) -> dict[str, Any]:
-    """A column cannot be both left out and of a chosen type, so that it had no transform is noted another way."""
+def _left_out(data: Dataset, name: str) -> dict[str, dict[str, Any]]:
+    """The changes, by column, that leave one out.
+
+    It cannot keep a chosen type, so what followed from that is made explicit: no transform, and its copies stay out.
+    """
     chosen = column_choices(data, name)
     plain = {"transform": "none"} if "continuous" in chosen and "transform" not in chosen else {}
-    return {"discrete": False, "continuous": False, "ignore": True} | plain
+    copies = [other for other, decision in data.decisions.items() if decision.copy_of == name]
+    own = {"discrete": False, "continuous": False, "ignore": True} | plain
+    return {copy: {"ignore": True} for copy in copies if chosen.keys() & {"discrete", "continuous"}} | {name: own}
 
 
 def set_bins(name: str, bins: int | list[float] | None) -> None:

@@ -1,16 +1,19 @@
 """Where a table comes from: an upload, a saved analysis or an example. And how a file is read."""
 
+import io
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from cgapp.choices.columns import table_choices
-from cgapp.data import FILE_TYPES, Dataset, Provenance, examples, revise
+from cgapp.data import FILE_TYPES, Dataset, Provenance, describe_file, examples, revise
+from cgapp.errors import InputError
 from cgapp.formats.saved import SUFFIX
 from cgapp.ui import opening, recent, shell, state, text, widgets
 from cgapp.ui.examples import EXAMPLES
+from cgapp.ui.spill import Spilled
 from cgapp.ui.visitor import take_upload
 
 _OPTIONS = {
@@ -34,6 +37,19 @@ _CHARSETS = {
     "mac_roman": "Western (old Mac)",
     "utf_16_le": "UTF-16 without a mark",
 }
+
+
+_UNREAD = "unread_file"
+
+
+class _Unread(NamedTuple):
+    """A file or sheet that could not be read with these options. `attempt` tries it with others."""
+
+    name: str
+    provenance: Provenance
+    attempt: Callable[[dict[str, Any]], None]
+    reading: dict[str, Any]
+    reason: str = ""
 
 
 def choose_source() -> None:
@@ -67,20 +83,57 @@ def choose_source() -> None:
             take_upload(f"table_upload_{turn}")
         st.rerun()
     shell.messages("source")
+    _offer_other_ways()
 
 
 def _open_upload(content: bytes, name: str) -> None:
+    state.memory().pop(_UNREAD, None)
     if name.lower().endswith(SUFFIX):
         opening.open_saved(content, name)
-    else:
+        return
+    try:
         opening.open_file(content, name, {})
+    except InputError as error:
+        provenance = describe_file(io.BytesIO(content))
+        if not provenance.form:
+            raise
+        spilled = Spilled(content)
+        state.memory()[_UNREAD] = _Unread(
+            name, provenance, lambda reading: opening.open_file(spilled.read(), name, reading), {}, str(error)
+        )
+
+
+def _attempt(unread: _Unread) -> None:
+    memory = state.memory()
+    memory.pop(_UNREAD, None)
+    try:
+        unread.attempt(unread.reading)
+    except InputError as error:
+        memory[_UNREAD] = unread._replace(reason=str(error))
+
+
+def _offer_other_ways() -> None:
+    """Why the last file or sheet was not opened, above the options that may read it."""
+    unread, slot = state.memory().get(_UNREAD), st.empty()
+    if unread is None:
+        return
+
+    def change(option: str, value: Any) -> None:
+        _attempt(unread._replace(reading=unread.reading | {option: value}))
+
+    with slot.container(border=True, gap="xsmall", key="unread"):
+        st.error(f"**{text.plain(unread.name)} was not opened.** {text.plain(unread.reason)}", icon=":material/error:")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            options = ["sheet"] * (len(unread.provenance.sheets) > 1) + _OPTIONS[unread.provenance.form]
+            _boxes(options, unread.provenance, unread.reading, change, key="unread")
+            st.button("Give up", type="tertiary", on_click=lambda: state.memory().pop(_UNREAD, None))
 
 
 def change_reading(option: str, value: Any) -> None:
     """Read the table again with one option changed; None leaves it to the file."""
     data = state.current().data
     if option == "sheet":
-        opening.open_sheet(value)
+        _attempt(_Unread(data.name, Provenance.of(data.table), opening.open_sheet, {"sheet": value}))
     elif option == "day_first" or (option == "decimal" and not state.has_file()):
         state.change_data(revise(data, {**data.choices, option: value}))
     else:
@@ -104,7 +157,6 @@ def reading_options(data: Dataset) -> None:
         return
     with st.container(horizontal=True):
         _boxes(options, provenance, data.choices, change_reading, key="reading")
-    shell.messages("reading")
     if "charset" in options:
         st.caption("If letters look garbled, choose the character set of the computer that saved the file.")
 
@@ -133,7 +185,6 @@ def _boxes(
             key=f"{key}_{option}",
             value="" if chosen.get(option) is None else chosen[option],
             change=partial(changed, option),
-            at=key,
             options=list(names),
             format_func=names.get,
             width=240,
