@@ -11,8 +11,8 @@ from benchmarks.harness import Gauge, browser, row, server, since_gesture
 from cgapp.analysis import prior_networks
 from cgapp.data import examples
 from cgapp.search import warm_up
+from cgapp.ui.examples import rat_analysis
 from cgapp.ui.lessons import LESSONS
-from cgapp.ui.state import rat_analysis
 from tests.browser.driving import settle
 
 

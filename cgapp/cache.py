@@ -116,6 +116,11 @@ class PerTable:
         self._tables: weakref.WeakKeyDictionary[Any, LRUCache] = weakref.WeakKeyDictionary()
         self._lock = threading.Lock()
 
+    def peek(self, table: object, key: Hashable) -> Any:
+        """What is kept, or None."""
+        with self._lock:
+            return self._tables.get(table, {}).get(key)
+
     def __call__(self, table: object, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:
             kept = self._tables.setdefault(table, LRUCache(self._keep))

@@ -34,7 +34,7 @@ def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
     fitted, back = belief.line(columns[:-1].T)[0], model.own_units.inverse(name).within
     standardised = (columns[-1] - fitted) / np.sqrt(belief.variances)
     return pd.DataFrame(
-        {"observed": data.frame[name].to_numpy(), "fitted": back(fitted), "residual": standardised}, data.used
+        {"observed": data.measurements(name), "fitted": back(fitted), "residual": standardised}, data.used
     )
 
 

@@ -51,6 +51,7 @@ class OwnUnits:
     data: Dataset
     networks: Sequence[Packed]
     weights: Sequence[float]
+    _columns: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _inverses: dict[str, tuple[Inverse, bool]] = field(default_factory=dict, init=False)
     _informed: dict[tuple[str, Informants], WayBack] = field(default_factory=dict, init=False)
 
@@ -83,7 +84,9 @@ class OwnUnits:
         return list(zip(maps, rows, strict=True))
 
     def _column(self, name: str) -> np.ndarray:
-        return self.data.frame[name].to_numpy()
+        if name not in self._columns:
+            self._columns[name] = self.data.measurements(name)
+        return self._columns[name]
 
     def _judged(self, name: str) -> tuple[Inverse, bool]:
         """The column's `inverse`, and whether it is skewed or crowds a bound. One named in `continuous=` never is."""

@@ -63,6 +63,11 @@ def chosen_sizes(data: Dataset, *, progress: Progress = silent) -> ChosenSizes:
     return _CHOSEN(data, None, lambda: _ASCENTS(data, None, lambda: _ascent(data, progress))[0])
 
 
+def known_sizes(data: Dataset) -> ChosenSizes | None:
+    """`chosen_sizes`, if that needs no search."""
+    return _CHOSEN.peek(data, None)
+
+
 def keep_sizes(data: Dataset, sizes: ChosenSizes) -> None:
     """Make `sizes`, which were chosen when it was saved, those of a table that has just been opened."""
     _CHOSEN(data, None, lambda: sizes)

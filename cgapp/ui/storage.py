@@ -151,7 +151,7 @@ class Storage:
     def _write(self, path: Path, write: _Write) -> None:
         from cgapp.formats import save_analysis
 
-        content = io.BytesIO(save_analysis(write.step.analysis))
+        content = io.BytesIO(save_analysis(write.step.analysis, choose_sizes=False))
         with zipfile.ZipFile(content, "a") as archive:
             about = {key: value for key, value in write.about._asdict().items() if key not in ("name", "changed")}
             archive.comment = json.dumps(about).encode()

@@ -18,17 +18,23 @@ from cgapp.formats.files import Source, content_of, write_file
 from cgapp.formats.saved.document import FORMAT, VERSION, analysis_from, dataset_from, document_of, encoding_from
 from cgapp.formats.saved.migrations import STEPS
 from cgapp.formats.saved.rows import MOST_BYTES, check_unpacked, read_rows, read_table, write_tables
+from cgapp.search import with_sizes
 
 _DOCUMENT, _TABLES = "analysis.json", ("table.parquet", "encoded.parquet")
 _MOST_DOCUMENT_BYTES = 64 * 10**6
 
 
 @checked
-def save_analysis(analysis: Analysis, path: str | os.PathLike[str] | None = None) -> bytes:
+def save_analysis(
+    analysis: Analysis, path: str | os.PathLike[str] | None = None, *, choose_sizes: bool = True
+) -> bytes:
     """The analysis as the content of a `.cgapp` file, which is also written to `path` if one is given.
 
-    Choices that do not fit the table are refused now, rather than when the file is opened.
+    Choices that do not fit the table are refused now, rather than when the file is opened. Sizes that are left
+    to the table are chosen now too, which takes a search; without `choose_sizes` they are recorded only if known.
     """
+    if choose_sizes:
+        with_sizes(analysis.data, analysis.prior)
     text = json.dumps(document_of(analysis), indent=1, default=lambda number: number.item()).encode()
     check_unpacked(len(text), _MOST_DOCUMENT_BYTES)
     _check_before_saving(json.loads(text), analysis.data)

@@ -14,7 +14,7 @@ from cgapp.data.choices import checked_choices
 from cgapp.data.reading.provenance import Provenance
 from cgapp.graph import Constraints, check_names, checked_arrows
 from cgapp.prior import Prior, Regression, Table, prior_parameters
-from cgapp.search.sizing import ChosenSizes, chosen_sizes, keep_sizes
+from cgapp.search.sizing import ChosenSizes, keep_sizes, known_sizes
 
 FORMAT, VERSION = "cgapp analysis", 2
 Json = dict[str, Any]
@@ -47,7 +47,7 @@ def document_of(analysis: Analysis) -> Json:
         },
         "variables": _variables(data.encoding),
         "prior": _prior(analysis.prior, len(data.variables)),
-        "chosen_sizes": chosen_sizes(data)._asdict() if analysis.prior.iss is None else None,
+        "chosen_sizes": sizes._asdict() if (sizes := known_sizes(data)) and analysis.prior.iss is None else None,
         "constraints": {
             "forbidden": rules.forbidden,
             "required": rules.required,

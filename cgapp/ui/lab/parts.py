@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from cgapp.analysis import Sweep
 from cgapp.analysis.wording import arrows_text, rounded, size_text
 from cgapp.formats.differences import Differences
+from cgapp.formats.names import network_file_name
 from cgapp.formats.nodes import node_width
 from cgapp.graph import Arrows, equivalence_class
 from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
@@ -101,7 +102,8 @@ def draw(arrows: Arrows, *, key: str, changes: Differences | None = None) -> Non
             files = downloads.network_files(
                 analysis.data, arrows, state.positions(), rules=analysis.rules, reversible=reversible
             )
-            downloads.menu("network", files, key=f"{key}_menu")
+            label = next((name for name, each in network_choices().items() if each == arrows), "network")
+            downloads.menu(network_file_name(analysis.data, label, ""), files, key=f"{key}_menu")
 
 
 def adopt_button(size: float, *, key: str) -> None:
