@@ -67,7 +67,7 @@ def test_no_method_breaks_a_rule_or_misreports_a_score(seed, method):
         assert network.log_prior == pytest.approx(log_dag_prior(data, network.arrows, prior))
 
 
-def test_greedy_search_ends_where_no_single_change_gains():
+def test_greedy_search_rises_at_each_step_of_its_trace():
     data = as_it_is(random_table(np.random.default_rng(5), 3, 4, rows=300))
     prior = cgapp.Prior(arrow_odds=1)
     result = cgapp.learn(data, prior, method="greedy", restarts=0, top=1)
