@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cgapp.words import number
+
 MAX_LEVELS = 256
 FEW_VALUES = 7
 """A numeric column with no more distinct values than this usually holds codes."""
@@ -31,15 +33,19 @@ PLAIN_MARKS = ["", "NA", "?", "."]
 LETTER = r"[A-Za-zµ\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]"
 """For Arrow's regular expressions. It compiles one on every call, and the full class \\pL takes milliseconds."""
 
+_PLAIN_MARKS, _SHORT = pa.array(PLAIN_MARKS), 2000
 _INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF, *range(0xD800, 0xE000)])
 # The apostrophe that keeps a spreadsheet from running "+ve" as a formula, as in our own CSV files.
 _GUARD = re.compile(r"(^|;[ \"]*)'(?= ?[=+\-@＝＋－＠])")
+_TIDY = re.compile(r"[!-&(-~]*")  # no space, apostrophe, control character or accent
 _DIGITS = re.compile(r"([0-9]{1,18})")
 
 
 def spelled(cell: object) -> str:
     """A cell as tidy text: no stray spaces, whole numbers without a point, and nothing for a missing value."""
     if isinstance(cell, str):
+        if _TIDY.fullmatch(cell):
+            return cell
         text = " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
         return _GUARD.sub(r"\1", text).lstrip() if "'" in text else text
     if cell is None or cell is pd.NA or cell is pd.NaT:
@@ -49,20 +55,28 @@ def spelled(cell: object) -> str:
     return spelled(str(cell).removesuffix(" 00:00:00"))
 
 
+def numeral(value: float, digits: int = 10) -> str:
+    """A column's value for a sentence: a year has no comma, and ten billion no row of zeros."""
+    return spelled(float(f"{value:.{digits}g}")) if value == 0 or 1e-4 <= abs(value) < 1e4 else number(value, digits)
+
+
 def plain_floats(texts: pa.Array | pa.ChunkedArray, decimal: str) -> pa.Array | pa.ChunkedArray | None:
     """Texts as floats, or None unless each is a bare number with this decimal mark, or a plain mark for missing."""
     if decimal == ",":
         texts = pc.replace_substring(pc.replace_substring(texts, ".", "?"), ",", ".")
     with contextlib.suppress(pa.ArrowInvalid):
-        # A failed cast is slow, so a few cells go first.
-        pc.cast(_without_marks(texts[:32]), pa.float64())
-        return pc.cast(_without_marks(texts), pa.float64())
+        if len(texts) > _SHORT:  # a cast that fails takes as long as any, so a few cells go first
+            _without_marks(texts[:32]).cast(pa.float64())
+        else:
+            with contextlib.suppress(pa.ArrowInvalid):
+                return texts.cast(pa.float64())
+        return _without_marks(texts).cast(pa.float64())
     return None
 
 
 def _without_marks(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     texts = pc.ascii_trim_whitespace(texts)
-    marks = pc.is_in(texts, pa.array(PLAIN_MARKS))
+    marks = pc.is_in(texts, _PLAIN_MARKS)
     return pc.if_else(marks, None, texts) if pc.any(marks).as_py() else texts
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data import Dataset, Factor, Frame, as_frame
-from cgapp.data.cells import listed, spelled
+from cgapp.data.cells import listed, numeral, spelled
 from cgapp.data.variables.rules import in_own_units
 from cgapp.errors import InputError
 from cgapp.model.answers import Forecast
@@ -87,7 +87,7 @@ def flags_in_words(data: Dataset, flags: pd.DataFrame) -> list[str]:
     for (name, problem), lines in flags.groupby(["column", "problem"], sort=False):
         cells = f"“{name}” holds {listed(lines.cell.unique(), 3)} ({counted(len(lines), 'row')})"
         if problem == FAR_OUTSIDE:
-            low, high = (spelled(float(f"{end:.6g}")) for end in data.ranges[str(name)])
+            low, high = (numeral(end, 6) for end in data.ranges[str(name)])
             sentences.append(f"{cells}, far outside the data, which run from {low} to {high}. Check the units.")
         elif problem == UNKNOWN_LEVEL:
             sentences.append(f"{cells}, a level that the model has not met. It is treated as unknown.")

@@ -171,6 +171,10 @@ def _mostly_read(
     if kinds == 0 or (are_codes and not among(others, MARKS).all()):
         return False
     strays, read = rows[~among(others, NUMBER_MARKS)], counts[~unread].sum()
+    # So is "10+" or "1 and 2" among a few more, if it is as common as they are.
+    usual = others.filter(rows >= max(3, read / kinds / 2))
+    if kinds <= MOST_CODES and not format.dates and re.search(r"\d", "".join(usual.to_pylist())):
+        return False
     return bool(read >= (0.5 if len(strays) <= max(3, 0.25 * kinds) else _MOSTLY) * (read + strays.sum()))
 
 

@@ -33,7 +33,7 @@ def find_missing_codes(numbers: Floats, shape: Shape, labels: Mapping[str, float
 
 
 def _is_customary(value: float, labels: Mapping[str, float]) -> bool:
-    return bool(_CUSTOMARY.fullmatch(spelled(value))) or value in labels.values()
+    return bool(_CUSTOMARY.fullmatch(spelled(value))) or (value != 0 and value in labels.values())
 
 
 def _is_negative_code(value: float) -> bool:
@@ -52,6 +52,11 @@ def _codes_at_start(values: Floats, counts: np.ndarray, labels: Mapping[str, flo
         gap, span = abs(rest[0] - codes[-1]), abs(rest[-1] - rest[0])
         # Below a quantity that is never negative, a code need not be as far away as the values are wide.
         below_zero = codes[-1] < 0 <= rest[0] and len(rest) >= 20 and gap > rest[len(rest) // 10] - rest[0]
-        if is_code and (gap > span / (2 if rows >= 3 else 1) or (below_zero and rows >= 3)):
+        # The year 97 after 95 and 96 is far by the column's width, but not by its own size.
+        if (
+            is_code
+            and gap > 0.3 * abs(codes[-1])
+            and (gap > span / (2 if rows >= 3 else 1) or (below_zero and rows >= 3))
+        ):
             return codes
     return []

@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -22,6 +24,7 @@ from cgapp.errors import InputError
 SEPARATORS = ("\t", ";", "|", ",", " ")  # in order of preference: a comma may be a decimal mark, a space part of a word
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 400_000, 120
 _END_BYTES = 100_000
+_BLOCK = 1 << 17
 LARGE_BYTES = 10 * _END_BYTES
 _LINED_UP = re.compile(r" *[-\d.?]+ {2,}[-\d.?][-\d.? ]*\t")
 _HINT = re.compile(r'"?sep=(.)"?\r?\n')
@@ -51,9 +54,14 @@ def read_text(content: pa.Buffer, options: ReadingOptions, compact: bool) -> pd.
     return _read_whole(decode(content.to_pybytes(), options.charset), options)
 
 
+def _blocks(content: pa.Buffer) -> Iterator[np.ndarray]:
+    """The bytes in pieces that fit the processor's cache. Each ends with the first two bytes of the next."""
+    codes = np.frombuffer(content, np.uint8)
+    return (codes[start : start + _BLOCK + 2] for start in range(0, len(codes), _BLOCK))
+
+
 def _count_lines(content: pa.Buffer) -> int:
-    codes, step = np.frombuffer(content, np.uint8), 1 << 18
-    return sum(int(np.count_nonzero(codes[start : start + step] == 10)) for start in range(0, len(codes), step))
+    return sum(int(np.count_nonzero(block[:_BLOCK] == ord("\n"))) for block in _blocks(content))
 
 
 def _check_lines(lines: int, width: int) -> None:
@@ -72,6 +80,8 @@ def _read_whole(text: str, options: ReadingOptions) -> pd.DataFrame:
         text, separator = text[hint.end() :], separator or hint[1]
     text = text.replace("\0", "").removesuffix("\x1a")
     lines = list(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None), _SAMPLE_LINES))
+    if len(text) > _SAMPLE_CHARACTERS and len(lines) > 2 and not lines[-1].endswith("\n"):
+        lines.pop()  # the sample ends inside it
     separator = separator or _find_separator(lines)
     records = _records(lines, separator)
     widths = [len(record) for record in records if record]
@@ -162,7 +172,7 @@ def _read_large(
     middle, quoted = content[len(start) : content.size - len(end)], b'"' in start or b'"' in end
 
     def read_bulk(sample: pa.Table, mark: str) -> pa.Table:
-        types = [pa.float64() if compact and _is_measurement(c, mark) else c.type for c in sample.columns]
+        types = _compact_types(sample, mark, content, separator) if compact else strings
         try:
             bulk = _parse(middle, separator, types, quoted, mark)
         except pa.ArrowInvalid:  # a stray word among the numbers
@@ -179,13 +189,31 @@ def _read_large(
         return None
 
 
-def _is_measurement(texts: pa.ChunkedArray, decimal: str) -> bool:
-    """Whether a column has fractions, and more values than a discrete variable can: then its text says no more."""
-    floats = plain_floats(texts, decimal)
-    if floats is None:
-        return False
-    numbers = np.unique(floats.drop_null().to_numpy())
-    return len(numbers) > MAX_LEVELS and bool((numbers != np.floor(numbers)).any())
+def _compact_types(sample: pa.Table, decimal: str, content: pa.Buffer, separator: str) -> list[pa.DataType]:
+    """Floats for each column whose text says no more than its numbers, which are then never held as text.
+
+    That is so with fractions and more values than a discrete variable can have, and with short whole numbers in a
+    file where no cell has a leading zero.
+    """
+    types, has_padding = [], cache(lambda: _has_leading_zeros(content, separator))
+    for texts in sample.columns:
+        floats = plain_floats(texts, decimal)
+        numbers = np.unique([] if floats is None else floats.drop_null().to_numpy())
+        if (numbers != np.floor(numbers)).any():
+            is_plain = len(numbers) > MAX_LEVELS
+        else:
+            is_plain = bool(len(numbers) and np.abs(numbers).max() < 1e12 and not has_padding())
+        types.append(pa.float64() if is_plain else texts.type)
+    return types
+
+
+def _has_leading_zeros(content: pa.Buffer, separator: str) -> bool:
+    for block in _blocks(content):
+        before, after = block[:-2], block[2:]
+        starts = (before == ord(separator)) | (before <= ord('"'))  # after a line's end, a space or a quotation mark
+        if (starts & (block[1:-1] == ord("0")) & (after - ord("0") < 10)).any():
+            return True
+    return False
 
 
 def _ragged(text: str, separator: str, width: int) -> pa.Table:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from cgapp.data.cells import ROW_NAMES, listed, plain_floats, spelled, unique_names
 from cgapp.data.reading.layout import Layout, Row, find_layout
-from cgapp.data.reading.matrices import refuse_covariances
+from cgapp.data.reading.matrices import is_about_square, refuse_covariances
 from cgapp.data.reading.options import ReadingOptions
 from cgapp.data.reading.provenance import Provenance
 from cgapp.errors import InputError
@@ -63,7 +63,7 @@ def table_from_grid(
         raise InputError(
             f"The header cannot be in row {options.header}. Give a row from 1 to {len(head)}, or 0 for none."
         )
-    if grid.num_rows <= grid.num_columns + 10:
+    if is_about_square(grid.num_rows, next(filter(any, reversed(tail)), [])):
         refuse_covariances(head if short else _rows(grid))
     layout = find_layout(head, tail, options.header)
     headers = [""] * grid.num_columns if layout.header is None else list(head[layout.header])

@@ -1,5 +1,6 @@
 """Refuses a covariance or correlation matrix, which other programs take in place of the rows."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,9 +8,14 @@ import numpy as np
 from cgapp.errors import InputError
 
 
+def is_about_square(rows: int, last_row: Iterable[object]) -> bool:
+    """Whether a grid has about as many rows as there are numbers in its last one, and so needs the closer look."""
+    return 0 <= rows - sum(math.isfinite(_number(cell)) for cell in last_row) <= 10
+
+
 def refuse_covariances(rows: Iterable[Iterable[object]]) -> None:
     """Raise if the last rows hold a symmetric matrix, or its lower triangle, that could be one of covariances."""
-    lines = [numbers for row in rows if (numbers := [x for x in map(_number, row) if np.isfinite(x)])]
+    lines = [numbers for row in rows if (numbers := [x for x in map(_number, row) if math.isfinite(x)])]
     size = len(lines[-1]) if lines else 0
     if not 3 <= size <= len(lines) <= size + 2:  # above the matrix may stand the sample size, and numbers as names
         return

@@ -10,6 +10,7 @@ from cgapp.data.choices import Choices
 from cgapp.data.parsing.columns import Numbers
 from cgapp.data.variables.kinds import Decision, binned
 from cgapp.data.variables.linear_pairs import FINELY_GRADED, rows_on_lines
+from cgapp.data.variables.rules import Factor
 from cgapp.data.variables.ties import forcing_column
 
 # In a table this short, columns agree by chance.
@@ -23,10 +24,15 @@ def without_copies(decisions: dict[str, Decision], choices: Choices) -> dict[str
     The columns that the user leaves out take part, so that a copy does not come in to take the place of one.
     """
 
-    def precedence(decision: Decision) -> tuple[bool, int, int, int, str]:
+    def precedence(decision: Decision) -> tuple[bool, bool, int, int, int, str]:
         column, name = decision.column, decision.name
         distinct = column.shape.distinct if isinstance(column, Numbers) else len(decision.cells)  # words come first
-        return not choices.insists_on(name), decision.gaps, -distinct, len(name), name
+        # A year says more than its dummies, or than the count 1, 2, 3, … beside it.
+        if isinstance(column, Numbers):
+            is_derived = column.shape.is_run and column.shape.quantiles[0] in (0, 1)
+        else:
+            is_derived = isinstance(decision.rule, Factor) and bool(decision.rule.dummies)
+        return not choices.insists_on(name), is_derived, decision.gaps, -distinct, len(name), name
 
     used = sorted((d for d in decisions.values() if d.rule and len(d.cells) >= _FEWEST_ROWS), key=precedence)
     factors = [d for d in used if d.kind == "discrete" and len(d.counts) > 1]

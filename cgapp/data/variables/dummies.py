@@ -18,7 +18,7 @@ from cgapp.data.reading.provenance import Provenance
 NONE_LEVEL = "(none)"
 _MEANINGS = dict.fromkeys(("1", "1.0", "true"), 1) | dict.fromkeys(("0", "0.0", "false"), 0) | dict.fromkeys(MARKS, -1)
 _OTHER = -2
-_FEWEST_ROWS, _FIRST_ROWS = 8, 16
+_FEWEST_ROWS, _FIRST_ROWS = 8, 32
 # Columns that do not fill every row count as exclusive only if chance alone would have made them meet this often.
 _EXPECTED_OVERLAPS = 10
 
@@ -63,9 +63,11 @@ def _runs(table: pd.DataFrame) -> Iterator[list[str]]:
     """Neighbouring columns that are the dummies of one variable."""
     names = table.columns.tolist()
     first = np.array([_meaning(cell) for cell in table.iloc[0].tolist()]) != _OTHER
-    if not (first[1:] & first[:-1]).any():
+    pairs = np.flatnonzero(first[1:] & first[:-1])
+    if not len(pairs):
         return
-    glance = np.frompyfunc(_meaning, 1, 1)(table.iloc[:_FIRST_ROWS].to_numpy(object).T).astype(np.int8)
+    glance, suspects = np.full((len(names), min(len(table), _FIRST_ROWS)), _OTHER), np.union1d(pairs, pairs + 1)
+    glance[suspects] = np.frompyfunc(_meaning, 1, 1)(table.iloc[:_FIRST_ROWS, suspects].to_numpy(object).T)
     known: dict[int, np.ndarray] = {}
 
     def flags_from(start: int, length: int) -> Iterator[np.ndarray]:
@@ -78,7 +80,7 @@ def _runs(table: pd.DataFrame) -> Iterator[list[str]]:
 
     start = 0
     while start < len(names) - 1:
-        length = len(_exclusive(iter(glance[start:])))
+        length = len(_exclusive(iter(glance[start:]))) if first[start] else 0
         if length > 2 or (length == 2 and _prefix(names[start : start + 2])):
             flags = _exclusive(flags_from(start, length))
             if _are_dummies(names[start : start + len(flags)], flags):

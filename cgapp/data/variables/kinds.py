@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from cgapp.data.cells import FEW_VALUES, MAX_LEVELS, OTHER_LEVEL, listed, name_words, spelled
+from cgapp.data.cells import FEW_VALUES, MAX_LEVELS, OTHER_LEVEL, listed, name_words, numeral, spelled
 from cgapp.data.choices import Choices
 from cgapp.data.parsing.columns import MOST_CODES, Column, Numbers
 from cgapp.data.parsing.dates import PERIODS, as_periods, as_years, period_label
@@ -59,7 +60,8 @@ class Decision:
             return "discrete" if fits else None
         if column.shape.sd == 0:
             return None
-        is_few = self.rule is None and column.shape.distinct <= FEW_VALUES
+        repeats = column.shape.whole and column.shape.distinct <= min(MAX_LEVELS, column.shape.count / 2)
+        is_few = self.rule is None and not column.is_date and (repeats or column.shape.distinct <= FEW_VALUES)
         return "discrete" if is_few or self.kind == "continuous" else "continuous"
 
     def open_gaps(self) -> np.ndarray:
@@ -154,7 +156,7 @@ def binned(decision: Decision, bins: int | list[float] | None, choices: Choices)
     shape = shape_of(numbers) if column.is_date else column.shape
     cuts = filling_cuts(numbers, bins) if isinstance(bins, list) else cuts_for(numbers, shape, bins)
     if not cuts and isinstance(bins, list):
-        low, high = map(spelled, shape.quantiles[[0, -1]])
+        low, high = map(numeral, shape.quantiles[[0, -1]])
         raise InputError(f"“{decision.name}” runs from {low} to {high}, so that leaves one bin. Cut it in between.")
     if not cuts:
         raise InputError(f"Column “{decision.name}” has too few different values for bins. Make it discrete instead.")
@@ -204,9 +206,8 @@ def _too_many_levels(name: str, count: int) -> InputError:
 
 def _distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted distinct values, and each row's index among them (−1 for a gap)."""
-    values = np.unique(numbers)
-    values = values[~np.isnan(values)]
-    return values, np.where(np.isnan(numbers), -1, np.searchsorted(values, numbers)).astype(np.int32)
+    codes, values = pd.factorize(numbers + 0.0, sort=True, size_hint=64)
+    return values, codes.astype(np.int32)
 
 
 def _is_prose(name: str, labels: list[str]) -> bool:

@@ -1,10 +1,11 @@
 """What a column of numbers is, where the user has not said: a measurement, codes, or only the rows' identifier."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from cgapp.data.cells import FEW_VALUES, ROW_NAMES, name_words, spelled
+from cgapp.data.cells import FEW_VALUES, MAX_LEVELS, ROW_NAMES, name_words, spelled
 from cgapp.data.parsing.columns import MOST_CODES
 from cgapp.data.parsing.shape import Shape
 from cgapp.data.variables.bins import has_spike
@@ -19,8 +20,12 @@ _UNITS = {
     *("firm", "company", "cluster", "plot", "block", "batch", "litter", "site", "center", "centre", "clinic"),
 }
 PLACES = {"village", "district", "county", "region", "state", "country"}
-"""Numbered, these are identifiers too. By name they are what a reader wants to see as levels."""
-_CODES = {"class", "code", "type", "category", "group"}
+"""Like identifiers, these are no amounts; but even many of them make levels that a reader wants to see."""
+_GROUPS = {"school", "pupil", "student", "family"}
+"""With few values, these may count years or people."""
+_CODES = ("class", "code", "type", "category", "group")
+# "childid", but not "paid", "acid" or "thyroid".
+_RUN_TOGETHER_ID = re.compile(r"[a-z]{2,}(?<![aeiou])(?<!ac|[aiu]p|[ao]l|um|br|gr|ov|rb)id")
 _QUANTITIES = {
     *("age", "time", "t", "trend", "period", "year", "years", "yr", "months", "week", "weeks", "day", "days"),
     *("hour", "hours", "minute", "minutes", "seconds", "duration", "dose", "dosage", "conc", "concentration"),
@@ -40,8 +45,8 @@ class Role(NamedTuple):
 def role_of(name: str, shape: Shape, *, declared: bool, insisted: bool) -> Role:
     """The default for a column. The file may have `declared` it a measurement; an `insisted` one is not left out."""
     words, values = name_words(name), counted(shape.distinct, "different value")
-    is_quantity = not _QUANTITIES.isdisjoint(words) and words[-1] not in _CODES | {"id"}
-    named_as_codes = words[-1] in _CODES or (not is_quantity and names_an_identifier(name))
+    is_quantity = not _QUANTITIES.isdisjoint(words) and words[-1] not in (*_CODES, "id")
+    named_as_codes = words[-1].endswith(_CODES) or (not is_quantity and names_an_identifier(name))
     if shape.distinct <= 2:
         return Role("discrete", f"Numeric codes: only {values}.")
     if declared and not named_as_codes and not _is_row_number(shape):
@@ -51,7 +56,8 @@ def role_of(name: str, shape: Shape, *, declared: bool, insisted: bool) -> Role:
             amounts = ", ".join(map(spelled, np.unique(shape.quantiles)))
             return Role("continuous", f"Only {values}, but they are amounts rather than codes: {amounts}.", True)
         return Role("discrete", f"Numeric codes: only {values}.")
-    if shape.whole and named_as_codes and shape.distinct <= min(MOST_CODES, shape.count / 3):
+    most = MAX_LEVELS if words[-1] in PLACES else MOST_CODES
+    if shape.whole and named_as_codes and shape.distinct <= min(most, shape.count / 3):
         return Role("discrete", f"Numeric codes, to judge by its name and its {shape.distinct} values.", True)
     if shape.whole and not is_quantity:
         if _numbers_equal_groups(shape):
@@ -60,7 +66,7 @@ def role_of(name: str, shape: Shape, *, declared: bool, insisted: bool) -> Role:
                 return Role("discrete" if shape.distinct <= MOST_CODES else "ignored", groups, True)
         elif not insisted and _is_row_number(shape):
             return Role("ignored", "A row number: it counts up in steps of 1.")
-        elif not insisted and (names_an_identifier(name) or (_names_rows(name) and shape.distinct == shape.count)):
+        elif not insisted and (names_an_identifier(name) or _may_name_one(name, shape)):
             return Role("ignored", "An identifier, to judge by its name and its many values.")
     return Role("continuous", f"Numbers: {values}.")
 
@@ -69,12 +75,15 @@ def names_an_identifier(name: str) -> bool:
     """For example "PassengerId", "subject" or "case no"."""
     *before, last = name_words(name)
     if last in _NUMBER:
-        return not before or before[-1] in _ROWS | _UNITS | PLACES
-    return last in _IDENTIFIERS or (not before and last in _UNITS | PLACES)
+        return last in ("no", "nr") if not before else before[-1] in _ROWS | _UNITS | PLACES | _GROUPS | {"class"}
+    return last in _IDENTIFIERS or bool(_RUN_TOGETHER_ID.fullmatch(last)) or (not before and last in _UNITS | PLACES)
 
 
-def _names_rows(name: str) -> bool:
-    return name in (ROW_NAMES, "Unnamed: 0") or name.lower() in _ROWS
+def _may_name_one(name: str, shape: Shape) -> bool:
+    """Whether the values bear out a name that is an identifier's only sometimes."""
+    if name.lower() in _GROUPS:
+        return shape.distinct > MOST_CODES
+    return (name in (ROW_NAMES, "Unnamed: 0") or name.lower() in _ROWS) and shape.distinct == shape.count
 
 
 def _is_row_number(shape: Shape) -> bool:

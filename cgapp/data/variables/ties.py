@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgapp.data.cells import FEW_VALUES
+from cgapp.data.cells import FEW_VALUES, numeral
 from cgapp.data.choices import Choices
 from cgapp.data.variables.bins import has_spike
 from cgapp.data.variables.kinds import Decision, as_levels, binned
-from cgapp.words import number
 
 _LEAST_SHARE, _LEAST_ROWS = 0.03, 20
+# So few values that follow the levels of another column are codes, or settings of an experiment.
+_MOST_FORCED_LEVELS = 12
 
 
 def with_ties_binned(decisions: dict[str, Decision], choices: Choices) -> dict[str, Decision]:
@@ -38,9 +39,9 @@ def with_ties_binned(decisions: dict[str, Decision], choices: Choices) -> dict[s
             forcing = forcing_column(factors, np.flatnonzero(decision.cells == shape.mode))
             if forcing is None:
                 continue
-        reason = f"because {number(shape.mode, 10)} fills {share:.0%} of the rows"
+        reason = f"because {numeral(shape.mode)} fills {share:.0%} of the rows"
         reason += f", and whole levels of “{forcing}”." if forcing else "."
-        if shape.distinct <= min(FEW_VALUES, shape.count / 2):
+        if shape.distinct <= min(_MOST_FORCED_LEVELS if forcing else FEW_VALUES, shape.count / 2):
             result[name] = as_levels(decision, f"Each value is a level, {reason}", choices)
         else:
             result[name] = replace(binned(decision, None, choices), reason=f"Binned, {reason}", doubtful=True)

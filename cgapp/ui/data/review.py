@@ -83,5 +83,7 @@ def _other_type(data: Dataset, name: str) -> Buttons:
         return {"Keep them apart": shell.action(change_column, dummies[0], discrete=True)}
     if kind := decision.other_kind:
         label = "Use it" if decision.rule is None else f"Make it {kind}"
+        if kind == "discrete":  # each value as a level, where the type's own switch would bin many
+            return {label: shell.action(change_column, name, discrete=True, ignore=False)}
         return {label: shell.action(set_kind, name, kind)}
     return {}
