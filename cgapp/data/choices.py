@@ -59,7 +59,7 @@ class Choices:
     def insists_on(self, name: str) -> bool:
         """Whether the user asked for this column, so that no default may leave it out."""
         groups = (self.discrete, self.continuous, self.bins, self.merge, self.dates, self.gaps)
-        return any(name in group for group in groups)
+        return any(groups) and any(name in group for group in groups)
 
 
 def checked_choices(keywords: Mapping[str, Any], columns: Sequence[str]) -> Choices:

@@ -45,7 +45,7 @@ def notes_on(
         is_unasked = decision.rule is None and name not in choices.get("ignore", ()) and name not in dummies
         if decision.doubtful or is_unasked or decision.copy_of:
             yield Note(_typed(decision), "type", (name,))
-        if decision.rule:
+        if decision.rule or (is_unasked and decision.column.format.dates not in (None, "calendar")):
             yield from (Note(f"“{name}”: {remark}", "remark", (name,)) for remark in decision.column.remarks)
             yield from (Note(f"“{name}”: {doubt}", topic, (name,)) for topic, doubt in decision.column.doubts.items())
     yield from _gap_notes(decisions, len(table))

@@ -71,8 +71,6 @@ def test_sheets_and_examples(app, tmp_path):
     shows(app, "24 rows")
 
     press(app, "Simulated")
-    shows(app, "This closes book.xlsx")
-    press(app, "Open the example")
     open_tab(app, "True network")
     assert drawn_arrows(app, "true_network") == set(examples.simulated_arrows())
     press(app, "Palmer penguins")

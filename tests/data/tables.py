@@ -37,3 +37,9 @@ def assert_same(data, expected):
     assert data.levels == expected.levels
     np.testing.assert_array_equal(data.codes, expected.codes)
     np.testing.assert_allclose(data.values, expected.values, rtol=1e-12)
+
+
+def said(data, *parts):
+    """Whether one note holds all of these texts, both in `notes` and in what the Data page reviews."""
+    reviewed = [note.text for note in data.review]
+    return all(any(all(part in text for part in parts) for text in texts) for texts in (data.notes, reviewed))

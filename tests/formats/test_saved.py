@@ -12,7 +12,7 @@ import pytest
 from pyarrow import parquet
 
 import cgapp
-from cgapp.data import Factor, Measure, Transform, examples
+from cgapp.data import ColumnFormat, Factor, Measure, Transform, examples
 from cgapp.data.reading.provenance import Provenance
 from cgapp.prior import Regression, Table, freeze
 
@@ -146,6 +146,7 @@ def test_the_file_has_a_key_for_every_field():
         Provenance: document["table"]["source"],
         Factor: variables["town"],
         Measure: variables["price"],
+        ColumnFormat: variables["price"]["format"],
         Transform: variables["price"]["transform"],
     }
     for kind, keys in homes.items():

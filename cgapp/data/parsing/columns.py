@@ -32,6 +32,7 @@ MOST_CODES = 25
 
 _NUMBER_OR_DATE = re.compile(r"^\W*\d|\d[^\d\n]+\d", re.MULTILINE)  # a loose test that “D1” and “level 2” fail
 _DATE_WORDS = {"date", "dob", "datum", "fecha", "birthdate", "birthday"}
+_RECENT = (42_005, 47_484)  # a spreadsheet's days from 2015 to 2029; few measurements keep within 6% of 44,750
 _MOSTLY = 0.8
 
 
@@ -198,9 +199,15 @@ def _remarks(
 
 
 def _as_dates(name: str, column: Numbers, hints: Hints) -> Numbers | None:
-    """Numbers such as 45292 or 20240101 as dates, where the user or the column's name says that they are."""
-    by_name = hints.wanted is None and not _DATE_WORDS.isdisjoint(name_words(name))
-    if not (by_name or hints.wanted == "dates") or not column.shape.count:
+    """Numbers such as 45292 or 20240101 as dates, where the user says so, or the column's name or its narrow range."""
+    shape, words = column.shape, name_words(name)
+    if not shape.count:
+        return None
+    is_named = not _DATE_WORDS.isdisjoint(words) and words[-2:] != ("to", "date")
+    is_recent = (
+        shape.whole and shape.distinct >= 20 and _RECENT[0] <= shape.quantiles[0] and shape.quantiles[-1] < _RECENT[1]
+    )
+    if not (hints.wanted == "dates" or (hints.wanted is None and (is_named or is_recent))):
         return None
     form = numbered_date_form(column.shape.quantiles)
     if form is None:

@@ -22,7 +22,9 @@ _MOST_AT_ONE_END = 4
 def find_missing_codes(numbers: Floats, shape: Shape, labels: Mapping[str, float]) -> tuple[float, ...]:
     """The values that a label calls no answer, and the codes that lie far outside the column's other values."""
     codes = {number for label, number in labels.items() if _NO_ANSWER.search(label)}
-    ends = shape.quantiles[[0, -1]].tolist() if shape.distinct >= 3 else []
+    if len(labels) >= shape.distinct:  # where every value has a label, having one marks nothing
+        labels = {}
+    ends = [shape.quantiles.item(0), shape.quantiles.item(-1)] if shape.distinct >= 3 else []
     if any(_is_customary(end, labels) for end in ends) or (ends and _is_negative_code(ends[0])):
         values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
         for _ in range(2):  # a code at one end hides how far out the other end is
@@ -33,7 +35,7 @@ def find_missing_codes(numbers: Floats, shape: Shape, labels: Mapping[str, float
 
 
 def _is_customary(value: float, labels: Mapping[str, float]) -> bool:
-    return bool(_CUSTOMARY.fullmatch(spelled(value))) or (value != 0 and value in labels.values())
+    return bool(_CUSTOMARY.fullmatch(f"{value:.15g}")) or (value != 0 and value in labels.values())
 
 
 def _is_negative_code(value: float) -> bool:
@@ -52,11 +54,8 @@ def _codes_at_start(values: Floats, counts: np.ndarray, labels: Mapping[str, flo
         gap, span = abs(rest[0] - codes[-1]), abs(rest[-1] - rest[0])
         # Below a quantity that is never negative, a code need not be as far away as the values are wide.
         below_zero = codes[-1] < 0 <= rest[0] and len(rest) >= 20 and gap > rest[len(rest) // 10] - rest[0]
-        # The year 97 after 95 and 96 is far by the column's width, but not by its own size.
-        if (
-            is_code
-            and gap > 0.3 * abs(codes[-1])
-            and (gap > span / (2 if rows >= 3 else 1) or (below_zero and rows >= 3))
-        ):
+        # The year 97 after 95 and 96, or a labelled 5 after 3 and 4, is far only by the width of the other values.
+        stands_apart = gap > max(0.3 * abs(codes[-1]), 2 * np.abs(np.diff(rest)).min())
+        if is_code and stands_apart and (gap > span / (2 if rows >= 3 else 1) or (below_zero and rows >= 3)):
             return codes
     return []

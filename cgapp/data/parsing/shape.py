@@ -1,6 +1,7 @@
 """The shape of a numeric column. It is read off the sorted values, so it cannot depend on the order of rows."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,9 +43,7 @@ def shape_of(numbers: Floats) -> Shape:
     count = len(ordered)
     if count == 0:
         return Shape(0, 0, ordered.copy())
-    quantiles = (
-        ordered[np.arange(_QUANTILES) * (count - 1) // (_QUANTILES - 1)] if count > _QUANTILES else ordered.copy()
-    )
+    quantiles = ordered[_ranks(count)]
     changes = ordered[1:] != ordered[:-1]
     distinct = int(np.count_nonzero(changes)) + 1
     mode, mode_count, ties = np.nan, 0, 0
@@ -53,7 +52,7 @@ def shape_of(numbers: Floats) -> Shape:
         runs = np.diff(starts)
         mode, mode_count = float(ordered[starts[runs.argmax()]]), int(runs.max())
         ties = int(np.count_nonzero(runs == mode_count))
-    whole = bool((quantiles == np.floor(quantiles)).all() and (ordered == np.floor(ordered)).all())
+    whole = all(map(float.is_integer, quantiles[:8].tolist())) and bool((ordered == np.floor(ordered)).all())
     low, span = float(ordered[0]), float(ordered[-1]) - float(ordered[0])
     if not 1e-70 < span < 1e70:  # fourth powers would leave the range of floats
         return Shape(count, distinct, quantiles, mode, mode_count, low)
@@ -64,6 +63,11 @@ def shape_of(numbers: Floats) -> Shape:
     return Shape(
         count, distinct, quantiles, mode, mode_count, low + mean, variance**0.5, skewness, kurtosis, ties, whole
     )
+
+
+@lru_cache(maxsize=64)
+def _ranks(count: int) -> np.ndarray:
+    return np.arange(_QUANTILES) * (count - 1) // (_QUANTILES - 1) if count > _QUANTILES else np.arange(count)
 
 
 def _moments(centred: Floats) -> tuple[float, float, float]:

@@ -182,9 +182,7 @@ def _count_notes(tail: list[Row], sample: _Sample) -> int:
         once = sample.tallies[place][label] <= 1
         is_total = once and bool(_SUMMARY.fullmatch(label))
         is_note = once and label.lower() not in NUMBER_MARKS and not sample.has_numbers(row)
-        if (
-            any(above) and place in sample.worded and not re.search(r"[ :*#]", "".join(row))
-        ):  # a case with little but a name
+        if any(above) and _may_be_a_case(row, sample):
             is_note = False
         elif sample.is_wide(row):  # then only words in place of numbers give it away
             is_note &= any(row[other].lower() not in NUMBER_MARKS for other in sample.numeric)
@@ -192,3 +190,10 @@ def _count_notes(tail: list[Row], sample: _Sample) -> int:
             break
         count += 1
     return count
+
+
+def _may_be_a_case(row: Row, sample: _Sample) -> bool:
+    """Whether a row holds little but an identifier, or a number in its place. A note is a sentence."""
+    text = "".join(row)
+    has_a_number = sample.is_wide(row) and any(_is_value(row[place]) for place in sample.numeric)
+    return not re.search(r"[:*#]", text) and (" " not in text or has_a_number)

@@ -1,6 +1,7 @@
 """What a column of numbers is, where the user has not said: a measurement, codes, or only the rows' identifier."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +72,7 @@ def role_of(name: str, shape: Shape, *, declared: bool, insisted: bool) -> Role:
     return Role("continuous", f"Numbers: {values}.")
 
 
+@lru_cache(maxsize=4096)
 def names_an_identifier(name: str) -> bool:
     """For example "PassengerId", "subject" or "case no"."""
     *before, last = name_words(name)
