@@ -55,7 +55,8 @@ def result(
         job = None
     if job is None and last is not None and last.inputs == inputs:
         job = space.jobs[name] = last
-    unasked = auto and (auto == "always" or last is None or last.seconds < _QUICK or _is_small())
+    was_quick = last is None or (last.seconds < _QUICK and not last.cut_short)
+    unasked = auto and (auto == "always" or was_quick or _is_small())
     # The button has no callback, because Streamlit would keep it, and the table with it, long after the click.
     if (job is None and unasked) or (asked and (job is None or job.cancelled)) or st.session_state.get(f"start_{name}"):
         job = _start(name, inputs, work)

@@ -58,10 +58,9 @@ def has_choices(analysis: Analysis) -> bool:
 
 def open_file(content: bytes, name: str, reading: Mapping[str, Any]) -> None:
     """Open an uploaded table, with the choices of the latest analysis that has much the same columns."""
-    data = _as_before(content, name) if not reading else None
-    data, file, spilled = data or _read(content, name, reading), new_key(), Spilled(content)
-    source = next(iter(_relatives(data)), None)
-    _open_table(data, source, file, f"opening {name}")
+    data = _read(content, name, reading) if reading else _as_before(content, name) or _read(content, name, {})
+    file, spilled = new_key(), Spilled(content)
+    _open_table(data, _relatives(data), file, f"opening {name}")
     workspace().files[file] = spilled
 
 
@@ -70,16 +69,10 @@ def read_again(reading: Mapping[str, Any]) -> None:
     now = state.history().now
     if not now.file:
         raise InputError("A saved analysis holds the table, not its file. Upload the file to read it another way.")
-    name, memory = now.analysis.data.name, state.memory()
-    data = _read(workspace().files[now.file].read(), name, reading)
-    relatives = _relatives(data)
-    source = next(
-        (step for step in relatives if _sheet(step.analysis.data) == _sheet(data)), next(iter(relatives), None)
-    )
-    is_other_sheet = _sheet(data) != _sheet(now.analysis.data)
-    label = f"opening the sheet {_sheet(data)}" if is_other_sheet else f"reading {name} another way"
-    _open_table(data, source, now.file, label)
-    workspace().memories.setdefault(workspace().key, dict(memory))  # so that the page stays as it is
+    data = _read(workspace().files[now.file].read(), now.analysis.data.name, reading)
+    sheet = _sheet(data)
+    label = f"reading {data.name} another way" if sheet == _sheet(now.analysis.data) else f"opening the sheet {sheet}"
+    _open_table(data, sorted(_relatives(data), key=lambda step: _sheet(step.analysis.data) != sheet), now.file, label)
 
 
 def open_sheet(reading: Mapping[str, Any]) -> None:
@@ -114,23 +107,29 @@ def _as_before(content: bytes, name: str) -> Dataset | None:
     return None
 
 
-def _open_table(data: Dataset, source: Step | None, file: str, label: str) -> None:
-    """Open `data` with the choices of `source`: as the same analysis if it is the same table, else as a new one."""
-    if source is None:
+def _open_table(data: Dataset, relatives: list[Step], file: str, label: str) -> None:
+    """Open `data` with the choices of the first of its `relatives`, or afresh if it has none."""
+    now, memories = state.history().now, workspace().memories
+    # Reading the same file again leaves the page as it is.
+    memory = dict(memories[now.key] if file == now.file else memories[relatives[0].key] if relatives else {})
+    if relatives:
+        _carry(relatives[0], data, file, label)
+    else:
         state.change(Step(Analysis(data), file=file), label)
-        return
-    earlier = source.analysis
-    named = {name: arrows for name, arrows in earlier.named.items() if name != TRUE_NETWORK}  # not of this table
-    if is_equal := data.table.equals(earlier.data.table):
-        data = with_columns_of(earlier.data, data)[0]  # to `carry_over`, no choices on the same table mean just that
-    is_same = (data.name, _sheet(data)) == (earlier.data.name, _sheet(earlier.data)) and (
-        is_equal or file == source.file
-    )
-    state.change(Step(earlier, key=source.key if is_same else new_key(), file=file), label, data=data, named=named)
-    if file != source.file:
-        workspace().memories.setdefault(workspace().key, dict(workspace().memories[source.key]))
-    if not is_same and has_choices(earlier):
-        state.notify(f"Your choices for {text.plain(earlier.data.name)} were carried over. **Reset** starts afresh.")
+    memories.setdefault(workspace().key, memory)
+
+
+def _carry(source: Step, data: Dataset, file: str, label: str) -> None:
+    """The analysis of `source` goes on if `data` is its own table read again. Otherwise a copy of it does."""
+    earlier = source.analysis.data
+    if is_equal := data.table.equals(earlier.table):
+        data = with_columns_of(earlier, data)[0]  # to `carry_over`, no choices on the same table mean just that
+    is_own = (is_equal or file == source.file) and (data.name, _sheet(data)) == (earlier.name, _sheet(earlier))
+    named = {name: arrows for name, arrows in source.analysis.named.items() if name != TRUE_NETWORK}  # of no upload
+    start = Step(source.analysis, key=source.key if is_own else new_key(), file=file)
+    state.change(start, label, data=data, named=named)
+    if not is_own and has_choices(source.analysis):
+        state.notify(f"Your choices for {text.plain(earlier.name)} were carried over. **Reset** starts afresh.")
 
 
 def _relatives(data: Dataset) -> list[Step]:

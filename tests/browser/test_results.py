@@ -1,6 +1,5 @@
 """A result stays what it was, and a page says only what happened."""
 
-import re
 import urllib.request
 
 import numpy as np
@@ -93,7 +92,6 @@ def test_a_cancelled_search_keeps_what_was_found_and_find_the_networks_searches(
     expect(again.or_(cancel)).to_be_visible()
     if again.count():
         again.click()
-    expect(app.get_by_text(re.compile(r"· ([3-9]|\d\d+) s"))).to_be_visible()  # too slow to be repeated unasked
     cancel.click()
     shows(app, "Stopped early")
     open_tab(app, "Gallery")
