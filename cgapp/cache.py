@@ -119,7 +119,7 @@ class PerTable:
     def peek(self, table: object, key: Hashable) -> Any:
         """What is kept, or None."""
         with self._lock:
-            return self._tables.get(table, {}).get(key)
+            return self._tables[table].get(key) if table in self._tables else None
 
     def __call__(self, table: object, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:

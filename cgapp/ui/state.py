@@ -18,7 +18,6 @@ from cgapp.prior import LARGEST_SIZE, Prior, smallest_iss
 from cgapp.ui import text
 from cgapp.ui.examples import FIRST, example
 from cgapp.ui.examples import TRUE_NETWORK as TRUE_NETWORK
-from cgapp.ui.examples import rat_analysis as rat_analysis
 from cgapp.ui.history import History, Step
 from cgapp.ui.visitor import workspace, workspaces
 
