@@ -2,13 +2,14 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from cgapp.cli import main
 from cgapp.cli.arguments import parser
-from cgapp.data import examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
@@ -26,19 +27,26 @@ def examples_of(page):
             yield from ((line, shlex.split(command, comments=True)[1:]) for command in commands)
 
 
+def statement_for(page, line, example):
+    """A statement that runs a Python block among the page's own names, or a command in a process of its own."""
+    if isinstance(example, str):
+        source = "\n" * line + example
+        return f"exec(compile({source!r}, {str(page)!r}, 'exec'), names)"
+    options = parser().parse_args(example)
+    # A server, a cluster or the reader's own file cannot be had here; for those, the options must at least exist.
+    if options.command == "learn" and options.file.startswith("rats.") and not options.scheduler:
+        return f"subprocess.run({[sys.executable, '-m', 'cgapp', *example]!r}, check=True)"
+    return ""
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples_of(page))], ids=lambda page: page.name)
-def test_the_examples_run_from_top_to_bottom(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples.rats().to_csv("rats.csv", index=False)
-    names = {}
-    for line, example in examples_of(page):
-        if isinstance(example, str):
-            exec(compile("\n" * line + example, page, "exec"), names)
-            continue
-        options = parser().parse_args(example)
-        # A server, a cluster or the reader's own file cannot be had here; for those, the options must at least exist.
-        if options.command == "learn" and options.file.startswith("rats.") and not options.scheduler:
-            assert main(example) == 0, example
+def test_the_examples_run_in_a_fresh_process_and_an_empty_folder(page, tmp_path):
+    statements = [statement_for(page, line, example) for line, example in examples_of(page)]
+    program = "\n".join(["import subprocess", "names = {'__name__': '__main__'}", *statements])
+    done = subprocess.run(
+        [sys.executable, "-X", "utf8", "-"], input=program, cwd=tmp_path, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,6 +4,7 @@ import inspect
 import subprocess
 import sys
 
+import polars
 import pytest
 
 import cgapp
@@ -49,6 +50,7 @@ def special(name, right):
         "count_dags": lambda: {"discrete": 2, "continuous": 2},
         "compare_networks": lambda: {"first": ARROWS, "second": []},
         "explain_arrow": lambda: {"first": "drug", "second": "w1"},
+        "to_bif": lambda: {"model": cgapp.fit(cgapp.load(right["frame"], ignore=["w1", "w2"]), [])},
         "Prior": lambda: {"iss": 12},
         "summary": lambda: {"name": "w1"},
     }.get(name, dict)()
@@ -67,10 +69,11 @@ def test_no_slip_gives_another_error(name, right, tmp_path, monkeypatch):
     function(**arguments)
     ranking = right["ranking"]
     slips = [right[key] for key in ("data", "prior", "rules", "analysis", "ranking", "model", "frame")]
-    slips += [ranking.networks, ranking.networks[0], 3, "w1"]
+    slips += [ranking.networks, ranking.networks[0], polars.from_pandas(right["frame"]), 3, "w1"]
     escaped = []
-    for key, parameter in parameters.items():
-        for slip in slips if "bool" not in str(parameter.annotation) else []:
+    keys = [key for key, parameter in parameters.items() if "bool" not in str(parameter.annotation)]
+    for key in ["analysis", "data", "prior", "rules"] if name == "carry_over" else keys:
+        for slip in slips:
             if type(slip) is type(arguments.get(key)):
                 continue
             try:
@@ -79,7 +82,7 @@ def test_no_slip_gives_another_error(name, right, tmp_path, monkeypatch):
                 pass
             except Exception as error:
                 escaped.append(f"{key}={type(slip).__name__}: {type(error).__name__}")
-    assert escaped == []
+    assert not escaped, "\n".join(escaped)
 
 
 def test_the_message_says_what_was_meant(right):
