@@ -12,7 +12,7 @@ Tiers = Sequence[Sequence[str]]
 Places = Mapping[str, tuple[float, float]]
 
 _APART = 30  # between a tier's nodes and any other node beside them
-_MOST_PADDING = 44
+_MOST_PADDING = 26
 _ABOVE, _BELOW = 12, 28  # a band's room beyond its nodes; its name is at the foot
 
 

@@ -69,8 +69,8 @@ def _show(
     caption += f", adjusted for {others}." if others else "."
     if "line" in table:
         caption += " The solid line is the model’s" + ("; the dashed one follows the data." if effect.curved else ".")
-    elif child not in data.levels:
-        caption += " A bar marks the mean."
+    else:
+        caption += " A bar marks the mean." * (child not in data.levels) + " The sentence weighs the prior too."
     if len(data.levels.get(parent, ())) > MOST_LEVELS:
         caption += f" Only the {MOST_LEVELS} most common levels are shown."
     charts.show(chart, name="data behind the arrow", frame=table, alt=f"{child} against {parent}", caption=caption)
