@@ -37,10 +37,9 @@ class RequiredArrow:
         evidence = f"{strength(self.log_factor)} evidence {side} it (a Bayes factor of {odds(abs(self.log_factor))})"
         if self.probability is None:
             return f"Required by your rules. The data give {evidence}."
-        return (
-            f"Required by your rules. Without the rule the link would have probability {self.probability:.2f}; "
-            f"the data give {evidence}."
-        )
+        chance = {"0.00": "below 0.01", "1.00": "above 0.99"}.get(shown := f"{self.probability:.2f}", shown)
+        unruled = f"Without the rule the link would have probability {chance}"
+        return f"Required by your rules. {unruled}; the data give {evidence}."
 
 
 @checked

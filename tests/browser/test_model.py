@@ -35,10 +35,10 @@ def download(page, name):
 
 def test_parameters_arrows_and_added_rows(page, rats, tmp_path):
     model = cgapp.fit(rats, CHAIN, PAPER)
-    expect(charts(page, 1)).to_contain_text("D3 (8 rows)")
+    expect(charts(page, 2).last).to_contain_text("D3 (8 rows)")
     click_arrow(page, "model_graph", "w1", "w2")
     shows(page, cgapp.describe_arrow(model, "w1", "w2").sentence)
-    expect(charts(page, 1)).to_contain_text("w2: slope of w1")
+    expect(charts(page, 2).last).to_contain_text("w2: slope of w1")
 
     more = examples.rats().head(6).assign(w2=20)
     more.to_csv(tmp_path / "more.csv", index=False)
@@ -47,13 +47,14 @@ def test_parameters_arrows_and_added_rows(page, rats, tmp_path):
     page.reload()
     shows(page, "24 rows and 6 more from more.csv")
     shows(page, cgapp.describe_arrow(model.update(more), "w1", "w2").sentence)
+    shows(page, "The plot leaves out the added rows.")
     press(page, "Remove the added rows")
     shows(page, cgapp.describe_arrow(model, "w1", "w2").sentence)
 
 
 def test_the_solid_curve_is_the_posterior(page):
     choose(page, "Variable", "w2")
-    lines = charts(page, 1).locator(".mark-line.role-mark path")
+    lines = charts(page, 2).last.locator(".mark-line.role-mark path")
     solid, dashed = (lines.and_(page.locator(f"[aria-label*={name}]")) for name in ("Posterior", "Prior"))
     assert solid.bounding_box()["y"] < dashed.bounding_box()["y"]  # more rows, a higher peak
 
@@ -139,7 +140,7 @@ def test_odd_names_an_unseen_group_and_a_reversible_arrow(app, tmp_path):
     upload(app, tmp_path / "odd.csv")
     go(app, "Model")
     shows(app, "1 of the 4 groups has no rows, and rests on the prior alone")
-    expect(charts(app, 1)).to_contain_text("*y*, 体重 (prior only)")
+    expect(charts(app, 2).last).to_contain_text("*y*, 体重 (prior only)")
     shows(app, "where <b>x</b> is “*y*” than where it is “$x$”, with a.b[0] held fixed")
     open_tab(app, "What if")
     for name, level in (("<b>x</b>", "*y*"), ("a.b[0]", "体重")):
