@@ -134,9 +134,10 @@ class Dataset:
         """The same table under another encoding, without the rows that are incomplete under it."""
         if encoding == self.encoding:
             return self
-        other = encoded(self.table.iloc[self.used] if self.is_sample else self.table, encoding, self.name)
+        table = _with_variables(self.table, encoding)
+        other = encoded(table.iloc[self.used] if self.is_sample else table, encoding, self.name)
         used = self.used[other.used] if self.is_sample else other.used
-        return replace(self, encoding=encoding, codes=other.codes, values=other.values, used=used)
+        return replace(self, encoding=encoding, codes=other.codes, values=other.values, used=used, table=table)
 
     def __getstate__(self) -> dict[str, Any]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self)} | {"memo": {}}
@@ -148,12 +149,7 @@ class Dataset:
 def encoded(table: Frame, encoding: Encoding, name: str = "table", choices: Mapping[str, Any] | None = None) -> Dataset:
     """The complete rows of `table` under a given encoding. Nothing is decided afresh, so one row is enough."""
     table = tidied(as_frame(table))
-    table = table.set_axis(unique_names(table.columns), axis=1)
-    columns = encoding.columns_in(table)
-    absent = [variable for variable in encoding.variables if variable not in columns]
-    if absent:
-        raise InputError(f"The table has no column {listed(absent)}. It needs every variable of the model.")
-    table = table.assign(**{variable: cells for variable, cells in columns.items() if variable not in table.columns})
+    table = _with_variables(table.set_axis(unique_names(table.columns), axis=1), encoding)
     codes, values = encoding.encode(table)
     used = np.flatnonzero((codes >= 0).all(axis=0) & ~np.isnan(values).any(axis=0))
     if not len(used):
@@ -161,3 +157,14 @@ def encoded(table: Frame, encoding: Encoding, name: str = "table", choices: Mapp
     return Dataset(
         encoding, codes.take(used, axis=1).astype(np.uint8), values.take(used, axis=1), used, table, choices or {}, name
     )
+
+
+def _with_variables(table: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
+    """The table with a column for every variable, including one that it has only as dummies."""
+    lacking = [name for name in encoding.variables if name not in table.columns]
+    if not lacking:
+        return table
+    columns = encoding.columns_in(table)
+    if absent := [name for name in lacking if name not in columns]:
+        raise InputError(f"The table has no column {listed(absent)}. It needs every variable of the model.")
+    return table.assign(**{name: columns[name] for name in lacking})

@@ -13,7 +13,7 @@ from cgapp.data.variables.gaps import row_costs
 from cgapp.data.variables.kinds import Decision
 from cgapp.data.variables.redundancy import collinear_sets, determined_columns
 from cgapp.data.variables.rules import Factor
-from cgapp.words import counted
+from cgapp.words import counted, listing
 
 _KINDS = {"discrete": "is discrete", "continuous": "is continuous", "ignored": "is left out"}
 _KEYWORDS = ("sheet", "header", "decimal", "day_first", "missing", "keep_case", "gaps")
@@ -78,11 +78,11 @@ def _typed(decision: Decision) -> str:
 def _gap_notes(decisions: Mapping[str, Decision], rows: int) -> Iterator[Note]:
     if costs := row_costs(decisions.values()):
         dropped = np.flatnonzero(np.logical_or.reduce([decisions[name].open_gaps() for name in costs]))
-        places = ", ".join(str(row + 1) for row in dropped[:5]) + ", …" * (len(dropped) > 5)
+        places = listing([*(str(row + 1) for row in dropped[:5]), *["more"] * (len(dropped) > 5)])
         costliest = sorted(costs, key=lambda name: -costs[name][0])
-        each = ", ".join(f"“{name}” {costs[name][0]:,}" for name in costliest[:12]) + ", …" * (len(costs) > 12)
+        each = listing((f"{costs[name][0]:,} in “{name}”" for name in costliest), 12)
         used = f"{rows - len(dropped):,} of {counted(rows, 'row')} are used"
-        yield Note(f"{used}; dropped for a gap: row {places}. Rows with a gap: {each}.", "rows", tuple(costs))
+        yield Note(f"{used}; dropped for a gap: row {places}. The gaps are {each}.", "rows", tuple(costs))
     lost, levelled = [], []
     for name, decision in decisions.items():
         factor, column = decision.rule, decision.column

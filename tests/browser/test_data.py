@@ -8,6 +8,7 @@ from cgapp.data import examples, load
 from cgapp.formats import Analysis, save_analysis
 from cgapp.graph import Constraints
 from tests.browser.driving import choose, drawn_arrows, fill, go, listed_odds, open_tab, press, settle, upload
+from tests.browser.graphs import all_drawn_nodes
 from tests.data.tables import HOSTILE, clean
 
 
@@ -112,8 +113,6 @@ def test_awkward_names_stay_text_on_every_page(app, tmp_path):
         go(app, title)
         main = app.get_by_test_id("stMain")
         assert main.locator("b:text-is('x'), a[href='x'], em:text-is('y'), .katex").count() == 0, title
-        for canvas in main.locator(".canvas").all():
-            labels = canvas.evaluate("e => e.network.body.data.nodes.map(node => node.id)")
-            assert sorted(labels) == sorted(HOSTILE), title
+        assert all(sorted(names) == sorted(HOSTILE) for names in all_drawn_nodes(app)), title
         for words in [main.inner_text(), *main.locator("svg text").all_text_contents()]:
             assert not re.search(r"\\[<*$\[.|]|&lt;|&amp;|\\u[0-9a-f]{4}", words), (title, words)

@@ -82,6 +82,9 @@ def test_dummies_are_one_variable_unless_one_is_asked_for():
     assert said(data, "Combined from the dummies")
     np.testing.assert_array_equal(data.encoding.encode(frame)[0], data.codes)
     assert_same(load(data.table), data)
+    few = load(frame[:5]).recode(data.encoding)
+    assert few.decisions["site"].kind == "discrete"
+    assert_same(few, data.take(range(5)))
     assert load(frame, discrete=["site_a"]).variables == tuple(frame)
     assert load(frame, ignore=["site"]).variables == ("y",)
     assert load(frame.drop(columns="site_a")).levels["site"] == ("b", "c", "d", "(none)")
@@ -114,6 +117,7 @@ def test_arff():
 def test_sas():
     data = load(CASES / "weights.xpt")
     assert (data.rows, len(data.variables)) == (40, 2)
+    np.testing.assert_array_equal(load(CASES / "sines.sas7bdat.gz").frame.x, np.sin(np.arange(1, 21)).round(2))
 
 
 def test_our_own_csv_reads_back_with_its_signs():

@@ -68,3 +68,8 @@ def test_samples_from_gaussian_networks_are_taken_as_they_are(shared):
         data = load(path)
         assert data.continuous == tuple(pd.read_csv(path).select_dtypes("number"))
         assert not data.log_jacobian.any()
+
+
+def test_leaving_out_the_class_of_a_passenger_leaves_out_its_copy(shared):
+    data = load(shared / "data/real/titanic_seaborn.csv", ignore=["class"])
+    assert not {"class", "pclass"} & set(data.variables)

@@ -1,9 +1,7 @@
 """Text files: cells between commas, semicolons, tabs, bars or spaces."""
 
-import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -19,14 +17,13 @@ from cgapp.data.cells import MAX_LEVELS, PLAIN_MARKS, plain_floats
 from cgapp.data.reading.grids import HEAD, TAIL, Bulk, long_row_error, table_from_grid
 from cgapp.data.reading.limits import check_size
 from cgapp.data.reading.options import ReadingOptions
+from cgapp.data.reading.separators import aligned_spans, find_separator, split_lines
 from cgapp.errors import InputError
 
-SEPARATORS = ("\t", ";", "|", ",", " ")  # in order of preference: a comma may be a decimal mark, a space part of a word
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 400_000, 120
 _END_BYTES = 100_000
 _BLOCK = 1 << 17
 LARGE_BYTES = 10 * _END_BYTES
-_LINED_UP = re.compile(r" *[-\d.?]+ {2,}[-\d.?][-\d.? ]*\t")
 _HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
@@ -44,9 +41,9 @@ def read_text(content: pa.Buffer, options: ReadingOptions, compact: bool) -> pd.
         start = content[: max(_END_BYTES, content.size // 200)].to_pybytes()
         start = start[: start.rfind(b"\n") + 1]
         lines = decode(start[:_SAMPLE_CHARACTERS], options.charset).splitlines(keepends=True)[:_SAMPLE_LINES]
-        separator = options.separator or _find_separator(lines)
+        separator = options.separator or find_separator(lines)
         if b"\0" not in start and start.count(b"\n") >= 20:
-            widths = sorted(map(len, _records(lines, separator)))
+            widths = sorted(map(len, split_lines(lines, separator)))
             _check_lines(_count_lines(content), widths[len(widths) // 2])
             table = _read_large(content, start, widths[-1], replace(options, separator=separator), compact)
             if table is not None:
@@ -82,54 +79,23 @@ def _read_whole(text: str, options: ReadingOptions) -> pd.DataFrame:
     lines = list(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None), _SAMPLE_LINES))
     if len(text) > _SAMPLE_CHARACTERS and len(lines) > 2 and not lines[-1].endswith("\n"):
         lines.pop()  # the sample ends inside it
-    separator = separator or _find_separator(lines)
-    records = _records(lines, separator)
+    separator = separator or find_separator(lines)
+    records = split_lines(lines, separator)
     widths = [len(record) for record in records if record]
     if not widths:
         raise InputError("The file is empty. Check that you chose the right file.")
     _check_lines(text.count("\n") or text.count("\r"), max(widths))
     options = replace(options, separator=separator)
-    if separator == " " and len(set(widths[1:])) > 1 and (aligned := _aligned(text, lines)) is not None:
-        return table_from_grid(aligned, "text", options)
+    if separator == " " and len(set(widths[1:])) > 1 and (spans := aligned_spans(lines)):
+        return table_from_grid(_aligned(text, spans), "text", options)
     if len(widths) > 2 and set(widths[1:]) == {widths[0] + 1} and all(record[-1] for record in records if record):
         text = '""' + separator + text.lstrip("\r\n")  # R leaves the column of row names out of the header
     regular = separator != " " and len(set(widths)) == 1 and f'{separator} "' not in "".join(lines)
     grid = _regular(text, separator, widths[0]) if regular else None
     if grid is None:
-        ending = _records(list(io.StringIO(text[-20_000:], newline=None))[-30:], separator)
+        ending = split_lines(list(io.StringIO(text[-20_000:], newline=None))[-30:], separator)
         grid = _ragged(text, separator, max(widths + [len(record) for record in ending]))
     return table_from_grid(grid, "text", options)
-
-
-def _records(lines: list[str], separator: str) -> list[list[str]]:
-    if separator == " ":
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    try:
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # a cell of more than 128 kB, which a wrong separator or an open quote makes
-        return [line.split(separator) for line in lines]
-
-
-def _find_separator(lines: list[str]) -> str:
-    """The separator that gives the most lines the same number of cells."""
-    lines = [line for line in lines if line.strip()] or [""]
-    shares = {}
-    for separator in SEPARATORS:
-        widths = Counter(map(len, _records(lines, separator)))
-        width, count = max(widths.items(), key=lambda item: (item[0] > 1, item[1]))
-        # Lines that are split at all count a little, since rows may leave out their last cells.
-        shares[separator] = (count + 0.5 * (widths.total() - widths[1] - count)) / widths.total() if width > 1 else 0
-    best = max(SEPARATORS[:-1], key=shares.__getitem__)
-    words = [word for line in lines for word in line.split() if best in word]
-    decimal_commas = best == "," and all(re.fullmatch(r"[-+]?[\d.]+,\d+", word) for word in words)
-    # Numbers lined up with spaces may be followed by a tab and a name.
-    lined_up = best == "\t" and sum(bool(_LINED_UP.match(line)) for line in lines) > 0.8 * len(lines)
-    if shares[best] >= 0.5 and not decimal_commas and not lined_up:
-        return best
-    if shares[" "] >= 0.6 and shares[" "] >= shares[best]:
-        return " "
-    # "1,5" under a header with no comma is one column of numbers.
-    return ";" if decimal_commas and "," not in lines[0] else best
 
 
 def _regular(text: str, separator: str, width: int) -> pa.Table | None:
@@ -238,26 +204,7 @@ def _ragged(text: str, separator: str, width: int) -> pa.Table:
     return _strings(frame.iloc[1:])
 
 
-def _aligned(text: str, lines: list[str]) -> pa.Table | None:
-    """The grid of a text whose columns line up, so that a cell may be empty or hold spaces; else None."""
-    spaced = [line.rstrip() for line in lines if "  " in line.strip()]
-    if len(spaced) < sum(bool(line.strip()) for line in lines) / 2 or any(
-        '"' in line or "\t" in line for line in spaced
-    ):
-        return None
-    width = max(map(len, spaced))
-    ink = "".join("x" if any(line[place : place + 1].strip() for line in spaced) else " " for place in range(width))
-    runs = [run.span() for run in re.finditer("x+", ink)]
-    # Spaces inside cells can line up too; then one side of the single space has no name above it.
-    named = [bool(spaced[0][start:end].strip()) for start, end in runs]
-    starts = [
-        start
-        for place, (start, _) in enumerate(runs)
-        if place == 0 or start - runs[place - 1][1] > 1 or (named[place] and named[place - 1])
-    ]
-    if len(starts) < max(2, min(len(line.split()) for line in spaced)):
-        return None
-    spans = list(zip([0, *starts[1:]], [*starts[1:], None], strict=True))
+def _aligned(text: str, spans: list[tuple[int, int | None]]) -> pa.Table:
     options = {"header": None, "dtype": "str", "na_filter": False, "skip_blank_lines": False}
     return _strings(pd.read_fwf(io.StringIO(text, newline=None), colspecs=spans, **options))  # type: ignore[call-overload]
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from cgapp.data.cells import spelled
 from cgapp.data.parsing.shape import Shape
 from cgapp.data.transforms import Floats
+from cgapp.words import number
 
 # From about this share on, splitting off the tied rows pays the score more than any real dependence does.
 _SPIKE_SHARE = 0.4
@@ -51,7 +51,7 @@ def bin_labels(cuts: Sequence[float], shape: Shape) -> tuple[str, ...]:
     under = [float(np.nextafter(cut, np.inf)) == shape.mode for cut in cuts]
     shown = [shape.mode if flag else cut for cut, flag in zip(cuts, under, strict=True)]
     for digits in range(6, 18):
-        texts = [spelled(float(f"{value:.{digits}g}")) for value in shown]
+        texts = [f"{value + 0.0:.{digits}g}" if abs(value) < 1e6 else number(value, digits) for value in shown]
         if len(set(texts)) == len(set(shown)):
             break
     labels = [f"under {texts[0]}" if under[0] else texts[0] if cuts[0] == shape.quantiles[0] else f"up to {texts[0]}"]

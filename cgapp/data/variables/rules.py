@@ -1,5 +1,6 @@
 """The frozen rule of one variable, which turns a column's cells into levels or measurements."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ from cgapp.errors import InputError
 
 # Cells that are no level: one never met, one met only in dropped rows, and a word among numbers.
 _UNKNOWN, _UNSEEN, _STRAY = -2, -3, -4
+_INFINITE = re.compile(r"[-+]?(inf(inity)?|[\d.]+e\+?(3[1-9]|[4-9]\d|\d{3,})\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Factor:
     def _by_name(self, label: str) -> int:
         if label in self._places:
             return self._places[label]
-        is_gap = label.lower() in MARKS or label in ("inf", "-inf")
+        is_gap = label.lower() in MARKS or bool(_INFINITE.fullmatch(label))
         return self._gap if is_gap else self._folded_places.get(folded(label), _UNKNOWN)
 
     def _by_number(self, series: pd.Series) -> np.ndarray:

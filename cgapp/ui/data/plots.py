@@ -78,7 +78,7 @@ def _histogram(
     size = step * np.ceil(((values[-1] - values[0]) / step + 1) / bins)
     counts = np.bincount(((numbers - values[0] + step / 2) / size).astype(int)) * weight
     edges = (values[0] - step / 2 + size * np.arange(len(counts) + 1)).tolist()
-    axis = {
+    axis: dict[str, Any] = {
         "title": None,
         "tickCount": 3,
         "labelFontSize": 11,
@@ -86,6 +86,9 @@ def _histogram(
         "labelOverlap": "greedy",
         "grid": False,
     }
+    for scale, word in ((1e6, "million"), (1e9, "billion"), (1e12, "trillion")):
+        if scale <= np.abs(values).max() < 1000 * scale:
+            axis["labelExpr"] = f"datum.value ? format(datum.value / {scale}, '~g') + ' {word}' : '0'"
     bars = [{"from": edges[i], "to": edges[i + 1], "rows": count} for i, count in enumerate(counts.tolist())]
     ends = [] if hide_axis else [{"field": end, "type": "quantitative", "format": ".4~g"} for end in ("from", "to")]
     return {

@@ -38,7 +38,7 @@ def review(data: Dataset) -> None:
         for place, note in enumerate(notes[:_FIRST]):
             _draw(data, note, place)
         if rest := list(enumerate(notes))[_FIRST:]:
-            with st.expander(f"{len(rest):,} more", type="compact"):
+            with st.expander(f"{len(rest):,} more", type="compact"), st.container(gap="xsmall"):
                 for place, note in rest[widgets.pager("Points", len(rest), _PER_PAGE, key="review_start", width=200)]:
                     _draw(data, note, place)
 

@@ -7,6 +7,7 @@ import streamlit as st
 from cgapp.data import Dataset, Factor
 from cgapp.data.cells import spelled
 from cgapp.data.parsing.words import Words
+from cgapp.data.variables.dummies import without_combined
 from cgapp.data.variables.gaps import row_costs
 from cgapp.data.variables.kinds import Decision
 from cgapp.ui import shell, text, widgets
@@ -18,13 +19,14 @@ _POLICIES = {"drop": "Drop the rows", "level": "Make them a level", "ignored": "
 
 def preview(data: Dataset) -> None:
     """The first rows as they were read."""
-    count = min(len(data.table), _PREVIEW_ROWS, max(20, _PREVIEW_CELLS // data.table.shape[1]))
+    table = without_combined(data.table)
+    count = min(len(table), _PREVIEW_ROWS, max(20, _PREVIEW_CELLS // table.shape[1]))
     used = np.isin(np.arange(count), data.used[:count])
     labels = pd.Index([f"{row}{'' if flag else ' (not used)'}" for row, flag in enumerate(used, 1)])
     st.caption(f"{'All' if count == len(data.table) else 'The first'} {text.count(count, 'row')}, as read.")
     row_names = st.column_config.Column("Row", width=50 if used.all() else 120)
-    cells = [list(map(spelled, row)) for row in data.table.head(count).to_numpy(object).tolist()]
-    st.dataframe(pd.DataFrame(cells, labels, data.table.columns, dtype=object), column_config={"_index": row_names})
+    cells = [list(map(spelled, row)) for row in table.head(count).to_numpy(object).tolist()]
+    st.dataframe(pd.DataFrame(cells, labels, table.columns, dtype=object), column_config={"_index": row_names})
 
 
 def missing_values(data: Dataset) -> None:

@@ -84,7 +84,7 @@ def _warn(data: Dataset, flags: pd.DataFrame) -> None:
         rows = text.count(flags.row.nunique(), "row")
         lines = [f"- {text.plain(sentence)}" for sentence in sentences[:_MOST_WARNINGS]]
         lines += [f"- And {len(sentences) - len(lines):,} more."] * (len(sentences) > len(lines))
-        heading = f"Check {rows}. The column {text.plain(FLAGS)} of the download marks each."
+        heading = f"Check {rows}, which a download marks in its column {text.plain(FLAGS)}."
         st.warning("\n".join([heading, *lines]), icon=":material/warning:")
 
 

@@ -10,3 +10,4 @@ d$ok <- c(NA,runif(29)>.5); d$k <- c(1:29*3L,NA); d$town <- rep(c("Köln","Bonn"
 d$x2 <- round(rnorm(n),2); names(d)[ncol(d)] <- "x"; rownames(d) <- paste0("r",1:30)
 f <- compiler::cmpfun(function(a) a+1); e <- y~x; small <- data.frame(a=1:3); mod <- lm(a~1,small)
 save(f,d,e,small,mod,file="awkward.RData",compress="bzip2",compression_level=3); save(f,d,file="ascii.RData",ascii=TRUE); saveRDS(d,"ascii.rds",ascii=TRUE)
+haven::write_sas(data.frame(g=rep(c("a","b"),10),x=round(sin(1:20),2)),"sines.sas7bdat"); system("gzip -9nf sines.sas7bdat")
