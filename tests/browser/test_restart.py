@@ -79,3 +79,16 @@ def test_a_restart_and_a_closed_tab_lose_nothing_and_only_that_browser_is_offere
         dialog = page.get_by_role("dialog")
         expect(dialog).to_contain_text("This page has lost its connection to cgapp", use_inner_text=True)
         assert "internet" not in dialog.inner_text()
+
+
+def test_forgetting_the_open_analysis_closes_it_and_undo_does_not_bring_it_back(app, tmp_path):
+    clean().to_csv(tmp_path / "survey.csv", index=False)
+    upload(app, tmp_path / "survey.csv")
+    set_type(app, "town", "Left out")
+    for button in ("Recent", "Forget", "Forget for good"):
+        press(app, button)
+    shows(app, "24 rows")
+    press(app, "Undo")
+    expect(app.get_by_role("button", name="Undo")).to_be_disabled()
+    expect(app.get_by_text("survey.csv")).to_have_count(0)
+    expect(app.get_by_role("button", name="Recent")).to_have_count(0)

@@ -5,6 +5,7 @@ import pytest
 
 import cgapp
 from cgapp.choices import Analysis, Aside, Settings, carry_over
+from cgapp.choices.appending import appended
 from cgapp.choices.differences import difference
 from cgapp.data import examples, revise
 from cgapp.prior import Regression, Table
@@ -130,6 +131,7 @@ def test_each_change_is_named_without_its_consequences(chosen):
     changes = {
         "": {"prior": replace(prior), "data": revise(data, {})},
         "leaving out w1": {"data": revise(data, {"ignore": ["w1"]})},
+        "appending 24 rows": {"data": appended(data, examples.rats(), "more")},
         "making w2 discrete": {"data": revise(data, {"bins": {"w2": 2}})},
         "changing the transform of w1": {"data": revise(data, {"transform": {"w1": "log"}})},
         "adding the prior arrow sex → w2": {"prior": prior.with_network([*ARROWS, ("sex", "w2")])},
