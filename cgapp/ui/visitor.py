@@ -73,7 +73,9 @@ def _welcome_back(kept: dict[str, Any]) -> None:
 def take_upload(key: str) -> UploadedFile | None:
     """The file in the uploader with this key, for use once: Streamlit would keep it until the visitor left."""
     file, context = st.session_state.get(key), get_script_run_ctx()
-    if file is not None and context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+    if not isinstance(file, UploadedFile):  # a page that is slow to empty the uploader reports the taken file again
+        return None
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     return file
 

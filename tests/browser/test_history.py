@@ -177,6 +177,8 @@ def test_undo_and_redo_are_on_every_page_and_a_move_is_a_step_of_its_own(visit):
     page.mouse.move(x - 120, y, steps=8)
     page.mouse.up()
     offers(page, "Undo", "moving sex")
+    page.locator(".st-key-undo button").hover()
+    expect(page.get_by_title("Undo moving sex")).to_be_visible()
     press(page, "Undo")
     assert (drawn_nodes(page, "prior_graph"), drawn_arrows(page, "prior_graph")) == (places, {("drug", "w1")})
 

@@ -1,4 +1,4 @@
-// Three things about the page as a whole that Streamlit leaves undone. They are set up once.
+// Four things about the page as a whole that Streamlit leaves undone. They are set up once.
 
 // The first click of a double click may change what lies under the pointer, and the second would then press that.
 function ignoreSecondClicks() {
@@ -7,6 +7,12 @@ function ignoreSecondClicks() {
     if (event.detail <= 1) wasOnce = !!event.target.closest?.("[data-testid=stButton]:not(.st-key-history *)");
     else if (wasOnce) event.stopPropagation();
   }, true);
+}
+
+// Undo and Redo may have too little room for what they stand for.
+function showWholeLabel({ target }) {
+  const button = target.closest?.(".st-key-history button");
+  if (button) button.title = button.querySelector("p")?.textContent ?? "";
 }
 
 // A message that appears outside the window floats at the window's foot instead, until it is clicked.
@@ -38,4 +44,5 @@ export default function ({ data }) {
   });
   globalThis.cgappPage.observe(document.body, { childList: true, subtree: true, characterData: true });
   ignoreSecondClicks();
+  addEventListener("mouseover", showWholeLabel);
 }
