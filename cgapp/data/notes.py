@@ -63,7 +63,7 @@ def as_sentences(notes: Iterable[Note], decisions: Mapping[str, Decision]) -> tu
     on_rest = []
     on_column = {name: [_typed(decision)] for name, decision in decisions.items()}
     for text, topic, columns in notes:
-        if topic in ("rows", "redundant"):
+        if topic in ("rows", "redundant") or len(columns) > 1:
             on_rest.append(text)
         elif topic != "type":
             sentence = f"{text} Choose with {topic}=." if topic in _KEYWORDS else text
@@ -95,4 +95,4 @@ def _gap_notes(decisions: Mapping[str, Decision], rows: int) -> Iterator[Note]:
         largest_first = listed((level for _, level in sorted(lost)), 3)
         yield Note(f"The rows dropped for their gaps are the only ones with {largest_first}.", "rows")
     if levelled:
-        yield Note(f"The gaps in {listed(levelled)} became the level {GAP_LEVEL}.", "rows", tuple(levelled))
+        yield Note(f"The gaps in {listed(levelled)} became the level {GAP_LEVEL}.", "remark", tuple(levelled))

@@ -25,7 +25,6 @@ from cgapp.model.conjugate import tails
 from cgapp.model.inference import Inference
 from cgapp.model.mixtures import NOTES, Mixtures, blend, blend_logs
 from cgapp.model.new_rows import (
-    FAR_OUTSIDE,
     FLAGS,
     EncodedRows,
     FlaggedForecast,
@@ -170,9 +169,10 @@ class Predictor:
         if twice := sorted(observe.keys() & intervene.keys()) or sorted(given.keys() & names):
             raise InputError(f"{listed(twice)} can be observed, intervened on or asked about. Choose one of the three.")
         row = pd.DataFrame({name: [value] for name, value in given.items()}, index=[0])
-        codes, values, flags = self._read(row)
-        for name in flags.column[flags.problem != FAR_OUTSIDE]:
-            raise InputError(self.data.encoding[name].complaint(row[name]))
+        codes, values, unreadable = self.data.encoding.read(row)
+        if unreadable:
+            raise InputError(" ".join(self.data.encoding[name].complaint(row[name]) for name in unreadable))
+        check_values(self.data, values)
         gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
         if empty := [name for name in given if gaps[name]]:
             raise InputError(f"No usable value was given for {listed(empty)}. Give one, or leave the variable unset.")

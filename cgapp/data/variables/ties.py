@@ -39,7 +39,7 @@ def with_ties_binned(decisions: dict[str, Decision], choices: Choices) -> dict[s
             forcing = forcing_column(factors, np.flatnonzero(decision.cells == shape.mode))
             if forcing is None:
                 continue
-        reason = f"because {numeral(shape.mode)} fills {share:.0%} of the rows"
+        reason = f"because {numeral(shape.mode)} fills {min(share, 0.99):.0%} of the rows"
         reason += f", and whole levels of “{forcing}”." if forcing else "."
         if shape.distinct <= min(_MOST_FORCED_LEVELS if forcing else FEW_VALUES, shape.count / 2):
             result[name] = as_levels(decision, f"Each value is a level, {reason}", choices)

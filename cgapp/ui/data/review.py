@@ -13,25 +13,13 @@ from cgapp.ui.data.sources import change_reading
 TAB_KEY, GAPS_TAB = "data_tab", "Missing values"
 _FIRST, _PER_PAGE = 3, 20
 # What can change every result comes first.
-_ORDER = (
-    "header",
-    "sheet",
-    "decimal",
-    "missing",
-    "day_first",
-    "type",
-    "redundant",
-    "rows",
-    "gaps",
-    "keep_case",
-    "remark",
-)
+_ORDER = ("header", "sheet", "decimal", "missing", "day_first", "rows", "redundant", "type", "gaps", "keep_case")
 Buttons = dict[str, Callable[[], None]]
 
 
 def review(data: Dataset) -> None:
     """The first few points, and the rest folded away."""
-    notes = sorted(data.review, key=lambda note: _ORDER.index(note.topic if note.topic in _ORDER else "remark"))
+    notes = sorted(data.review, key=lambda note: _ORDER.index(note.topic) if note.topic in _ORDER else len(_ORDER))
     if not notes:
         return
     with st.container(border=True, gap="xsmall", key="review"):
