@@ -95,12 +95,12 @@ def main(seed):
     for words, frame in (("50% gaps", with_gaps(rows, 0.5)), ("two measurements only", rows[["c1", "c2"]])):
         show(f"predict, 100,000 rows, {words}", best_of(lambda frame=frame: model.predict(frame, "c8"), 1))
     data = cgapp.load(table, discrete=model.data.discrete, continuous=model.data.continuous)
-    show("fit, 1,000,000 rows", best_of(lambda: cgapp.fit(data, model.arrows).packed))
+    show("fit, 1,000,000 rows", best_of(lambda: cgapp.fit(data, model.arrows).network.flat))
     show("cross-validate, 20,000 rows, 10 folds", best_of(lambda: cgapp.cross_validate(model.data, [model.arrows]), 1))
 
     table, model = workload(120, 180, 5000, 5000, seed)
     print(f"120 discrete + 180 continuous variables, {len(model.arrows)} arrows")
-    show("fit, 5,000 rows", best_of(lambda: cgapp.fit(model.data, model.arrows).packed))
+    show("fit, 5,000 rows", best_of(lambda: cgapp.fit(model.data, model.arrows).network.flat))
     asked = list(questions(model, table, 6))[-1]
     show("what-if for all variables, five set", best_of(lambda: model.what_if(*asked), 1))
     show("predict, 5,000 rows, 10% gaps", best_of(lambda: model.predict(with_gaps(table, 0.1), "c90"), 1))

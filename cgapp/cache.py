@@ -1,19 +1,22 @@
-"""Keeping what was computed: attributes, and one store of arrays for all tables and visitors, bounded by size."""
+"""What has been computed from a table. Each table owns one `Cache`, and together they are bounded in size."""
 
 import itertools
 import threading
 import weakref
-from collections import defaultdict
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from operator import itemgetter
+from contextlib import suppress
 from typing import Any, Generic, Self, TypeVar, overload
-
-from cachetools import LRUCache
 
 T = TypeVar("T")
 
 CAPACITY_BYTES = 400_000_000
+"""For all tables together. Work in progress holds what it is using, whether or not that is still kept here."""
 _ENTRY_BYTES = 400  # what Python itself spends on a key and an array's header
+_GROWTH_BYTES = 250_000  # by which one cache may grow between two looks at the total
+_CLOCK = itertools.count()
+_CACHES: "weakref.WeakSet[Cache]" = weakref.WeakSet()
+_CACHES_LOCK = threading.Lock()
 
 
 class cached_property(Generic[T]):
@@ -36,97 +39,99 @@ class cached_property(Generic[T]):
         return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
-def _size(value: Any) -> int:
-    if isinstance(value, tuple):
-        return _ENTRY_BYTES * len(value) + sum([part.nbytes for part in value])
+def bytes_of(value: Any) -> int:
+    """The memory that a kept value takes: an array or an object with `nbytes`, or tuples and dicts of them."""
+    if isinstance(value, tuple | dict):
+        return _ENTRY_BYTES + sum(map(bytes_of, value.values() if isinstance(value, dict) else value))
     return _ENTRY_BYTES + getattr(value, "nbytes", 0)
 
 
-class _Store(LRUCache):
-    """Entries are keyed (owner, key), and all of an owner's can be dropped without a look at the others."""
+class Cache:
+    """One table's computed values, by key. Callers must not change them, and they must not refer to the table.
+
+    When all caches together pass `CAPACITY_BYTES`, the one that has been idle longest loses its oldest values.
+
+    Attributes:
+        pinned: A few small facts that must not be computed again, and so are never dropped.
+    """
 
     def __init__(self) -> None:
-        super().__init__(CAPACITY_BYTES, itemgetter(1))
-        self.keys_of: defaultdict[int, set[Hashable]] = defaultdict(set)
-        self.departed: list[int] = []
-        self.lock = threading.Lock()
+        self.pinned: dict[Hashable, Any] = {}
+        self.nbytes, self._counted_at, self._used = 0, 0, next(_CLOCK)
+        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._lock, self._making = threading.Lock(), dict[Hashable, threading.Lock]()
+        self._in_use: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
+        with _CACHES_LOCK:
+            _CACHES.add(self)
 
-    def popitem(self) -> tuple[Any, Any]:
-        (owner, key), value = super().popitem()
-        self.keys_of[owner].discard(key)
-        return (owner, key), value
+    def peek(self, key: Hashable) -> Any:
+        """The value under `key`, or None."""
+        with self._lock:
+            entry, self._used = self._entries.get(key), next(_CLOCK)
+            if entry is None:
+                return None
+            self._entries.move_to_end(key)
+            return entry[0]
 
-    def put(self, owner: int, key: Hashable, value: Any) -> None:
-        size = _size(value)
-        with self.lock:
-            self._sweep()
-            if size <= CAPACITY_BYTES // 8:
-                self[owner, key] = value, size
-                self.keys_of[owner].add(key)
+    def get(self, key: Hashable, compute: Callable[..., T], *arguments: Any) -> T:
+        """The value under `key`, or else `compute(*arguments)`, which is then kept."""
+        value = self.peek(key)
+        return self.put(key, compute(*arguments)) if value is None else value
 
-    def release(self, owner: int) -> None:
-        self.departed.append(owner)
-        # The garbage collector may call this on a thread that holds the lock; then the next `put` sweeps.
-        if self.lock.acquire(blocking=False):
-            try:
-                self._sweep()
-            finally:
-                self.lock.release()
+    def get_once(self, key: Hashable, compute: Callable[..., T], *arguments: Any) -> T:
+        """`get` for a costly value: a second thread waits for the first, and shares it for as long as that uses it."""
+        with self._making.setdefault(key, threading.Lock()):
+            if (value := self.peek(key)) is None and (value := self._in_use.get(key)) is None:
+                value = self.put(key, compute(*arguments))
+                with suppress(TypeError):  # a tuple takes no weak reference
+                    self._in_use[key] = value
+            return value
 
-    def _sweep(self) -> None:
-        while self.departed:
-            owner = self.departed.pop()
-            for key in self.keys_of.pop(owner, ()):
-                del self[owner, key]
+    def put(self, key: Hashable, value: T, nbytes: int | None = None) -> T:
+        """Keep `value`, unless it would crowd out everything else."""
+        size = bytes_of(value) if nbytes is None else nbytes
+        if size <= 0.75 * CAPACITY_BYTES:
+            with self._lock:
+                self.nbytes += size - self._entries.pop(key, (None, 0))[1]
+                self._entries[key] = value, size
+            if self.nbytes > self._counted_at + _GROWTH_BYTES:
+                _make_room()
+        return value
 
+    def memo(self, owner: Hashable) -> "Memo":
+        """A part of the cache for the methods of one object. Objects with equal `owner` keys share it."""
+        return Memo(self, self.get(("memo", owner), next, _CLOCK))
 
-_STORE = _Store()
-_OWNERS = itertools.count()
+    def _shed(self, excess: int) -> int:
+        """Drop the oldest values until `excess` bytes are gone. Returns what is left of the excess."""
+        with self._lock:
+            while excess > 0 and self._entries:
+                size = self._entries.popitem(last=False)[1][1]
+                self.nbytes, excess = self.nbytes - size, excess - size
+            self._counted_at = self.nbytes
+        return excess
 
 
 class Memo:
-    """One owner's share of the store. Its entries go when it does."""
+    """Keeps `method(*arguments)` in a cache, under the method's name and the arguments."""
 
-    def __init__(self) -> None:
-        self._owner = next(_OWNERS)
-        weakref.finalize(self, _STORE.release, self._owner).atexit = False
+    def __init__(self, cache: Cache, number: int) -> None:
+        self._cache, self._number = weakref.proxy(cache), number  # its owner may itself be kept in the cache
 
-    def __call__(self, compute: Callable[..., T], *arguments: Hashable) -> T:
-        """`compute(*arguments)`, kept under the function's name and the arguments. It is a number, an array
-        or a tuple of arrays, and callers must not change it.
-        """
-        key = (compute.__name__, *arguments)
-        with _STORE.lock:
-            kept = _STORE.get((self._owner, key))
-        if kept:
-            return kept[0]
-        value = compute(*arguments)
-        _STORE.put(self._owner, key, value)
-        return value
+    def __call__(self, method: Callable[..., T], *arguments: Hashable) -> T:
+        return self._cache.get((self._number, method.__name__, *arguments), method, *arguments)
 
 
-class PerTable:
-    """Objects that live as long as a table (or its scorer) does: the few most recently used for each.
+def kept_bytes() -> int:
+    """What all caches hold together."""
+    with _CACHES_LOCK:
+        return sum(cache.nbytes for cache in _CACHES)
 
-    They must not refer to the table itself, or it would never be collected.
-    """
 
-    def __init__(self, keep: int) -> None:
-        self._keep = keep
-        self._tables: weakref.WeakKeyDictionary[Any, LRUCache] = weakref.WeakKeyDictionary()
-        self._lock = threading.Lock()
-
-    def peek(self, table: object, key: Hashable) -> Any:
-        """What is kept, or None."""
-        with self._lock:
-            return self._tables[table].get(key) if table in self._tables else None
-
-    def __call__(self, table: object, key: Hashable, make: Callable[[], T]) -> T:
-        with self._lock:
-            kept = self._tables.setdefault(table, LRUCache(self._keep))
-            value = kept.get(key)
-        if value is None:
-            value = make()
-            with self._lock:
-                value = kept.setdefault(key, value)
-        return value
+def _make_room() -> None:
+    with _CACHES_LOCK:
+        caches = sorted(_CACHES, key=lambda cache: cache._used)
+    # Each cache that holds anything may grow a little before the next look.
+    excess = sum(cache.nbytes + _GROWTH_BYTES for cache in caches if cache.nbytes) - CAPACITY_BYTES
+    for cache in caches:
+        excess = cache._shed(excess)

@@ -69,7 +69,7 @@ def search_caveats(points: Sequence[Point]) -> list[str]:
     return notes
 
 
-def adjacency(variables: Sequence[str], arrows: Arrows) -> np.ndarray:
+def arrow_matrix(variables: Sequence[str], arrows: Arrows) -> np.ndarray:
     """Booleans [parent, child]."""
     place = {name: index for index, name in enumerate(variables)}
     matrix = np.zeros((len(variables), len(variables)), dtype=bool)
@@ -114,7 +114,7 @@ class LinkPaths:
 def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> LinkPaths:
     """Line up the points' results pair by pair."""
     names = list(data.variables)
-    best = np.array([adjacency(names, point.best) for point in points])
+    best = np.array([arrow_matrix(names, point.best) for point in points])
     tables = np.array([_arrow_table(names, point) for point in points])
     allowed = rules.allowed(data).loc[names, names].to_numpy()
     weight = np.where(np.isnan(tables), best, tables).sum(axis=0)
@@ -124,7 +124,7 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
     parent, child = np.where(turn, second, first), np.where(turn, first, second)
 
     def marked(arrows: Arrows) -> np.ndarray:
-        matrix = adjacency(names, arrows)
+        matrix = arrow_matrix(names, arrows)
         return matrix[parent, child] | matrix[child, parent]
 
     hidden = marked(rules.unexaminable(data))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.analysis.duplicates import without_copies
-from cgapp.analysis.points import adjacency
+from cgapp.analysis.points import arrow_matrix
 from cgapp.analysis.tasks import run_tasks
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset
@@ -93,8 +93,8 @@ def bootstrap(
     def count(_index: int, network: Network) -> None:
         nonlocal counts, done
         # Halves add up exactly, so the order in which resamples end makes no difference.
-        reversible = adjacency(names, network.reversible) / 2
-        counts, done = counts + adjacency(names, network.arrows) - reversible + reversible.T, done + 1
+        reversible = arrow_matrix(names, network.reversible) / 2
+        counts, done = counts + arrow_matrix(names, network.arrows) - reversible + reversible.T, done + 1
         if on_partial:
             on_partial(result(cancelled=False))
 

@@ -19,6 +19,7 @@ from cgapp.graph import Arrows, checked_arrows
 from cgapp.prior import Prior, aligned, prior_parameters
 from cgapp.progress import Progress, silent
 from cgapp.search import Ranking, with_sizes
+from cgapp.statistics.standard import standard_table
 
 if TYPE_CHECKING:
     from cgapp.model import Model
@@ -116,7 +117,7 @@ def _fold(
 
     held = np.random.default_rng(seed).permutation(data.rows)[fold::folds]
     models = fit_several(data.take(np.delete(np.arange(data.rows), held)), networks, prior)
-    codes, values = data.codes.take(held, axis=1).astype(np.int16), data.values.take(held, axis=1)
+    codes, values = standard_table(data).encoded_rows(held)
     densities = np.array([model.encoded_log_density(codes, values) for model in models[:-1]])
     count = min(len(held), max(1, MOST_PREDICTIONS // (folds * len(data.variables))))
     codes, values = codes[:, :count].copy(), values[:, :count].copy()
@@ -136,7 +137,7 @@ def _fold(
 def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray) -> float:
     data = model.data
     discrete = name in data.levels
-    column = codes[data.discrete.index(name)] if discrete else values[data.continuous.index(name)]
+    column = [*codes, *values][standard_table(data).index[name]]
     truth = column.copy()
     column[:] = -1 if discrete else np.nan
     rows = slice(None) if any(name in arrow for arrow in model.arrows) else slice(1)  # unlinked, one answer fits all

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cgapp.cache import cached_property
+from cgapp.cache import Cache, cached_property
 from cgapp.data.cells import listed, unique_names
+from cgapp.data.configurations import configuration_numbers
 from cgapp.data.notes import Note, as_sentences, notes_on
 from cgapp.data.reading.frames import Frame, as_frame, tidied
 from cgapp.data.transforms import Floats
@@ -26,7 +27,8 @@ class Dataset:
 
     `codes` is uint8 [discrete, rows]. `values` is [continuous, rows] on the model scale: after any transform, not
     standardised. `used` holds the rows' places in `table`, the table as read, and
-    `load(data.table, name=data.name, **data.choices)` builds the same Dataset again.
+    `load(data.table, name=data.name, **data.choices)` builds the same Dataset again. `weights` say how many rows
+    each used row stands for; None is one each. `cache` holds all that has been computed from these rows.
     """
 
     encoding: Encoding
@@ -37,8 +39,8 @@ class Dataset:
     choices: Mapping[str, Any]
     name: str
     is_sample: bool = False
-    # Work on the table's columns, which every Dataset of the same table shares.
-    memo: dict[Any, Any] = field(default_factory=dict)
+    weights: Floats | None = None
+    cache: Cache = field(default_factory=Cache, init=False)
 
     @property
     def discrete(self) -> tuple[str, ...]:
@@ -60,10 +62,15 @@ class Dataset:
     def rows(self) -> int:
         return len(self.used)
 
+    @property
+    def total_weight(self) -> float:
+        """How many rows the used ones stand for."""
+        return self.rows if self.weights is None else float(self.weights.sum())
+
     @cached_property
     def decisions(self) -> Mapping[str, Decision]:
         """For every column of the table, what became of it (`kind`) and why (`reason`)."""
-        return decisions_under(self.encoding, self.table, self.choices, self.memo)
+        return decisions_under(self.encoding, self.table, self.choices, {})
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -77,9 +84,10 @@ class Dataset:
 
     @cached_property
     def log_jacobian(self) -> Floats:
-        """For each continuous column, the sum over rows of log |d transform / dx|."""
+        """For each continuous column, the weighted sum over rows of log |d transform / dx|."""
         pairs = zip(self.encoding.transforms.values(), self.values, strict=True)
-        return np.array([0.0 if t.is_identity else t.log_derivative(t.inverse(y)).sum() for t, y in pairs])
+        weights = 1.0 if self.weights is None else self.weights
+        return np.array([0.0 if t.is_identity else (weights * t.log_derivative(t.inverse(y))).sum() for t, y in pairs])
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -93,10 +101,7 @@ class Dataset:
     @cached_property
     def ranges(self) -> Mapping[str, tuple[float, float]]:
         """The least and the greatest value of each measurement, binned or not, in its own units."""
-        ends = {
-            name: self.encoding.transforms[name].inverse([y.min(), y.max()])
-            for name, y in zip(self.continuous, self.values, strict=True)
-        }
+        ends = {name: self.measurements(name) for name in self.continuous}
         for name, factor in self.encoding.factors.items():
             if factor.cuts:
                 ends[name] = np.append(in_own_units(factor.format, self.table[name]).numbers, factor.cuts)
@@ -117,30 +122,54 @@ class Dataset:
         """Those rows, repeats included, under the same encoding. A boolean mask works too."""
         rows = np.arange(self.rows)[np.asarray(row_indices)]
         codes, values = self.codes.take(rows, axis=1), self.values.take(rows, axis=1)
-        return replace(self, codes=codes, values=values, used=self.used[rows], is_sample=True)
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, codes=codes, values=values, used=self.used[rows], is_sample=True, weights=weights)
+
+    def weighted(self, weights: ArrayLike) -> "Dataset":
+        """The same rows, each standing for so many, which need not be whole numbers."""
+        numbers = np.array(weights, float)
+        if numbers.shape != (self.rows,) or not (np.isfinite(numbers) & (numbers > 0)).all():
+            raise InputError(f"Give one weight above zero for each of the {self.rows:,} rows.")
+        return replace(self, weights=numbers)
+
+    def followed_by(self, more: "Dataset") -> "Dataset":
+        """These rows and then those of `more`, which has the same encoding. Their `table` holds the variables alone."""
+        parts = (self, more)
+        weighted = any(part.weights is not None for part in parts)
+        return replace(
+            self,
+            codes=np.hstack([part.codes for part in parts]),
+            values=np.hstack([part.values for part in parts]),
+            used=np.arange(self.rows + more.rows),
+            table=pd.concat([part.frame for part in parts], ignore_index=True),
+            weights=np.hstack([np.ones(p.rows) if p.weights is None else p.weights for p in parts])
+            if weighted
+            else None,
+        )
 
     def configurations(self, names: Iterable[str]) -> np.ndarray:
         """For each row, its number among the configurations of these discrete variables that occur."""
-        numbers, size = np.zeros(self.rows, np.int64), 1
-        for name in names:
-            if size > self.rows:
-                numbers, size = pd.factorize(numbers)[0], self.rows
-            numbers *= len(self.levels[name])
-            numbers += self.codes[self.discrete.index(name)]
-            size *= len(self.levels[name])
-        return pd.factorize(numbers)[0]
+        numbers = np.zeros(self.rows, np.int64)
+        for name in names:  # renumbered at each step, so that many variables cannot overflow
+            columns = [numbers, self.codes[self.discrete.index(name)]]
+            numbers = pd.factorize(configuration_numbers(columns, [1, len(self.levels[name])], self.rows))[0]
+        return numbers
 
     def recode(self, encoding: Encoding) -> "Dataset":
         """The same table under another encoding, without the rows that are incomplete under it."""
         if encoding == self.encoding:
             return self
-        table = _with_variables(self.table, encoding)
-        other = encoded(table.iloc[self.used] if self.is_sample else table, encoding, self.name)
-        used = self.used[other.used] if self.is_sample else other.used
-        return replace(self, encoding=encoding, codes=other.codes, values=other.values, used=used, table=table)
+        table, own_rows = _with_variables(self.table, encoding), self.is_sample or self.weights is not None
+        other = encoded(table.iloc[self.used] if own_rows else table, encoding, self.name)
+        used = self.used[other.used] if own_rows else other.used
+        weights = None if self.weights is None else self.weights[other.used]
+        return replace(
+            self, encoding=encoding, codes=other.codes, values=other.values, used=used, table=table, weights=weights
+        )
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {entry.name: getattr(self, entry.name) for entry in fields(self)} | {"memo": {}}
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the rows, and nothing that was computed from them."""
+        return Dataset, tuple(getattr(self, entry.name) for entry in fields(self) if entry.init)
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, rows={self.rows}, discrete={self.discrete}, continuous={self.continuous})"

@@ -21,6 +21,8 @@ from cgapp.data.variables.dummies import with_dummies_combined
 from cgapp.data.variables.encoding import Encoding
 from cgapp.errors import InputError
 
+_COLUMNS = "parsed columns"
+
 
 @checked
 def load(
@@ -81,7 +83,7 @@ def load(
 
 def revise(data: Dataset, choices: Mapping[str, Any]) -> Dataset:
     """The same table under other `choices` (the keywords of `load`). Only changed columns are read again."""
-    return _build(data.table, choices, data.name, data.memo)
+    return _build(data.table, choices, data.name, data.cache.peek(_COLUMNS) or {})
 
 
 def _remedy(table: pd.DataFrame) -> str:
@@ -110,6 +112,8 @@ def _build(table: pd.DataFrame, keywords: Mapping[str, Any], name: str, memo: di
         row[:] = encoding.transforms[variable].forward(cells) if variable in encoding.transforms else cells
 
     for_columns(fill, list(zip(encoding.discrete + encoding.continuous, [*codes, *values], strict=True)), len(used))
-    data = Dataset(encoding, codes, values, used, table, choices.as_keywords(), name, memo=memo)
+    data = Dataset(encoding, codes, values, used, table, choices.as_keywords(), name)
+    # Each column's cells are there twice: as parsed, and as decided.
+    data.cache.put(_COLUMNS, memo, 2 * sum(getattr(decision.cells, "nbytes", 0) for decision in decisions.values()))
     vars(data)["decisions"] = decisions  # fills the cached property, which would decide everything again
     return data

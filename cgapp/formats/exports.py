@@ -107,11 +107,11 @@ def _bif(analysis: Analysis, arrows: Arrows) -> str:
 
 
 def _too_large(analysis: Analysis, arrows: Arrows) -> str:
-    from cgapp.model.posterior import MOST_CONFIGURATIONS
+    from cgapp.model.local.configured import MOST_WRITTEN_OUT
 
     levels = analysis.data.levels
     for child, parents in parents_of(analysis.data.variables, arrows).items():
-        if math.prod(len(levels[parent]) for parent in parents if parent in levels) > MOST_CONFIGURATIONS:
+        if math.prod(len(levels[parent]) for parent in parents if parent in levels) > MOST_WRITTEN_OUT:
             return f"The parents of {child} have too many combinations to write out."
     return ""
 

@@ -120,7 +120,7 @@ def evidence_chart(sweep: Sweep) -> Layers:
     # The far sizes are so steep that they would flatten the peak.
     depth = np.clip(-frame.value.min(), 1, max(40, -1.5 * frame.value[sweep.plausible].min()))
     scale = {"domain": [-1.05 * depth, 0.06 * depth], "nice": False}
-    return _path_chart(sweep, frame, value_axis("Log evidence, from its highest", scale=scale))
+    return _path_chart(sweep, frame, value_axis("Relative log evidence", scale=scale))
 
 
 def _melted(sweep: Sweep, **names: str) -> pd.DataFrame:

@@ -55,10 +55,10 @@ class Space:
     def index(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names)}
 
-    @property
-    def halves(self) -> list[range]:
-        """The discrete and the continuous variables, where there are any. They are searched apart."""
-        return [half for half in (range(self.discrete), range(self.discrete, self.size)) if half]
+    @cached_property
+    def blocks(self) -> list[Parents]:
+        """The groups of variables that can be each other's ancestors. Each is a search problem of its own."""
+        return [tuple(block.tolist()) for block in blocks_of(self.allowed)]
 
     @cached_property
     def sparsest(self) -> Dag:
@@ -73,6 +73,11 @@ class Space:
 
     def arrows(self, pairs: Iterable[tuple[int, int]]) -> Arrows:
         return tuple(sorted((self.names[parent], self.names[child]) for parent, child in pairs))
+
+
+def toggled(parents: Parents, other: int) -> Parents:
+    """The set with `other` added, or dropped if it was there."""
+    return tuple(node for node in parents if node != other) if other in parents else tuple(sorted((*parents, other)))
 
 
 def pairs_of(dag: Dag) -> list[tuple[int, int]]:

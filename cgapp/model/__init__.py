@@ -5,7 +5,7 @@ from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, What
 from cgapp.model.checks import calibration, mismatches, real_and_simulated, residuals
 from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
 from cgapp.model.effects import ArrowEffect, describe_arrow
-from cgapp.model.families import ContinuousFamily, DiscreteFamily, Family
+from cgapp.model.local import LocalDistribution, ProbabilityTable, Regressions
 from cgapp.model.posterior import Average, Model, average, fit, fit_several, warm_up
 from cgapp.model.predictor import Predictor
 
@@ -13,15 +13,15 @@ __all__ = [
     "ArrowEffect",
     "Average",
     "ContinuousAnswer",
-    "ContinuousFamily",
     "Dirichlet",
     "DiscreteAnswer",
-    "DiscreteFamily",
-    "Family",
     "Forecast",
+    "LocalDistribution",
     "Model",
     "NormalInverseGamma",
     "Predictor",
+    "ProbabilityTable",
+    "Regressions",
     "WhatIf",
     "adjusted_data",
     "average",

@@ -13,12 +13,12 @@ from scipy import special
 
 from cgapp.checks import checked
 from cgapp.errors import InputError
-from cgapp.model.checks import _some_rows
-from cgapp.model.families import ContinuousFamily
+from cgapp.model.checks import some_rows
+from cgapp.model.local import ProbabilityTable, Regressions
 
 if TYPE_CHECKING:
     from cgapp.data import Dataset
-    from cgapp.model.families import Family
+    from cgapp.model.local.configured import ByConfiguration
     from cgapp.model.posterior import Model
 
 _MOST_ROWS = 10_000
@@ -27,7 +27,7 @@ _SIGNIFICANCE = 0.001
 _LEAST_BEND = 0.03  # its share of the variance that the child's other parents leave
 
 
-def family_with(model: Model, parent: str, child: str) -> Family:
+def family_with(model: Model, parent: str, child: str) -> ProbabilityTable | Regressions:
     """The family that holds this arrow."""
     if (parent, child) not in model.arrows:
         raise InputError(f"The network has no arrow {parent} → {child}. Choose one of its arrows.")
@@ -47,7 +47,7 @@ def adjusted_data(model: Model, parent: str, child: str) -> pd.DataFrame:
     A discrete child gives one row for each pair of levels `x` and `y`: its `rows`, and the adjusted `share` of `y`.
     """
     family = family_with(model, parent, child)
-    data = _some_rows(family.data, _MOST_ROWS)
+    data = some_rows(family.data, _MOST_ROWS)
     values, groups, transforms = _column(data, parent), _groups(data, family, parent), data.encoding.transforms
     own = _columns(data, parent) if parent in data.levels else np.column_stack([_standard(values), _bends(values)])
     others = [_standard(_column(data, name)) for name in family.regressors if name != parent]
@@ -55,7 +55,7 @@ def adjusted_data(model: Model, parent: str, child: str) -> pd.DataFrame:
     design, response = (_centred(part, groups) for part in (np.column_stack([own, *others]), observed))
     coefficients = np.linalg.lstsq(design, response, rcond=1e-9)[0]
     component = observed.mean(axis=0) + (own - own.mean(axis=0)) @ coefficients[: own.shape[1]]
-    if not isinstance(family, ContinuousFamily):
+    if not isinstance(family, Regressions):
         return _shares(data, parent, child, component)
 
     def back(adjusted: np.ndarray) -> np.ndarray:
@@ -67,18 +67,18 @@ def adjusted_data(model: Model, parent: str, child: str) -> pd.DataFrame:
     if parent in data.levels:
         table.insert(0, "x", pd.Categorical.from_codes(values, pd.Index(data.levels[parent])))
         return table.assign(mean=table.groupby("x", observed=True).y.transform("mean"))
-    slope = np.average(family.after.slopes[:, family.regressors.index(parent)], weights=family.rows)
+    slope = np.average(family.posterior.slopes[:, family.regressors.index(parent)], weights=family.rows)
     table.insert(0, "x", transforms[parent].inverse(values))
     return table.assign(line=back(observed.mean() + slope * (values - values.mean())), curve=back(component[:, 0]))
 
 
-def is_curved(family: Family, parent: str) -> bool:
+def is_curved(family: ByConfiguration, parent: str) -> bool:
     """Whether the rows clearly bend away from the straight lines that the model draws on a continuous `parent`.
 
     A spline is added to each configuration's own regression. It must pass the F test, both as it is and with a
     covariance that allows for unequal variances (HC3), and be large enough to see.
     """
-    data = _some_rows(family.data, _MOST_ROWS)
+    data = some_rows(family.data, _MOST_ROWS)
     values, groups = _column(data, parent), _groups(data, family, parent)
     design = np.column_stack([np.ones(data.rows), *(_standard(_column(data, name)) for name in family.regressors)])
     # The child and the spline's columns, and then what each configuration's regression leaves of them.
@@ -123,10 +123,9 @@ def _columns(data: Dataset, name: str) -> np.ndarray:
     return (column == np.arange(len(data.levels[name])) if name in data.levels else column).astype(float)
 
 
-def _groups(data: Dataset, family: Family, parent: str) -> np.ndarray:
+def _groups(data: Dataset, family: ByConfiguration, parent: str) -> np.ndarray:
     """Each row's configuration of the discrete parents other than `parent`, numbered from 0."""
-    codes = [_column(data, name) for name in family.parents if name != parent]
-    return np.unique([np.zeros(data.rows, int), *codes], axis=1, return_inverse=True)[1].ravel()
+    return data.configurations(name for name in family.parents if name != parent)
 
 
 def _centred(columns: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -32,12 +32,15 @@ class Forecast:
             fitted row has, where only the prior speaks.
         unseen_share: The same for any of the variables that the answer passes through.
         error: The standard error from sampling, of the mean or of the least certain probability; 0 where exact.
+        flags: A line for each cell that could not be read or lies far outside the data: its `row` from 0, its
+            `column`, the `cell` as text, and the `problem`.
     """
 
     table: pd.DataFrame
     prior_share: np.ndarray
     unseen_share: np.ndarray
     error: np.ndarray
+    flags: pd.DataFrame
 
     @property
     def prior_only(self) -> np.ndarray:

@@ -11,7 +11,8 @@ from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names
-from cgapp.model.families import ContinuousFamily, DiscreteFamily
+from cgapp.model.local import ProbabilityTable, Regressions
+from cgapp.statistics.standard import standard_table
 
 if TYPE_CHECKING:
     from cgapp.model.posterior import Model
@@ -27,10 +28,11 @@ def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
     """
     check_names(model.data, [name])
     family = model.families[name]
-    if not isinstance(family, ContinuousFamily):
+    if not isinstance(family, Regressions):
         raise InputError(f"{name} is discrete, and has no residuals. Use `calibration`, or choose a measurement.")
-    data = _some_rows(model.data, most)
-    belief, columns = family.after.take(family.positions(family.keys_of(data.codes))), data.values[family.columns]
+    data = some_rows(model.data, most)
+    codes, values = standard_table(data).encoded_rows(np.arange(data.rows))
+    belief, columns = family.posterior.take(family.positions(family.keys_of(codes))), values[family.columns]
     fitted, back = belief.line(columns[:-1].T)[0], model.own_units.inverse(name).within
     standardised = (columns[-1] - fitted) / np.sqrt(belief.variances)
     return pd.DataFrame(
@@ -46,13 +48,16 @@ def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFram
     """
     check_names(model.data, [name])
     family = model.families[name]
-    if not isinstance(family, DiscreteFamily):
+    if not isinstance(family, ProbabilityTable):
         raise InputError(f"{name} is continuous. Use `residuals`, or choose a discrete variable.")
-    data = _some_rows(model.data, most)
-    positions, codes = family.positions(family.keys_of(data.codes)), data.codes[data.discrete.index(name)]
+    data = some_rows(model.data, most)
+    positions, codes = (
+        family.positions(family.keys_of(standard_table(data).codes)),
+        data.codes[data.discrete.index(name)],
+    )
     tables = []
     for code, level in enumerate(data.levels[name]):
-        rows = pd.DataFrame({"predicted": family.after.probabilities[positions, code], "observed": codes == code})
+        rows = pd.DataFrame({"predicted": family.posterior.probabilities[positions, code], "observed": codes == code})
         bands = rows.groupby(np.minimum(rows["predicted"] // 0.1, 9))
         tables.append(bands.mean().assign(level=level, rows=bands.size()))
     return pd.concat(tables, ignore_index=True)[["level", "predicted", "observed", "rows"]]
@@ -61,7 +66,7 @@ def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFram
 @checked
 def real_and_simulated(model: Model, most: int = 5000, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Up to `most` of the fitted rows, and `most` simulated ones."""
-    real = _some_rows(model.data, most)
+    real = some_rows(model.data, most)
     return real.frame, model.sample(most, seed)
 
 
@@ -92,7 +97,8 @@ def _share_below(ascending: np.ndarray, values: np.ndarray) -> np.ndarray:
     )
 
 
-def _some_rows(data: Dataset, most: int | None) -> Dataset:
+def some_rows(data: Dataset, most: int | None) -> Dataset:
+    """All rows, or always the same random `most` of them."""
     if most is None or data.rows <= most:
         return data
     return data.take(np.sort(np.random.default_rng(0).choice(data.rows, most, replace=False)))

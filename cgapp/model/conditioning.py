@@ -11,21 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cgapp.compiled import plain_kernel, plain_step
 from cgapp.model.conjugate import WIDEST
-from cgapp.model.packing import (
-    BASE,
-    CONSTANT,
-    DEGREES,
-    MEAN,
-    PRECISION,
-    REGRESSORS,
-    ROWS,
-    VARIANCE,
-    Packed,
-    kernel,
-    locate,
-    step,
-)
+from cgapp.model.flat import FlatNetwork, locate
+from cgapp.model.local.predictive import REGRESSORS, ROWS, VARIANCE, distance, log_t, predicted
+from cgapp.model.local.tables import LOG_PROBABILITIES
 
 UNUSED, KNOWN, HIDDEN = range(3)
 """The role of a node's family in a question."""
@@ -52,6 +42,17 @@ class Question(NamedTuple):
 
 
 class _Scratch(NamedTuple):
+    """Room for one case, so that the kernel allocates nothing.
+
+    Attributes:
+        nodes: The nodes whose families are in use, parents first.
+        free: The missing discrete variables, whose levels the cases run through.
+        slots: Each measurement's place in the joint normal of the missing ones, or −1.
+        offsets: One family's regressors, less their means.
+        means, covariance: Of that joint normal; the means for both stages.
+        shared: The covariance of one family's mean with it.
+    """
+
     nodes: np.ndarray
     free: np.ndarray
     slots: np.ndarray
@@ -62,7 +63,7 @@ class _Scratch(NamedTuple):
 
 
 def find_roles(
-    network: Packed, question: Question, codes: np.ndarray, values: np.ndarray
+    network: FlatNetwork, question: Question, codes: np.ndarray, values: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each family's role, [row, node], and the number of discrete cases that each row leaves open."""
     gaps = np.ascontiguousarray(np.vstack([codes < 0, np.isnan(values)]).T)
@@ -74,7 +75,7 @@ def find_roles(
 
 
 def evaluate(
-    network: Packed, question: Question, codes: np.ndarray, values: np.ndarray, roles: np.ndarray, parts: int
+    network: FlatNetwork, question: Question, codes: np.ndarray, values: np.ndarray, roles: np.ndarray, parts: int
 ) -> np.ndarray:
     """The `parts` parts of all rows' mixtures, row after row, with unnormalised log weights.
 
@@ -89,9 +90,14 @@ def evaluate(
     return out
 
 
-@kernel
+@plain_kernel
 def _find_roles(
-    network: Packed, question: Question, gaps: np.ndarray, roles: np.ndarray, cases: np.ndarray, scratch: np.ndarray
+    network: FlatNetwork,
+    question: Question,
+    gaps: np.ndarray,
+    roles: np.ndarray,
+    cases: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
     """Keep the ancestors of the target and of what is known; of those, the families that gaps join to the target."""
     size = gaps.shape[1]
@@ -128,9 +134,9 @@ def _find_roles(
                     height += 1
 
 
-@kernel
+@plain_kernel
 def _evaluate(
-    network: Packed,
+    network: FlatNetwork,
     question: Question,
     codes: np.ndarray,
     values: np.ndarray,
@@ -165,17 +171,17 @@ def _evaluate(
             codes[scratch.free[turning], row] += 1
 
 
-@step
-def _is_used(network: Packed, role: np.ndarray, variable: int) -> bool:
+@plain_step
+def _is_used(network: FlatNetwork, role: np.ndarray, variable: int) -> bool:
     used = role[variable] != UNUSED
     for at in range(network.child_start[variable], network.child_start[variable + 1]):
         used |= role[network.children[at]] != UNUSED
     return used
 
 
-@step
+@plain_step
 def _propagate(
-    network: Packed,
+    network: FlatNetwork,
     question: Question,
     codes: np.ndarray,
     values: np.ndarray,
@@ -203,7 +209,7 @@ def _propagate(
             if node == question.target:
                 out[OWN_UNSEEN] = 1.0
         if node < discrete:
-            weight += records[at + 1 + codes[node, row]]
+            weight += records[at + LOG_PROBABILITIES + codes[node, row]]
             continue
         first = network.first_regressor[node]
         count = network.parent_start[node + 1] - first
@@ -224,11 +230,12 @@ def _propagate(
                     for slot in range(size):
                         shared[slot] += slope * covariance[slots[parent], slot]
             scratch.offsets[j] = value - records[at + REGRESSORS + j]
-        mean, leverage = _regress(records, at, count, scratch.offsets)
+        mean, inflation = predicted(records, np.uint64(at), count, scratch.offsets)
         value = known[node - discrete]
         if certain and not math.isnan(value):
             if stage == 0:
-                weight += _log_t(records, at, value - mean, leverage)
+                away = distance(records, np.uint64(at), value - mean, inflation)
+                weight += log_t(records, np.uint64(at), math.log(inflation), math.log1p(away))
             continue
         for j in range(count):
             slot = slots[network.parents[first + j] - discrete]
@@ -237,7 +244,7 @@ def _propagate(
         variance = records[at + VARIANCE]
         if stage == 1:
             width = question.widths[network.first_record[node] + record]
-            variance = min(width * (records[at + BASE] + leverage), variance * WIDEST**2)
+            variance = min(width * inflation, variance * WIDEST**2)
         variance += max(inherited, 0.0)
         mean += moved
         if math.isnan(value):
@@ -263,26 +270,3 @@ def _propagate(
     for position in range(used):
         if scratch.nodes[position] >= discrete:
             slots[scratch.nodes[position] - discrete] = -1
-
-
-@step
-def _regress(records: np.ndarray, at: int, count: int, offsets: np.ndarray) -> tuple[float, float]:
-    """The mean and the leverage, from the record at `at` and its `count` regressors' offsets from their means."""
-    mean, leverage = records[at + MEAN], 0.0
-    entry = at + REGRESSORS + 2 * count
-    for i in range(count):
-        mean += records[at + REGRESSORS + count + i] * offsets[i]
-        whitened = 0.0
-        for j in range(i + 1):
-            whitened += records[entry] * offsets[j]
-            entry += 1
-        leverage += whitened * whitened
-    return mean, leverage
-
-
-@step
-def _log_t(records: np.ndarray, at: int, residual: float, leverage: float) -> float:
-    """The log density of the predictive t (§5.2)."""
-    inflation = records[at + BASE] + leverage
-    distance = math.log1p(residual * residual * records[at + PRECISION] / inflation)
-    return records[at + CONSTANT] - 0.5 * (math.log(inflation) + (records[at + DEGREES] + 1) * distance)

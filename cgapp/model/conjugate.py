@@ -63,45 +63,30 @@ class Dirichlet:
 class NormalInverseGamma:
     """Beliefs about a regression (§4.4), held as the local master that they follow from by conditioning (§6.2).
 
+    Its columns are the k regressors and then the child. Its scale matrix is Φ = L·diag(d)·Lᵀ.
+
     Attributes:
         nu, rho: The weight of the mean and of the scatter, [configuration].
-        mu: [configuration, k + 1], the k regressors and then the child.
-        scatter: Φ, [configuration, k + 1, k + 1].
+        mu: [configuration, k + 1].
+        lower: The unit lower triangular L, [configuration, k + 1, k + 1].
+        pivots: d, each column's residual scale given those before it, [configuration, k + 1].
     """
 
     nu: np.ndarray
     rho: np.ndarray
     mu: np.ndarray
-    scatter: np.ndarray
-
-    def updated(self, rows: np.ndarray, means: np.ndarray, scatter: np.ndarray) -> NormalInverseGamma:
-        """The posterior, by equation (10)."""
-        share = rows / (self.nu + rows)
-        shift = means - self.mu
-        between = (self.nu * share)[:, None, None] * shift[:, :, None] * shift[:, None, :]
-        return NormalInverseGamma(
-            self.nu + rows, self.rho + rows, self.mu + share[:, None] * shift, self.scatter + scatter + between
-        )
+    lower: np.ndarray
+    pivots: np.ndarray
 
     def take(self, configurations: np.ndarray) -> NormalInverseGamma:
         """The same for some of the configurations."""
-        return NormalInverseGamma(*(part[configurations] for part in (self.nu, self.rho, self.mu, self.scatter)))
+        parts = (self.nu, self.rho, self.mu, self.lower, self.pivots)
+        return NormalInverseGamma(*(part[configurations] for part in parts))
 
     @cached_property
-    def _factors(self) -> tuple[np.ndarray, np.ndarray]:
-        """Unit lower triangular U and pivots d with U Φ Uᵀ = diag(d): each variable regressed on those before it.
-
-        A library Cholesky would refuse the whole batch where rounding takes one collinear pivot below zero.
-        """
-        left = self.scatter.copy()
-        unit = np.broadcast_to(np.eye(left.shape[1]), left.shape).copy()
-        pivots = 1e-15 * np.einsum("qii->qi", left)
-        for j in range(left.shape[1]):
-            pivots[:, j] = np.maximum(left[:, j, j], pivots[:, j])
-            ratio = (left[:, j + 1 :, j] / pivots[:, j, None])[:, :, None]
-            unit[:, j + 1 :] -= ratio * unit[:, None, j]
-            left[:, j + 1 :] -= ratio * left[:, None, j]
-        return unit, pivots
+    def _residuals(self) -> np.ndarray:
+        """L⁻¹. Each row turns the columns into one column's residual given those before it."""
+        return np.linalg.inv(self.lower)
 
     @property
     def degrees(self) -> np.ndarray:
@@ -111,7 +96,7 @@ class NormalInverseGamma:
     @property
     def phi(self) -> np.ndarray:
         """The residual sum of squares, imaginary rows included."""
-        return self._factors[1][:, -1]
+        return self.pivots[:, -1]
 
     @property
     def variances(self) -> np.ndarray:
@@ -121,7 +106,7 @@ class NormalInverseGamma:
     @property
     def slopes(self) -> np.ndarray:
         """[configuration, regressor]."""
-        return 0.0 - self._factors[0][:, -1, :-1]
+        return 0.0 - self._residuals[:, -1, :-1]
 
     @property
     def intercepts(self) -> np.ndarray:
@@ -131,20 +116,19 @@ class NormalInverseGamma:
     @cached_property
     def whitener(self) -> np.ndarray:
         """Lower triangular W, [configuration, k, k], with WᵀW the inverse of the regressors' scatter."""
-        unit, pivots = self._factors
-        return unit[:, :-1, :-1] / np.sqrt(pivots[:, :-1, None])
+        return self._residuals[:, :-1, :-1] / np.sqrt(self.pivots[:, :-1, None])
 
     @property
     def slope_scales(self) -> np.ndarray:
         """The scale of each slope's t distribution."""
         return np.sqrt((self.phi / self.degrees)[:, None] * (self.whitener**2).sum(axis=1))
 
-    def line(self, x: np.ndarray, *, new_row: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Location and scale of the t for the regression's height at `x`, or for a new row there."""
+    def line(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Location and scale of the t for the regression's height at `x`."""
         offset = x - self.mu[:, :-1]
         leverage = 1 / self.nu + (np.einsum("qij,qj->qi", self.whitener, offset) ** 2).sum(axis=1)
         location = self.mu[:, -1] + (self.slopes * offset).sum(axis=1)
-        return location, np.sqrt(self.phi / self.degrees * (new_row + leverage))
+        return location, np.sqrt(self.phi / self.degrees * leverage)
 
     def half_width(self, scale: np.ndarray, level: float = 0.9) -> np.ndarray:
         """Half the credible interval of anything with a t distribution of this scale, [configuration, ...]."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from cgapp.model.families import Family
+from cgapp.model.local.configured import ByConfiguration
 
 SIGNIFICANCE = 0.01
 
@@ -43,7 +43,7 @@ def pooled(estimates: np.ndarray, reaches: np.ndarray, weights: np.ndarray) -> t
 class Strata:
     """A family's configurations that have rows, grouped by all discrete parents but one."""
 
-    def __init__(self, family: Family, parent: str) -> None:
+    def __init__(self, family: ByConfiguration, parent: str) -> None:
         column = family.parents.index(parent)
         self.rows, self.levels = family.rows, family.shape[column]
         self.level = family.configurations[:, column]

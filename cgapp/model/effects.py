@@ -13,7 +13,7 @@ from cgapp.checks import checked
 from cgapp.model.adjusted import family_with, is_curved
 from cgapp.model.conjugate import tails
 from cgapp.model.contrasts import Contrast, Strata, differ, pooled
-from cgapp.model.families import ContinuousFamily, DiscreteFamily
+from cgapp.model.local import ProbabilityTable, Regressions
 
 if TYPE_CHECKING:
     from cgapp.model.posterior import Model
@@ -56,13 +56,13 @@ class ArrowEffect:
 def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) -> ArrowEffect:
     """The sign, size and credible interval of one arrow of a fitted network."""
     family = family_with(model, parent, child)
-    if isinstance(family, ContinuousFamily) and parent in family.regressors:
+    if isinstance(family, Regressions) and parent in family.regressors:
         return _slope(family, parent, level)
     strata = Strata(family, parent)
     if not strata.comparable:
         reason = f"no rows differ in {parent} and agree on the other parents of {child}"
         return ArrowEffect(f"The data cannot size this arrow: {reason}.", (), np.nan, np.nan, np.nan)
-    if isinstance(family, DiscreteFamily):
+    if isinstance(family, ProbabilityTable):
         return _chance(family, parent, strata, level)
     return _shift(family, parent, strata, level)
 
@@ -86,7 +86,7 @@ def _sized(ends: np.ndarray, level: float, unit: str, sides: tuple[str, str]) ->
     return f"{rounded(size)}{unit} {sides[int(ends[0] < 0)]} ({interval})"
 
 
-def _sentence(family: DiscreteFamily | ContinuousFamily, parent: str, claim: str) -> str:
+def _sentence(family: ProbabilityTable | Regressions, parent: str, claim: str) -> str:
     others = [name for name in family.parents + family.regressors if name != parent]
     names = " and ".join(others) if len(others) <= 2 else f"its {len(others)} other parents"
     return f"{claim}, with {names} held fixed." if others else f"{claim}."
@@ -96,16 +96,16 @@ def _doubt(ends: np.ndarray) -> list[str]:
     return ["The interval includes zero, so the sign is uncertain."] * bool(ends[1] <= 0 <= ends[2])
 
 
-def _slope(family: ContinuousFamily, parent: str, level: float) -> ArrowEffect:
-    column, after, transforms = family.regressors.index(parent), family.after, family.data.encoding.transforms
-    slopes, reach = after.slopes[:, column], after.half_width(after.slope_scales[:, column], level)
+def _slope(family: Regressions, parent: str, level: float) -> ArrowEffect:
+    column, posterior, transforms = family.regressors.index(parent), family.posterior, family.data.encoding.transforms
+    slopes, reach = posterior.slopes[:, column], posterior.half_width(posterior.slope_scales[:, column], level)
     size, half = pooled(slopes, reach, family.rows)
     # The chain rule at the middle of the data takes a slope on the model scale back to the columns' own units.
     middle = {name: transforms[name].inverse(family.centre[at]) for name, at in ((parent, column), (family.child, -1))}
     parent_gain, child_gain = (transforms[name].log_derivative(middle[name]) for name in (parent, family.child))
     factor = float(np.exp(parent_gain - child_gain))
     ends = factor * np.array([size, size - half, size + half])
-    step = 10.0 ** np.floor(np.log10(max(np.sqrt(family.spread[column]) / np.exp(parent_gain), 1e-300)))
+    step = 10.0 ** np.floor(np.log10(max(family.spread[column] / np.exp(parent_gain), 1e-300)))
     sized, curved = _sized(step * ends, level, "", ("higher", "lower")), is_curved(family, parent)
     opening = "The relation is clearly curved, so this is only an average: for" if curved else "For"
     claim, notes = f"{opening} each {words.number(step)} more of {parent}, {family.child} is {sized}", _doubt(ends)
@@ -123,8 +123,8 @@ def _slope(family: ContinuousFamily, parent: str, level: float) -> ArrowEffect:
     return ArrowEffect(_sentence(family, parent, claim), tuple(notes), size, lower, upper, curved=curved)
 
 
-def _chance(family: DiscreteFamily, parent: str, strata: Strata, level: float) -> ArrowEffect:
-    chances, totals = family.after.probabilities, family.after.alpha.sum(axis=1, keepdims=True)
+def _chance(family: ProbabilityTable, parent: str, strata: Strata, level: float) -> ArrowEffect:
+    chances, totals = family.posterior.probabilities, family.posterior.alpha.sum(axis=1, keepdims=True)
     sds = np.sqrt(chances * (1 - chances) / (totals + 1))
     outcomes = range(chances.shape[1]) if chances.shape[1] != 2 else [1]  # of two levels, each mirrors the other
     found = {outcome: strata.clearest(chances[:, outcome], sds[:, outcome]) for outcome in outcomes}
@@ -142,10 +142,10 @@ def _chance(family: DiscreteFamily, parent: str, strata: Strata, level: float) -
     return ArrowEffect(_sentence(family, parent, claim), tuple(notes), *ends.tolist())
 
 
-def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) -> ArrowEffect:
-    after, child, transform = family.after, family.child, family.data.encoding.transforms[family.child]
-    heights, scales = after.line(strata.centres(family.statistics[1][:, :-1]))
-    contrast = strata.clearest(heights, after.half_width(scales, level))
+def _shift(family: Regressions, parent: str, strata: Strata, level: float) -> ArrowEffect:
+    posterior, child, transform = family.posterior, family.child, family.data.encoding.transforms[family.child]
+    heights, scales = posterior.line(strata.centres(family.means[:, :-1]))
+    contrast = strata.clearest(heights, posterior.half_width(scales, level))
     shifts = contrast.size + np.array([0, -1, 1]) * contrast.reach
     ends = transform.inverse(contrast.middle + shifts / 2) - transform.inverse(contrast.middle - shifts / 2)
     sized = _sized(ends, level, "", ("higher", "lower"))
@@ -154,14 +154,14 @@ def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) 
 
     # Tests use the normal with the same 99% interval as each t, so that thin configurations count for little.
     def as_sd(scale: np.ndarray) -> np.ndarray:
-        return after.half_width(scale, 0.99) / special.ndtri(0.995)
+        return posterior.half_width(scale, 0.99) / special.ndtri(0.995)
 
     slopes = [
         name
-        for name, slope, scale in zip(family.regressors, after.slopes.T, after.slope_scales.T, strict=True)
+        for name, slope, scale in zip(family.regressors, posterior.slopes.T, posterior.slope_scales.T, strict=True)
         if differ(strata, slope, as_sd(scale), tests=len(family.regressors))
     ]
-    log_sds, log_reach = np.log(after.variances) / 2, np.sqrt(special.polygamma(1, _free(family) / 2)) / 2
+    log_sds, log_reach = np.log(posterior.variances) / 2, np.sqrt(special.polygamma(1, _free(family) / 2)) / 2
     spread = strata.clearest(log_sds, log_reach) if differ(strata, log_sds, log_reach) else None
     only_spread = bool(spread) and not slopes and not differ(strata, heights, as_sd(scales))
     notes = _doubt(ends) + _notes(strata, contrast)
@@ -179,12 +179,12 @@ def _shift(family: ContinuousFamily, parent: str, strata: Strata, level: float) 
     return ArrowEffect(sentence, tuple(notes), size, lower, upper, only_spread)
 
 
-def _free(family: ContinuousFamily) -> np.ndarray:
+def _free(family: Regressions) -> np.ndarray:
     """The rows left for estimating a variance once the regression is fitted."""
     return np.maximum(family.rows - len(family.regressors) - 1, 1e-3)
 
 
-def _between(family: DiscreteFamily | ContinuousFamily, parent: str, contrast: Contrast) -> str:
+def _between(family: ProbabilityTable | Regressions, parent: str, contrast: Contrast) -> str:
     levels = family.data.levels[parent]
     return f"where {parent} is “{levels[contrast.second]}” than where it is “{levels[contrast.first]}”"
 

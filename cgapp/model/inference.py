@@ -9,7 +9,7 @@ import numpy as np
 
 from cgapp.model.conditioning import WEIGHT, Question, evaluate, find_roles
 from cgapp.model.mixtures import Mixtures
-from cgapp.model.packing import Packed
+from cgapp.model.network import LocalNetwork
 from cgapp.model.patterns import Pattern
 from cgapp.progress import Progress, silent
 from cgapp.workers import parallel_map
@@ -33,7 +33,7 @@ class Inference:
         shared: Where all questions are about one and the same row: a dictionary in which they share their draws.
     """
 
-    networks: Sequence[tuple[Packed, Question]]
+    networks: Sequence[tuple[LocalNetwork, Question]]
     draws: int
     seed: int
     shared: dict[int, dict] | None = None
@@ -62,9 +62,12 @@ class Inference:
     def mixtures(self, codes: np.ndarray, values: np.ndarray) -> list[Mixtures]:
         """Each network's answer for a few rows."""
         return [
-            self._infer(*asked, codes, values, *find_roles(*asked, codes, values), lambda: None)
-            for asked in self.networks
+            self._infer(*asked, codes, values, *roles, lambda: None)
+            for asked, roles in zip(self.networks, self._roles(codes, values), strict=True)
         ]
+
+    def _roles(self, codes: np.ndarray, values: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [find_roles(network.flat, question, codes, values) for network, question in self.networks]
 
     def _chunk(
         self,
@@ -73,7 +76,7 @@ class Inference:
         summary: Callable[[list[Mixtures]], np.ndarray],
         report: Callable[[], None],
     ) -> np.ndarray:
-        plans = [find_roles(*asked, codes, values) for asked in self.networks]
+        plans = self._roles(codes, values)
         most_parts = 2**16 if self.networks[0][1].target >= len(codes) else max(self.draws, WORTH_PLANNING)
         parts = np.sum([np.minimum(cases, most_parts) for _, cases in plans], axis=0)
         distinct = copies = np.arange(len(parts))
@@ -94,7 +97,7 @@ class Inference:
 
     def _infer(
         self,
-        network: Packed,
+        network: LocalNetwork,
         question: Question,
         codes: np.ndarray,
         values: np.ndarray,
@@ -117,7 +120,7 @@ class Inference:
         owners = np.repeat(np.flatnonzero(listed), cases[listed].astype(np.int64))
         if pieces:
             codes, values, roles = codes[:, listed], values[:, listed], roles[listed]
-        pieces.append((owners, evaluate(network, question, codes, values, roles, len(owners)), False))
+        pieces.append((owners, evaluate(network.flat, question, codes, values, roles, len(owners)), False))
         return _normalised(len(cases), pieces)
 
     def _alike(

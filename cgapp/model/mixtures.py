@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
+from cgapp.compiled import plain_kernel
 from cgapp.model.conditioning import ANY_UNSEEN, CENTRE, OWN_UNSEEN, SD, VALUE, WEIGHT, WIDTH
 from cgapp.model.conjugate import tails
-from cgapp.model.packing import kernel
 
 if TYPE_CHECKING:
     from cgapp.model.ways_back import WayBack
 
 NOTES = 3
-"""The numbers that end each line of a report: the last three attributes of `Forecast`."""
+"""The numbers that end each line of a report: `prior_share`, `unseen_share` and `error`, as in `Forecast`."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def blend_logs(log_densities: Sequence[np.ndarray], weights: Sequence[float]) ->
     return total
 
 
-@kernel
+@plain_kernel
 def _quantiles(starts: np.ndarray, parts: np.ndarray, tail: float, z: float, out: np.ndarray) -> None:
     """Newton's method, kept inside a bracket that starts as the range of the parts' own quantiles."""
     for row in range(len(out)):

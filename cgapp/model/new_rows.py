@@ -1,6 +1,5 @@
 """Rows to answer for, and the cells in them that a model cannot take at face value."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from cgapp.data import Dataset, Factor, Frame, as_frame
 from cgapp.data.cells import listed, numeral, spelled
 from cgapp.data.variables.rules import in_own_units
 from cgapp.errors import InputError
-from cgapp.model.answers import Forecast
+from cgapp.statistics.standard import standard_table
 from cgapp.words import counted
 
 UNKNOWN_LEVEL, UNREADABLE, FAR_OUTSIDE = "unknown level", "not in the column's format", "far outside the data"
@@ -18,15 +17,8 @@ FLAGS = "(flags)"
 """The name of the column that says what is wrong with a row."""
 
 
-@dataclass(frozen=True, eq=False)
-class FlaggedForecast(Forecast):
-    """A forecast with the `flags` of its rows, as in `EncodedRows`."""
-
-    flags: pd.DataFrame
-
-
 class EncodedRows(NamedTuple):
-    """`codes` and `values` as `Encoding.encode` gives them, with a cell that cannot be read as a gap.
+    """`codes` and `values` in the engine's order, with a cell that cannot be read as a gap.
 
     `flags` has a line for each such cell, and for each value far outside the data: its `row` from 0, its `column`,
     the `cell` as text, and the `problem`.
@@ -41,7 +33,7 @@ def encode_rows(data: Dataset, frame: Frame, without: str | None = None) -> Enco
     """New rows under the encoding of `data`. The variable `without` is unknown in all of them."""
     frame = as_frame(frame)
     columns = columns_of(data, frame)
-    codes, values, unreadable = data.encoding.read(frame, without=without)
+    codes, values, unreadable = standard_table(data).encoding.read(frame, without=without)
     found = []
     for name, cells in columns.items():
         rule = data.encoding[name]

@@ -21,13 +21,15 @@ from cgapp.cache import cached_property
 from cgapp.model.complete import draw_from_mixture
 from cgapp.model.conditioning import HIDDEN, SD, VALUE, Question, evaluate, find_roles
 from cgapp.model.ways_back import Inverse, QuantileMap, Support, WayBack
+from cgapp.statistics.standard import standard_table
 
 if TYPE_CHECKING:
     from cgapp.data import Dataset
-    from cgapp.model.packing import Packed
+    from cgapp.model.flat import FlatNetwork
+    from cgapp.model.network import LocalNetwork
 
 Informants = tuple[int, ...]
-"""Positions among the continuous variables, ascending."""
+"""Positions among the measurements in the engine's order, ascending."""
 
 _MOST_OUTSIDE = 0.02
 """The share of a bell curve that may lie past the bounds of a column that is not skewed."""
@@ -49,7 +51,7 @@ class OwnUnits:
     """
 
     data: Dataset
-    networks: Sequence[Packed]
+    networks: Sequence[LocalNetwork]
     weights: Sequence[float]
     _columns: dict[str, np.ndarray] = field(default_factory=dict, init=False)
     _inverses: dict[str, tuple[Inverse, bool]] = field(default_factory=dict, init=False)
@@ -83,6 +85,10 @@ class OwnUnits:
         maps = [self.way_back(name, tuple(np.flatnonzero(informing[first]).tolist())) for first in firsts]
         return list(zip(maps, rows, strict=True))
 
+    @property
+    def _flat(self) -> list[FlatNetwork]:
+        return [network.flat for network in self.networks]
+
     def _column(self, name: str) -> np.ndarray:
         if name not in self._columns:
             self._columns[name] = self.data.measurements(name)
@@ -107,23 +113,24 @@ class OwnUnits:
         data = self.data
         wanted = min(max(20 * data.rows, _FEWEST_SIMULATED), _MOST_SIMULATED)
         rows = min(wanted, _MOST_SIMULATED_CELLS // len(data.variables))
-        _, simulated = draw_from_mixture(self.networks, self.weights, rows, np.random.SeedSequence(0))
+        networks = [network.in_order for network in self.networks]
+        _, simulated = draw_from_mixture(networks, self.weights, len(data.discrete), rows, np.random.SeedSequence(0))
         return {
             name: QuantileMap.between(draws, self._column(name), self.inverse(name), open_ended=False)
-            for name, draws in zip(data.continuous, simulated, strict=True)
+            for name, draws in zip(standard_table(data).encoding.continuous, simulated, strict=True)
             if self._judged(name)[1]
         }
 
     def _given(self, name: str, informants: Informants) -> WayBack:
         """Answer for the table's own rows from their levels and informants, and match those answers to the column."""
         data, inverse, rows = self.data, self.inverse(name), self._rows_by_rank(name)
-        codes, values = data.codes.take(rows, axis=1).astype(np.int16), np.full((len(data.values), len(rows)), np.nan)
-        values[list(informants)] = data.values[np.ix_(np.array(informants), rows)]
+        codes, values = standard_table(data).encoded_rows(rows)
+        values[np.setdiff1d(np.arange(len(values)), informants)] = np.nan
         question, random = self._question(name, np.zeros(len(data.variables), bool)), np.random.default_rng(0)
         answers = np.array(
             [
                 evaluate(network, question, codes, values, find_roles(network, question, codes, values)[0], len(rows))
-                for network in self.networks
+                for network in self._flat
             ]
         )
         # Each row's draws lie one in each of some equally probable slices of its normal, which leaves little noise.
@@ -143,14 +150,14 @@ class OwnUnits:
         return ranked[(2 * np.arange(count) + 1) * len(some) // (2 * count)]
 
     def _question(self, name: str, cut: np.ndarray) -> Question:
-        return Question(len(self.data.discrete) + self.data.continuous.index(name), cut, np.empty(0))
+        return Question(standard_table(self.data).index[name], cut, np.empty(0))
 
     def _informing(self, name: str, codes: np.ndarray, values: np.ndarray, cut: np.ndarray) -> np.ndarray:
         """[row, measurement]: whether it is known, and belongs to a family that bears on the answer."""
         question, discrete = self._question(name, cut), len(codes)
         bearing, lacking = np.zeros(values.shape, bool), np.zeros(values.shape[1], bool)
         parents: set[int] = set()
-        for network in self.networks:
+        for network in self._flat:
             roles = find_roles(network, question, codes, values)[0].T
             lacking |= (roles[discrete:] == HIDDEN).sum(axis=0) > 1
             for node in discrete + np.flatnonzero(roles[discrete:].any(axis=1)):
@@ -159,7 +166,7 @@ class OwnUnits:
                 parents.update(regressors.tolist() if node == question.target else ())
         informing = bearing & ~np.isnan(values)
         if lacking.any():
-            sample = self.data.values[:, self._rows_by_rank(name)]
+            sample = standard_table(self.data).encoded_rows(self._rows_by_rank(name))[1]
             centred = sample - sample.mean(axis=1, keepdims=True)
             closeness = np.abs(centred @ centred[question.target - discrete]) / np.maximum(centred.std(axis=1), 1e-300)
             closeness[list(parents)] = np.inf

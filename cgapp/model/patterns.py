@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from cgapp.cache import cached_property
-from cgapp.model.complete import draw_levels
 from cgapp.model.conditioning import ANY_UNSEEN, COLUMNS, HIDDEN, KNOWN, OWN_UNSEEN, VALUE, WEIGHT, Question, evaluate
-from cgapp.model.factors import Factor, Scope, cells, eliminate, elimination_order, product
-from cgapp.model.packing import Packed
+from cgapp.model.potentials import Potential, Scope, cells, eliminate, elimination_order, product
+
+if TYPE_CHECKING:
+    from cgapp.model.network import LocalNetwork
 
 LARGEST_TABLE = 2**18
 """Cells in any table of an exact answer."""
@@ -31,8 +32,9 @@ class Block(NamedTuple):
 class Pattern:
     """One way of having gaps, given by the role of each family."""
 
-    def __init__(self, network: Packed, question: Question, roles: np.ndarray) -> None:
-        self.network, self.question, self.roles = network, question, roles
+    def __init__(self, model: LocalNetwork, question: Question, roles: np.ndarray) -> None:
+        self.model, self.question, self.roles = model, question, roles
+        self.network = network = model.flat
         self.levels: list[int] = network.levels.tolist()
         self.hidden = set(np.flatnonzero(roles == HIDDEN).tolist())
         self.blocks = self._blocks()
@@ -52,13 +54,13 @@ class Pattern:
         rows = codes.shape[1]
         parts = np.zeros((rows, cells(self.keep, self.levels), COLUMNS))
         parts[:, :, VALUE] = np.arange(parts.shape[1])
-        factors = []
+        potentials = []
         for block in self.blocks:
             table = self._tabulate(block, codes, values, self.question if block is self.own else self._weights_only)
-            factors.append(self._factor(block, table))
+            potentials.append(self._potential(block, table))
             if block is self.own and self.question.target >= len(self.levels):
                 parts = table
-        left, _ = eliminate(factors, self.order, self.levels, LARGEST_TABLE)
+        left, _ = eliminate(potentials, self.order, self.levels, LARGEST_TABLE)
         joint = product(left).table
         joint = joint.reshape(-1, *joint.shape[-2:]).T
         parts[:, :, WEIGHT] = joint[:, 0]
@@ -78,7 +80,8 @@ class Pattern:
         codes, log_proposal = (part.copy() for part in shared[key])
         random = np.random.default_rng([seed, 1])
         for variable in forward:
-            log_proposal += draw_levels(self.network, variable, codes, random)
+            self.model.by_number[variable].draw(codes, values, 0, draws, random)
+            self.model.by_number[variable].add_log_density(codes, values, 0, log_proposal)
         parts = evaluate(self.network, self.question, codes, values, self.roles[None], draws)
         parts[:, WEIGHT] -= log_proposal + np.log(draws)
         return parts
@@ -87,9 +90,11 @@ class Pattern:
         self, guides: list[Block], codes: np.ndarray, values: np.ndarray, draws: int, random: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         """Draws of the guides' variables, in the reverse of their elimination, and the log probability of each draw."""
-        factors = [self._factor(block, self._tabulate(block, codes, values, self._weights_only)) for block in guides]
+        potentials = [
+            self._potential(block, self._tabulate(block, codes, values, self._weights_only)) for block in guides
+        ]
         order, _ = elimination_order([block.scope for block in guides], (), self.levels)
-        _, buckets = eliminate(factors, order, self.levels, LARGEST_GUIDE)
+        _, buckets = eliminate(potentials, order, self.levels, LARGEST_GUIDE)
         codes, log_proposal = np.repeat(codes, draws, axis=1), np.zeros(draws)
         for variable, bucket in zip(reversed(order), reversed(buckets), strict=True):
             weights = np.zeros((self.levels[variable], draws))
@@ -156,8 +161,10 @@ class Pattern:
         parts = evaluate(self.network, question, codes, values, self._only(block.nodes), rows * cases)
         return parts.reshape(rows, cases, COLUMNS)
 
-    def _factor(self, block: Block, parts: np.ndarray) -> Factor:
+    def _potential(self, block: Block, parts: np.ndarray) -> Potential:
         """The last axis is the row. The one before holds the weight, then what is left of it without unseen cases."""
         weight, unseen = parts[:, :, WEIGHT].T[:, None], parts[:, :, _UNSEEN].transpose(1, 2, 0)
         table = np.hstack([weight, weight - 1e3 * unseen]) if unseen.any() else np.ascontiguousarray(weight)
-        return Factor(block.scope, table.reshape(*(self.levels[variable] for variable in block.scope), -1, len(parts)))
+        return Potential(
+            block.scope, table.reshape(*(self.levels[variable] for variable in block.scope), -1, len(parts))
+        )

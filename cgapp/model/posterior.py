@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,19 +11,15 @@ import pandas as pd
 from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset, encoded, examples, load
-from cgapp.errors import InputError
-from cgapp.graph import Arrows, check_names, checked_arrows, parents_of, topological_order
-from cgapp.model.families import DiscreteFamily, Family, fit_family
-from cgapp.model.packing import Packed, interval_variances, pack
-from cgapp.model.predictor import Predictor, check_values
-from cgapp.model.summaries import summarise
+from cgapp.graph import Arrows, check_names, checked_arrows, parents_of
+from cgapp.model.local import ProbabilityTable, Regressions, fit_local
+from cgapp.model.network import LocalNetwork
+from cgapp.model.own_units import OwnUnits
+from cgapp.model.predictor import Member, Predictor, check_values
 from cgapp.model.ways_back import QuantileMap, Support
 from cgapp.prior import Prior, Regression, Table, aligned, freeze, local_master
 from cgapp.search import Ranking, with_sizes
 from cgapp.workers import parallel_map
-
-MOST_CONFIGURATIONS = 2**16
-"""In one node of `Model.parameters`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,51 +28,44 @@ class Model(Predictor):
 
     Attributes:
         data: The table that it was first fitted to, which also fixes the prior.
-        families: Each node's statistics, local prior and posterior.
-        added: The tables that `update` has added since.
+        families: Each variable's local distribution, after all rows so far.
     """
 
     data: Dataset
     arrows: Arrows
-    families: Mapping[str, Family]
-    added: tuple[Dataset, ...] = ()
-    _widths: dict[float, np.ndarray] = field(default_factory=dict, init=False)
+    families: Mapping[str, ProbabilityTable | Regressions]
 
     @cached_property
     def prior(self) -> Prior:
         """The prior with its parameters, levels and transforms frozen. `fit` and `score` accept it with other rows."""
-        return freeze(self.data, self.families[self.data.variables[0]].prior)
+        return freeze(self.data, self._any.prior)
 
     @property
     def rows(self) -> int:
         """The rows that it has learned from, those of `update` included."""
-        return int(self.families[self.data.variables[0]].rows.sum())
+        return self._any.data.rows
+
+    @cached_property
+    def network(self) -> LocalNetwork:
+        """Its local distributions, as inference reads them."""
+        return LocalNetwork(self.families, self.arrows)
 
     @property
-    def members(self) -> Sequence[tuple[Model, float]]:
-        return [(self, 1.0)]
+    def members(self) -> Sequence[Member]:
+        return [Member(self.arrows, self.network, 1.0)]
+
+    @cached_property
+    def own_units(self) -> OwnUnits:  # type: ignore[override]
+        return _own_units([self], [1.0])
 
     @property
-    def under_own_rows(self) -> Model:
-        """This network on all its rows, under a prior that is fitted to them.
-
-        Answers are matched to the columns through this one, so that matching cannot undo what a user's prior says.
-        """
-        prior = self.families[self.data.variables[0]].prior
-        if not self.added and not prior.parameters and prior.scale == "proportional":
-            return self
-        data = self.data
-        if self.added:
-            rows = pd.concat([part.frame for part in (data, *self.added)], ignore_index=True)
-            data = encoded(rows, data.encoding, choices=data.choices)
-        return fit(data, self.arrows, replace(prior, parameters={}, scale="proportional"))
+    def _any(self) -> ProbabilityTable | Regressions:
+        """All local distributions have the same rows and the same prior."""
+        return self.families[self.data.variables[0]]
 
     def update(self, frame: pd.DataFrame) -> Model:
         """The model after more rows, under the same prior. As in `load`, rows with gaps are left out."""
-        new = encoded(frame, self.data.encoding)
-        check_values(self.data, new.values)
-        families = {name: family.updated(new.codes, new.values) for name, family in self.families.items()}
-        return replace(self, families=families, added=(*self.added, new))
+        return _updated([self], frame)[0]
 
     @checked
     def summary(self, name: str, level: float = 0.9) -> pd.DataFrame:
@@ -87,30 +76,11 @@ class Model(Predictor):
         column's own units, with the regressors at their means in that configuration.
         """
         check_names(self.data, [name])
-        return summarise(self, name, level)
+        return self.families[name].summary(level, self.own_units)
 
     def parameters(self) -> dict[str, Table | Regression]:
         """Every node's plug-in parameters, on the model scale, in the form that `Prior(parameters=...)` takes."""
-        return {name: _plug_in(family) for name, family in self.families.items()}
-
-    @cached_property
-    def packed(self) -> Packed:
-        """The network as the kernels read it."""
-        return pack([self.families[name] for name in self._nodes], topological_order(self._nodes, self.arrows))
-
-    def packed_for(self, codes: np.ndarray) -> Packed:
-        """The same, with the exact prior of every configuration in these rows, listed so far or not."""
-        partial = {name: family for name, family in self.families.items() if len(family.keys) < family.size}
-        if not partial:
-            return self.packed
-        extended = {name: family.listing(family.keys_of(codes)) for name, family in partial.items()}
-        return replace(self, families={**self.families, **extended}).packed
-
-    def widths(self, level: float) -> np.ndarray:
-        """`interval_variances`, kept for the next question."""
-        if level not in self._widths:
-            self._widths[level] = interval_variances(self.packed, level)
-        return self._widths[level]
+        return {name: local.plug_in() for name, local in self.families.items()}
 
     def __repr__(self) -> str:
         return f"Model({len(self.families)} variables, {len(self.arrows)} arrows, {self.rows} rows)"
@@ -125,12 +95,38 @@ class Average(Predictor):
     weights: tuple[float, ...]
 
     @property
-    def members(self) -> Sequence[tuple[Model, float]]:
-        return [(model, weight) for model, weight in zip(self.models, self.weights, strict=True) if weight > 1e-12]
+    def members(self) -> Sequence[Member]:
+        return [Member(model.arrows, model.network, weight) for model, weight in self._weighed.items()]
+
+    @cached_property
+    def own_units(self) -> OwnUnits:  # type: ignore[override]
+        return _own_units(list(self._weighed), list(self._weighed.values()))
+
+    @property
+    def _weighed(self) -> dict[Model, float]:
+        return {model: weight for model, weight in zip(self.models, self.weights, strict=True) if weight > 1e-12}
 
     def update(self, frame: pd.DataFrame) -> Average:
         """The average after more rows. They move each network's parameters, but not its weight."""
-        return replace(self, models=tuple(model.update(frame) for model in self.models))
+        return replace(self, models=tuple(_updated(self.models, frame)))
+
+
+def _updated(models: Sequence[Model], frame: pd.DataFrame) -> list[Model]:
+    """Models of the same rows and prior, fitted anew with more rows."""
+    first = models[0]
+    new = encoded(frame, first.data.encoding)
+    check_values(new.encoding, new.values)
+    refitted = fit_several(first._any.data.followed_by(new), [model.arrows for model in models], first.prior)
+    return [replace(model, data=first.data) for model in refitted]
+
+
+def _own_units(models: Sequence[Model], weights: Sequence[float]) -> OwnUnits:
+    """Answers are matched to the columns under a prior fitted to the rows, so as not to undo a user's own."""
+    data, prior = models[0]._any.data, models[0]._any.prior
+    if prior.parameters or prior.scale != "proportional":
+        fitted = replace(prior, parameters={}, scale="proportional")
+        models = fit_several(data, [model.arrows for model in models], fitted)
+    return OwnUnits(data, [model.network for model in models], weights)
 
 
 @checked
@@ -153,7 +149,7 @@ def fit_several(data: Dataset, networks: Iterable[Iterable[Sequence[str]]], prio
     valid = [checked_arrows(data, arrows) for arrows in networks]
     wanted = [list(parents_of(data.variables, arrows).items()) for arrows in valid]
     distinct = list(dict.fromkeys(family for families in wanted for family in families))
-    fitted = dict(zip(distinct, parallel_map(lambda key: fit_family(data, prior, *key), distinct), strict=True))
+    fitted = dict(zip(distinct, parallel_map(lambda key: fit_local(data, prior, *key), distinct), strict=True))
     return [
         Model(data, arrows, {key[0]: fitted[key] for key in families})
         for arrows, families in zip(valid, wanted, strict=True)
@@ -181,17 +177,3 @@ def warm_up() -> None:
     model.what_if()
     model.log_density(model.sample(1))
     QuantileMap(np.arange(2.0), np.arange(2.0), Support()).moments(np.zeros(1), np.ones(1))
-
-
-def _plug_in(family: Family) -> Table | Regression:
-    if family.size > MOST_CONFIGURATIONS:
-        raise InputError(
-            f"The discrete parents of {family.child} have {family.size:,} combinations, too many to write out. "
-            "Remove some of them, or limit the number of parents."
-        )
-    if len(family.keys) < family.size:
-        family = family.listing(np.arange(family.size))
-    if isinstance(family, DiscreteFamily):
-        return Table(family.parents, family.after.probabilities)
-    after = family.after
-    return Regression(family.parents, family.regressors, after.intercepts, after.slopes, after.variances)

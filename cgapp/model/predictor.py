@@ -7,14 +7,14 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
-from cgapp.data import Factor, Frame, Measure, as_frame
+from cgapp.data import Encoding, Factor, Frame, Measure, as_frame
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, check_names, equivalence_class
@@ -27,7 +27,6 @@ from cgapp.model.mixtures import NOTES, Mixtures, blend, blend_logs
 from cgapp.model.new_rows import (
     FLAGS,
     EncodedRows,
-    FlaggedForecast,
     columns_of,
     encode_rows,
     flags_by_row,
@@ -35,11 +34,12 @@ from cgapp.model.new_rows import (
 )
 from cgapp.model.own_units import OwnUnits
 from cgapp.progress import Progress, portion, silent
+from cgapp.statistics.standard import standard_table
 from cgapp.workers import parallel_map
 
 if TYPE_CHECKING:
     from cgapp.data import Dataset
-    from cgapp.model.posterior import Model
+    from cgapp.model.network import LocalNetwork
     from cgapp.model.ways_back import WayBack
 
 MOST_CELLS = 500_000_000
@@ -48,21 +48,28 @@ _FARTHEST = 1e100
 _CHUNK = 100_000  # rows encoded at a time, so that threads share that work too
 
 
+class Member(NamedTuple):
+    """One network of a predictor."""
+
+    arrows: Arrows
+    network: LocalNetwork
+    weight: float
+
+
 class Predictor:
     """A weighted set of fitted networks. Values go in and come out in the columns' own units."""
 
     data: Dataset
 
     @property
-    def members(self) -> Sequence[tuple[Model, float]]:
-        """Each network with its weight. The weights are positive and sum to 1."""
+    def members(self) -> Sequence[Member]:
+        """The networks. Their weights are positive and sum to 1."""
         raise NotImplementedError
 
-    @cached_property
+    @property
     def own_units(self) -> OwnUnits:
         """The maps that take its answers from the model's scale to the columns' own."""
-        models = [model.under_own_rows for model, _ in self.members]
-        return OwnUnits(models[0].data, [model.packed for model in models], self._weights)
+        raise NotImplementedError
 
     @checked
     def predict(self, frame: Frame, target: str, level: float = 0.9) -> pd.DataFrame:
@@ -86,7 +93,7 @@ class Predictor:
         draws: int = 1000,
         seed: int = 0,
         progress: Progress = silent,
-    ) -> FlaggedForecast:
+    ) -> Forecast:
         """`predict`, with the flagged cells, the rows that rest on the prior, and the errors of any sampling."""
         check_names(self.data, [target])
         tails(level)
@@ -95,9 +102,7 @@ class Predictor:
         lines = self.answer_rows(codes, values, target, level, draws, seed, progress)
         columns = list(self.data.levels.get(target, ("mean", "sd", "lower", "upper")))
         prior_share, unseen_share, error = lines[:, -NOTES:].T
-        return FlaggedForecast(
-            pd.DataFrame(lines[:, :-NOTES], frame.index, columns), prior_share, unseen_share, error, flags
-        )
+        return Forecast(pd.DataFrame(lines[:, :-NOTES], frame.index, columns), prior_share, unseen_share, error, flags)
 
     @checked
     def fill_in(
@@ -120,7 +125,7 @@ class Predictor:
         for done, name in enumerate(wanted):
             rows, report = np.flatnonzero(gaps[name]), portion(progress, done / len(wanted), (done + 1) / len(wanted))
             lines = self.answer_rows(codes[:, rows], values[:, rows], name, level if details else None, progress=report)
-            forecast = Forecast(pd.DataFrame(lines[:, :-NOTES], rows), *lines[:, -NOTES:].T)
+            forecast = Forecast(pd.DataFrame(lines[:, :-NOTES], rows), lines[:, -3], lines[:, -2], lines[:, -1], flags)
             if name in self.data.levels:
                 guesses = np.array(self.data.levels[name], object)[lines[:, :-NOTES].argmax(axis=1)]
                 extra[f"{name} (probability)"] = forecast.table.max(axis=1)
@@ -198,11 +203,11 @@ class Predictor:
         if not isinstance(rows, Integral) or not 0 <= rows <= most:
             raise InputError(f"Ask for a whole number of rows from 0 to {most:,}. For more, repeat with other seeds.")
         check_whole(seed, "The seed", 0)
-        networks = [model.packed for model, _ in self.members]
-        codes, values = draw_from_mixture(networks, self._weights, int(rows), np.random.SeedSequence(seed))
-        ways_back = [self.own_units.way_back(name) for name in self.data.continuous]
+        networks, seeds = [member.network.in_order for member in self.members], np.random.SeedSequence(seed)
+        codes, values = draw_from_mixture(networks, self._weights, len(self.data.discrete), int(rows), seeds)
+        ways_back = [self.own_units.way_back(name) for name in self._encoding.continuous]
         columns = parallel_map(lambda at: ways_back[at](values[at]), range(len(values)), small=rows < _CHUNK)
-        return self.data.encoding.framed(codes, columns, copy=False)
+        return self._encoding.framed(codes, columns, copy=False)[list(self.data.variables)]
 
     def log_density(self, frame: Frame) -> np.ndarray:
         """The log posterior predictive density of each row, in original units. A row's gaps are summed over."""
@@ -212,15 +217,15 @@ class Predictor:
         return np.concatenate(parallel_map(lambda part: self.encoded_log_density(*self._encode(part)), parts))
 
     def encoded_log_density(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """`log_density` of rows as `Encoding.encode` gives them."""
+        """`log_density` of rows that are encoded in the engine's order."""
         known = np.maximum(codes, 0)
-        each = [log_densities(model.packed_for(known), known, values) for model, _ in self.members]
+        each = [log_densities(member.network.by_number, known, values) for member in self.members]
         total = blend_logs(each, self._weights)
         if len(rows := np.flatnonzero(np.isnan(total) | (codes < 0).any(axis=0))):
             total[rows] = self._inference(None, None, 1000, 0).summarise(
                 codes[:, rows], values[:, rows], lambda answers: blend(answers, self._weights).log_totals
             )
-        for column, transform in zip(values, self.data.encoding.transforms.values(), strict=True):
+        for column, transform in zip(values, self._encoding.transforms.values(), strict=True):
             if not transform.is_identity:
                 total += np.nan_to_num(transform.log_derivative(transform.inverse(column)), copy=False)
         return total
@@ -264,20 +269,25 @@ class Predictor:
 
     @property
     def _nodes(self) -> tuple[str, ...]:
-        return self.data.discrete + self.data.continuous
+        return self._encoding.variables
+
+    @cached_property
+    def _encoding(self) -> Encoding:
+        """The table's, in the engine's order."""
+        return standard_table(self.data).encoding
 
     @property
     def _weights(self) -> list[float]:
-        return [weight for _, weight in self.members]
+        return [member.weight for member in self.members]
 
     def _encode(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        codes, values = self.data.encoding.encode(frame)
-        check_values(self.data, values)
+        codes, values = self._encoding.encode(frame)
+        check_values(self._encoding, values)
         return codes, values
 
     def _read(self, frame: pd.DataFrame, without: str | None = None) -> EncodedRows:
         rows = encode_rows(self.data, frame, without)
-        check_values(self.data, rows.values)
+        check_values(self._encoding, rows.values)
         return rows
 
     def _warn(self, flags: pd.DataFrame) -> None:
@@ -291,24 +301,24 @@ class Predictor:
         check_whole(seed, "The seed", 0)
         node, is_cut = -1 if target is None else self._nodes.index(target), self._cut() if cut is None else cut
         asked = [
-            (model.packed, Question(node, is_cut, np.empty(0) if level is None else model.widths(level)))
-            for model, _ in self.members
+            (network, Question(node, is_cut, np.empty(0) if level is None else network.widths(level)))
+            for _, network, _ in self.members
         ]
         return Inference(asked, draws, seed)
 
     def _reversible(self, intervened: Mapping[str, Any], rules: Constraints | None) -> Arrows:
         """An intervention has the same effect in all networks of a class that give its variables the same parents."""
         found: set[Arrow] = set()
-        for model, _ in self.members if intervened else ():
-            arrows = equivalence_class(self.data, model.arrows, rules).reversible
+        for member in self.members if intervened else ():
+            arrows = equivalence_class(self.data, member.arrows, rules).reversible
             found.update(arrow for arrow in arrows if arrow[0] in intervened or arrow[1] in intervened)
         return tuple(sorted(found))
 
 
-def check_values(data: Dataset, values: np.ndarray) -> None:
+def check_values(encoding: Encoding, values: np.ndarray) -> None:
     """Refuse encoded measurements whose squares would overflow."""
     if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > _FARTHEST:
-        huge = np.array(data.continuous)[(np.abs(values) > _FARTHEST).any(axis=1)].tolist()
+        huge = np.array(encoding.continuous)[(np.abs(values) > _FARTHEST).any(axis=1)].tolist()
         raise InputError(f"{listed(huge)} holds a number too large to compute with. Correct it, or leave it empty.")
 
 

@@ -1,13 +1,15 @@
 """The imaginary database, and the local masters that follow from it (Bøttcher §7.1)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from cgapp.cache import Memo, PerTable, cached_property
+from cgapp.cache import cached_property
 from cgapp.data import Dataset
+from cgapp.data.configurations import configuration_numbers
 from cgapp.errors import InputError
 from cgapp.graph import check_names
 from cgapp.graph.space import Parents
@@ -15,30 +17,29 @@ from cgapp.prior.moments import MOST_ENTRIES, Moments
 from cgapp.prior.network import aligned, prior_nodes
 from cgapp.prior.scales import scaled
 from cgapp.prior.settings import Prior
-from cgapp.prior.standard import standardised
+from cgapp.statistics.standard import standard_table
 
-_DATABASES = PerTable(keep=4)
 _MOST_SECONDS_TOGETHER = 0.005
 _LEAST_SHARE = 1e-250  # keeps logarithms finite for hundreds of discrete parents
 
 
-class Imaginary:
+class ImaginaryDatabase:
     """What one imaginary row holds on average, in standard units: each configuration's share, and its moments.
 
     A configuration is a column of `codes`, with one level for each of `factors` (ascending).
 
     Attributes:
-        tied: The discrete variables that the prior network links to anything. The others are in closed form.
-        mixed: Whether the moments differ between configurations.
-        marginals: [variable, level] probabilities of the discrete variables that are not tied.
-        seconds_for_shares, seconds_for_moments: The counted work for a new set of tied variables.
+        linked: The discrete variables that the prior network links to anything. The others are in closed form.
+        moments_vary: Whether the moments differ between configurations.
+        marginals: [variable, level] probabilities of the discrete variables that are not linked.
+        seconds_for_shares, seconds_for_moments: The counted work for a new set of linked variables.
     """
 
-    def __init__(self, data: Dataset, prior: Prior) -> None:
-        self._levels = standardised(data).levels
+    def __init__(self, data: Dataset, prior: Prior, key: Hashable) -> None:
+        self._levels = standard_table(data).levels
         nodes = scaled(prior_nodes(data, prior), self._levels, prior)
         factors = nodes[: len(self._levels)]
-        self.tied = frozenset(
+        self.linked = frozenset(
             [parent for node in nodes for parent in node.factors]
             + [i for i, node in enumerate(factors) if node.factors]
         )
@@ -46,14 +47,15 @@ class Imaginary:
         for factor, node in enumerate(factors):
             if not node.factors:
                 self.marginals[factor, : len(node.table)] = node.table
-        self.mixed = any(node.factors for node in nodes[len(factors) :])
+        self.moments_vary = any(node.factors for node in nodes[len(factors) :])
         self._moments = Moments(nodes, self._levels)
-        self._memo = Memo()
+        self._memo = data.cache.memo(key)
+        self.nbytes = sum(node.table.nbytes for node in nodes) + 8 * len(nodes) ** 2
         self._measures = tuple(range(len(factors), len(nodes)))
-        self._together = not self.mixed or self._moments.seconds(self._measures) < _MOST_SECONDS_TOGETHER
-        self.seconds_for_shares = self._mean_seconds(tuple(self.tied))
+        self._together = not self.moments_vary or self._moments.seconds(self._measures) < _MOST_SECONDS_TOGETHER
+        self.seconds_for_shares = self._mean_seconds(tuple(self.linked))
         self.seconds_for_moments = 0.0
-        if self.mixed:
+        if self.moments_vary:
             self.seconds_for_moments = (
                 self._moments.seconds(self._measures) if self._together else 10 * self._mean_seconds(self._measures)
             )
@@ -61,41 +63,39 @@ class Imaginary:
     def _mean_seconds(self, nodes: Parents) -> float:
         return sum(self._moments.seconds((node,)) for node in nodes) / max(len(nodes), 1)
 
-    def _given(self, tied: Parents, measures: Parents | None) -> np.ndarray:
-        joint = self._moments.given(tied, self._measures if measures is None else measures)
+    def _given(self, linked: Parents, measures: Parents | None) -> np.ndarray:
+        joint = self._moments.given(linked, self._measures if measures is None else measures)
         return joint / np.maximum(joint[0, 0], _LEAST_SHARE)
 
-    def _piecemeal(self, tied: Parents, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def _piecemeal(self, linked: Parents, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The entries column by column, so that only a few measurements' ancestors take part at a time."""
         leading = {0, *rows[:-1].ravel().tolist()}
         parts = []
         for place, column in enumerate(columns.tolist()):
             own = np.broadcast_to(rows, (len(rows), len(columns)))[:, place]
             z = sorted({*leading, *own.tolist(), columns[-1] if column in leading else column})
-            matrix = self._memo(self._given, tied, tuple(self._measures[entry - 1] for entry in z[1:]))
+            matrix = self._memo(self._given, linked, tuple(self._measures[entry - 1] for entry in z[1:]))
             parts.append(matrix[np.searchsorted(z, own), z.index(column)])
         return np.stack(parts, axis=1)
 
-    def _probabilities(self, tied: Parents) -> np.ndarray:
-        return self._moments.given(tied)[0, 0]
+    def _probabilities(self, linked: Parents) -> np.ndarray:
+        return self._moments.given(linked)[0, 0]
 
-    def _tied_cells(self, factors: Parents, codes: np.ndarray) -> tuple[Parents, np.ndarray]:
-        tied, cells = [], np.zeros(codes.shape[1], np.int64)
-        for factor, levels in zip(factors, codes, strict=True):
-            if factor in self.tied:
-                tied.append(factor)
-                cells = cells * self._levels[factor] + levels
-        return tuple(tied), cells
+    def _linked_cells(self, factors: Parents, codes: np.ndarray) -> tuple[Parents, np.ndarray]:
+        """The linked ones among `factors`, and each configuration's number among all of theirs."""
+        places = [place for place, factor in enumerate(factors) if factor in self.linked]
+        linked = tuple(factors[place] for place in places)
+        return linked, configuration_numbers(codes[places], self._levels[list(linked)], codes.shape[1])
 
     def shares(self, factors: Parents, codes: np.ndarray) -> np.ndarray:
         """The prior probability of each configuration."""
         shares = np.ones(codes.shape[1])
         for factor, levels in zip(factors, codes, strict=True):
-            if factor not in self.tied:
+            if factor not in self.linked:
                 shares *= self.marginals[factor].take(levels)
-        if not self.tied.isdisjoint(factors):
-            tied, cells = self._tied_cells(factors, codes)
-            shares *= self._memo(self._probabilities, tied)[cells]
+        if not self.linked.isdisjoint(factors):
+            linked, cells = self._linked_cells(factors, codes)
+            shares *= self._memo(self._probabilities, linked)[cells]
         return np.maximum(shares, _LEAST_SHARE)
 
     def moments(self, factors: Parents, codes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -103,27 +103,26 @@ class Imaginary:
 
         That axis has length 1 where all configurations have the same moments.
         """
-        if not self.mixed:
+        if not self.moments_vary:
             return self._overall[rows, columns]
-        tied, cells = self._tied_cells(factors, codes)
+        linked, cells = self._linked_cells(factors, codes)
         entries = (
-            self._memo(self._given, tied, None)[rows, columns]
+            self._memo(self._given, linked, None)[rows, columns]
             if self._together
-            else self._piecemeal(tied, rows, columns)
+            else self._piecemeal(linked, rows, columns)
         )
-        return entries.take(cells, axis=-1) if tied else entries
+        return entries.take(cells, axis=-1) if linked else entries
 
     @cached_property
     def _overall(self) -> np.ndarray:
         return self._given((), None)
 
 
-def imaginary(data: Dataset, prior: Prior) -> Imaginary:
+def imaginary_database(data: Dataset, prior: Prior) -> ImaginaryDatabase:
     """The prior's imaginary database. Under the proportional scale, all sample sizes share one."""
-    key = prior.without_dag_prior()
-    if prior.scale == "proportional":
-        key = replace(key, iss=1.0, nu=None, rho=None)
-    return _DATABASES(data, key, lambda: Imaginary(data, prior))
+    sizes: dict[str, Any] = {"iss": 1.0, "nu": None, "rho": None} if prior.scale == "proportional" else {}
+    key = "imaginary database", replace(prior.without_dag_prior(), **sizes)
+    return data.cache.get(key, ImaginaryDatabase, data, prior, key)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +154,7 @@ def local_master(
     check_names(data, [*discrete, *continuous])
     if wrong := sorted(set(discrete).difference(data.discrete) | set(continuous).difference(data.continuous)):
         raise InputError(f"{', '.join(wrong)}: listed with the wrong type. Give the discrete variables first.")
-    table, database = standardised(data), imaginary(data, prior)
+    table, database = standard_table(data), imaginary_database(data, prior)
     factors = np.array([table.index[name] for name in discrete], int)
     if configurations is None:
         shape = table.levels[factors].tolist()

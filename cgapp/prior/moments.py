@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from cgapp import costs
 from cgapp.errors import InputError
 from cgapp.graph.space import Parents
 from cgapp.prior.network import Node
@@ -86,7 +87,7 @@ class Moments:
 
     def seconds(self, wanted: Parents) -> float:
         """The counted work of `given`."""
-        return sum(1.5e-5 + 4e-9 * min(size, MOST_ENTRIES) for size in self._entries(self._steps(wanted)))
+        return costs.prior_moments([min(size, MOST_ENTRIES) for size in self._entries(self._steps(wanted))])
 
     def given(self, factors: Parents, measures: Parents = ()) -> np.ndarray:
         """E[z zᵀ; cell] for z = (1, `measures`), as [z, z, cell] over the cells of `factors` in C order."""

@@ -7,12 +7,13 @@ import numpy as np
 
 from cgapp.checks import checked
 from cgapp.data import Dataset
+from cgapp.data.configurations import configuration_numbers
 from cgapp.errors import InputError
 from cgapp.graph import check_names, checked_arrows, parents_of
 from cgapp.graph.space import Parents
 from cgapp.prior.distributions import Regression, Table
 from cgapp.prior.settings import Prior
-from cgapp.prior.standard import Standardised, standardised
+from cgapp.statistics.standard import StandardTable, standard_table
 
 VARIANCE_FLOOR = 1e-6
 """The least fitted variance, as a share of the column's, so that collinear columns score finitely."""
@@ -38,12 +39,12 @@ def aligned(data: Dataset, prior: Prior) -> Dataset:
     return data if prior.encoding is None or prior.encoding == data.encoding else data.recode(prior.encoding)
 
 
-def prior_nodes(data: Dataset, prior: Prior) -> list[Node]:
-    """Every node of the prior network, in the engine's order."""
-    table = standardised(data)
+def prior_nodes(data: Dataset, prior: Prior, count: int | None = None) -> list[Node]:
+    """The nodes of the prior network in the engine's order: all, or the first `count`."""
+    table = standard_table(data)
     check_names(data, prior.parameters)
     nodes = []
-    for child, names in enumerate(parents_of(table.names, checked_arrows(data, prior.network)).values()):
+    for child, names in enumerate(list(parents_of(table.names, checked_arrows(data, prior.network)).values())[:count]):
         parents = [table.index[name] for name in names]
         factors = tuple(parent for parent in parents if parent < table.discrete)
         regressors = tuple(parent for parent in parents if parent >= table.discrete)
@@ -56,67 +57,73 @@ def prior_nodes(data: Dataset, prior: Prior) -> list[Node]:
         if given := prior.parameters.get(table.names[child]):
             values = _from_user(table, child, factors, regressors, given)
         elif child < table.discrete:
-            values = _probabilities(table, child, factors, prior.observed_frequencies)
+            values = _probabilities(data, child, factors, prior.observed_frequencies)
         else:
-            values = _regressions(table, child, factors, regressors, prior.shared_variance)
+            values = _regressions(data, child, factors, regressors, prior.shared_variance)
         nodes.append(Node(factors, regressors, values.reshape(*shape, -1)))
     return nodes
 
 
-def _cells(table: Standardised, factors: Parents) -> tuple[np.ndarray, int]:
-    """Each row's configuration, and how many there are."""
-    cell, cells = np.zeros(table.rows, np.int64), 1
-    for factor in factors:
-        cell, cells = cell * table.levels[factor] + table.codes[factor], cells * int(table.levels[factor])
-    return cell, cells
+def _sums(data: Dataset, factors: Parents, columns: Parents = (0,)) -> np.ndarray:
+    """The sums of products of these columns of z, as [configuration, column, column], in all configurations."""
+    from cgapp.statistics.sums import Statistics  # the first page has no need of the kernels
+
+    statistics, ascending = Statistics(data), tuple(sorted(factors))
+    if len(columns) == 1:
+        counts, codes = statistics.counts(ascending)
+        found = counts[:, None, None]
+    else:
+        products, codes = statistics.products(ascending, columns, len(columns))
+        found = products[:-1].T
+    levels = statistics.table.levels[list(factors)].tolist()
+    sums = np.zeros((math.prod(levels), len(columns), len(columns)))
+    sums[configuration_numbers((codes[ascending.index(factor)] for factor in factors), levels, len(found))] = found
+    return sums
 
 
-def _probabilities(table: Standardised, child: int, factors: Parents, observed: bool) -> np.ndarray:
-    levels = table.levels[child]
+def _probabilities(data: Dataset, child: int, factors: Parents, observed: bool) -> np.ndarray:
+    levels = standard_table(data).levels[child]
     if not factors and not observed:
         return np.full((1, levels), 1 / levels)
-    cell, cells = _cells(table, (*factors, child))
-    counts = np.bincount(cell, minlength=cells).reshape(-1, levels).astype(float)
+    counts = _sums(data, (*factors, child)).reshape(-1, levels)
     if factors or not counts.all():
         counts += 1 / levels  # one row spread over the levels, so that none is impossible
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-def _regressions(table: Standardised, child: int, factors: Parents, regressors: Parents, shared: bool) -> np.ndarray:
+def _regressions(data: Dataset, child: int, factors: Parents, regressors: Parents, shared: bool) -> np.ndarray:
     if not factors and not regressors:
         return np.array([[0.0, 1.0]])
-    columns = np.array([table.column(node) for node in (*regressors, child)])
-    cell, cells = _cells(table, factors)
-    fits = _least_squares(columns, cell, cells)
-    fits[np.bincount(cell, minlength=cells) <= len(regressors) + 1] = _least_squares(columns, np.zeros_like(cell), 1)
+    sums = _sums(data, factors, standard_table(data).split((*regressors, child))[1])
+    fits, rows = _least_squares(sums), sums[:, 0, 0]
+    fits[rows.round(9) <= len(regressors) + 1] = _least_squares(sums.sum(axis=0, keepdims=True))
     if shared:
-        fitted = fits[cell, 0] + np.einsum("rk,kr->r", fits[cell, 1:-1], columns[:-1])
-        fits[:, -1] = np.mean((columns[-1] - fitted) ** 2)
+        residual = np.column_stack([fits[:, :-1], -np.ones(len(fits))])  # as a combination of the columns
+        fits[:, -1] = np.einsum("ci,cij,cj->", residual, sums, residual) / rows.sum()
     fits[:, -1] = np.maximum(fits[:, -1], VARIANCE_FLOOR)
     return fits
 
 
-def _least_squares(columns: np.ndarray, cell: np.ndarray, cells: int) -> np.ndarray:
-    """In each cell, the intercept, slopes and residual variance (over n) of the last column on the others."""
-    rows = np.maximum(np.bincount(cell, minlength=cells), 1)
-    means = np.array([np.bincount(cell, column, cells) / rows for column in columns])
-    centred = columns - means[:, cell]
-    covariance = np.array([[np.bincount(cell, a * b, cells) / rows for a in centred] for b in centred]).T
+def _least_squares(sums: np.ndarray) -> np.ndarray:
+    """In each configuration, the intercept, slopes and residual variance (over n) of the last column on the others."""
+    moments = sums / np.maximum(sums[:, :1, :1], 1e-300)
+    means = moments[:, 0, 1:]
+    covariance = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
     # A direction in which the regressors do not vary gets no slope.
     spread, axes = np.linalg.eigh(covariance[:, :-1, :-1])
-    along = np.einsum("cka,ck->ca", axes, covariance[:, :-1, -1]) / np.where(spread > 1e-10, spread, np.inf)
-    slopes = np.einsum("cka,ca->ck", axes, along)
+    rotated = np.einsum("cka,ck->ca", axes, covariance[:, :-1, -1]) / np.where(spread > 1e-10, spread, np.inf)
+    slopes = np.einsum("cka,ca->ck", axes, rotated)
     variance = covariance[:, -1, -1] - np.einsum("ck,ck->c", slopes, covariance[:, :-1, -1])
-    return np.column_stack([means[-1] - np.einsum("ck,kc->c", slopes, means[:-1]), slopes, variance])
+    return np.column_stack([means[:, -1] - np.einsum("ck,ck->c", slopes, means[:, :-1]), slopes, variance])
 
 
-def _units(table: Standardised, child: int, regressors: Parents) -> tuple[np.ndarray, np.ndarray]:
+def _units(table: StandardTable, child: int, regressors: Parents) -> tuple[np.ndarray, np.ndarray]:
     measures = np.array([*regressors, child]) - table.discrete
     return table.centre[measures], table.spread[measures]
 
 
 def _from_user(
-    table: Standardised, child: int, factors: Parents, regressors: Parents, given: Table | Regression
+    table: StandardTable, child: int, factors: Parents, regressors: Parents, given: Table | Regression
 ) -> np.ndarray:
     cells = math.prod(table.levels[list(factors)].tolist())
     if given.parents == tuple(table.names[factor] for factor in factors):
@@ -140,7 +147,7 @@ def prior_parameters(data: Dataset, prior: Prior | None = None) -> dict[str, Tab
     """The distribution of every node of the prior network, on the model's scale."""
     prior = prior or Prior()
     data = aligned(data, prior)
-    table = standardised(data)
+    table = standard_table(data)
     parameters: dict[str, Table | Regression] = {}
     for child, node in enumerate(prior_nodes(data, prior)):
         name, factors = table.names[child], tuple(table.names[factor] for factor in node.factors)

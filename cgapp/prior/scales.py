@@ -12,19 +12,19 @@ from cgapp.errors import InputError
 from cgapp.prior.moments import MOST_ENTRIES, Moments
 from cgapp.prior.network import Node, aligned, prior_nodes
 from cgapp.prior.settings import LARGEST_SIZE, Prior
-from cgapp.prior.standard import standardised
+from cgapp.statistics.standard import standard_table
 from cgapp.words import number
 
 # For each scale, the size that it bounds and the imaginary rows that every cell must exceed.
 _NEEDS = {"bottcher": ("nu", 1), "heckerman": ("rho", 2)}
 
 
-def _cell_probabilities(nodes: Sequence[Node], levels: np.ndarray) -> np.ndarray | None:
+def _cell_probabilities(nodes: Sequence[Node], levels: np.ndarray, measures: int) -> np.ndarray | None:
     """Each cell's probability; one number where all are equal, and None where there are too many to list."""
     cells = math.prod(levels.tolist())
     if all(np.ptp(node.table) == 0 for node in nodes[: len(levels)]):
         return np.array(math.exp(-math.log(cells)))
-    if cells * (len(nodes) - len(levels) + 1) ** 2 > MOST_ENTRIES:
+    if cells * (measures + 1) ** 2 > MOST_ENTRIES:
         return None
     return Moments(nodes, levels).given(tuple(range(len(levels)))).reshape(levels)
 
@@ -45,7 +45,8 @@ def smallest_iss(data: Dataset, prior: Prior) -> float:
     if prior.scale not in _NEEDS or not data.continuous:
         return 0.0
     data = aligned(data, prior)
-    least = _least_size(_cell_probabilities(prior_nodes(data, prior), standardised(data).levels), prior.scale)
+    factors = prior_nodes(data, prior, len(data.discrete))
+    least = _least_size(_cell_probabilities(factors, standard_table(data).levels, len(data.continuous)), prior.scale)
     apart = getattr(prior, _NEEDS[prior.scale][0])
     if apart is None:
         return least
@@ -61,7 +62,7 @@ def scaled(nodes: list[Node], levels: np.ndarray, prior: Prior) -> list[Node]:
     """
     if prior.scale not in _NEEDS or len(nodes) == len(levels):
         return nodes
-    probabilities = _cell_probabilities(nodes, levels)
+    probabilities = _cell_probabilities(nodes, levels, len(nodes) - len(levels))
     name, rows = _NEEDS[prior.scale]
     least, apart = _least_size(probabilities, prior.scale), getattr(prior, name)
     if probabilities is None or (apart or prior.sizes.iss) <= least:

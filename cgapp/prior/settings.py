@@ -51,7 +51,7 @@ class Prior:
         iss: The imaginary sample size: how many rows the prior network is worth. None chooses one size for the
             categories and one for the measurements from the table; a result's `prior` has them as `iss`, and as `nu`
             and `rho`.
-        network: The prior network's arrows. They shape the parameter prior, and are neither required nor favoured.
+        network: The prior network's arrows. They are not required, but shape the parameter prior.
         scale: How Φ follows from the prior network's Σ: "proportional" νΣ, "bottcher" (ν−1)Σ, or
             "heckerman" ν(ρ−2)/(ν+1)·Σ.
         arrow_odds: Each arrow multiplies a DAG's prior by this; 1 is uniform. None is the sparse prior, which has

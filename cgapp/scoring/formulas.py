@@ -1,13 +1,20 @@
-"""The compiled marginal likelihoods (Bøttcher §5.2), from panels of the data and of the imaginary database."""
+"""The compiled marginal likelihoods (Bøttcher §5.2), from the sums of the data and of the imaginary database.
+
+Matrices are laid out as in `Sums`: some leading rows, then the diagonal, with the configurations along the last axis.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from cgapp.compiled import brief_kernel, inner_kernel, kernel
+from cgapp.statistics.neighbours import NeighbourSums
 
 _LOG_PI = math.log(math.pi)
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+_ROUNDING = 1e-14
+"""A variance below this share of the mean square that it was taken from is rounding error."""
 
 
 @brief_kernel
@@ -24,7 +31,7 @@ def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.nd
         for c in range(starts[stretch], starts[stretch + 1]):
             if alpha[c] != previous:  # under a uniform prior it is the same throughout a stretch
                 previous, before = alpha[c], math.lgamma(alpha[c])
-            x = alpha[c] + step * np.rint(counts[c])
+            x = alpha[c] + step * counts[c]
             ends = x * (x + 7)
             product *= ends * (ends + 6) * ((ends + 10) * (ends + 12))
             if product > 1e200:
@@ -38,32 +45,68 @@ def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.nd
     return totals
 
 
+@brief_kernel
+def neighbour_shares(own: np.ndarray, marginals: np.ndarray, factors: np.ndarray, found: NeighbourSums) -> np.ndarray:
+    """Each configuration's prior probability when an independent variable joins `factors`, or leaves them.
+
+    `own` holds those of the factors' own configurations, and `marginals` each variable's, [variable, level].
+    """
+    shares, dropped = np.empty(len(found.origin)), 0
+    for variable in range(len(marginals)):
+        drop = dropped < len(factors) and factors[dropped] == variable
+        for c in range(found.starts[variable], found.starts[variable + 1]):
+            marginal = marginals[variable, found.level[c]]
+            shares[c] = own[found.origin[c]] * (1 / marginal if drop else marginal)
+        dropped += drop
+    return shares
+
+
+class _Scale(NamedTuple):
+    """A scale matrix in each configuration, and the LDLᵀ factor of the columns on one path through it.
+
+    Attributes:
+        matrix: [row, column, configuration]. Row and column 0 are not used.
+        slopes: L below its diagonal, [place on the path, earlier place, configuration].
+        pivots: D, [place on the path, configuration]: the residual scale φ of each column given those before it.
+    """
+
+    matrix: np.ndarray
+    slopes: np.ndarray
+    pivots: np.ndarray
+
+
 @inner_kernel
-def _scale_matrices(data: np.ndarray, master: np.ndarray, nu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The panels of Φ/ν and of Φ′, equation (10). Row and column 0 are not used."""
+def _scales(data: np.ndarray, master: np.ndarray, nu: np.ndarray, length: int | np.int64) -> tuple[_Scale, _Scale]:
+    """The prior's Φ/ν and the posterior's Φ′ by equation (10), with room for paths of that length."""
     depth, width, cells = data.shape
-    before, after = np.empty(master.shape), np.empty(data.shape)
+    prior, posterior = np.empty(master.shape), np.empty(data.shape)
     each = np.int64(master.shape[2] > 1)
     n = data[0, 0]
-    mean, gap = np.empty((width, cells)), np.empty((width, cells))
+    mean, gap, varies = np.empty((width, cells)), np.empty((width, cells)), np.empty((width, cells))
     for j in range(1, width):
         for c in range(cells):
-            mean[j, c] = data[0, j, c] / n[c]
+            mean[j, c] = data[0, j, c] / max(n[c], 1e-300)
             gap[j, c] = (mean[j, c] - master[0, j, c * each]) * np.sqrt(nu[c] * n[c] / (nu[c] + n[c]))
+            # One row, or tied ones, have no scatter. Rounding error in its place could outweigh a thin prior.
+            varies[j, c] = data[0, j, c] * mean[j, c] < (1 - _ROUNDING) * data[depth - 1, j, c]
     for row in range(1, depth):
         for j in range(1 if row == depth - 1 else row + 1, width):
             i = j if row == depth - 1 else row
             for c in range(master.shape[2]):
-                before[row, j, c] = master[row, j, c] - master[0, i, c] * master[0, j, c]
+                prior[row, j, c] = master[row, j, c] - master[0, i, c] * master[0, j, c]
             for c in range(cells):
-                scatter = data[row, j, c] - data[0, i, c] * mean[j, c] if n[c] > 1.5 else 0.0
-                after[row, j, c] = nu[c] * before[row, j, c * each] + scatter + gap[i, c] * gap[j, c]
-    return before, after
+                scatter = (data[row, j, c] - data[0, i, c] * mean[j, c]) * (varies[i, c] * varies[j, c])
+                posterior[row, j, c] = nu[c] * prior[row, j, c * each] + scatter + gap[i, c] * gap[j, c]
+    return (
+        _Scale(prior, np.empty((length, length, master.shape[2])), np.empty((length, master.shape[2]))),
+        _Scale(posterior, np.empty((length, length, cells)), np.empty((length, cells))),
+    )
 
 
 @inner_kernel
-def _extend(matrix: np.ndarray, path: np.ndarray, k: int, factor: np.ndarray, pivots: np.ndarray) -> None:
-    """Row k of the LDLᵀ factor of the columns `path`, in every configuration. Its pivot is φ, the residual scale."""
+def _eliminate(scale: _Scale, path: np.ndarray, k: np.int64) -> None:
+    """Row k of the factor, in every configuration."""
+    matrix, factor, pivots = scale
     column, cells = path[k], matrix.shape[2]
     for c in range(cells):
         pivots[k, c] = matrix[len(matrix) - 1, column, c]
@@ -79,25 +122,54 @@ def _extend(matrix: np.ndarray, path: np.ndarray, k: int, factor: np.ndarray, pi
             factor[k, i, c] = slope
 
 
+@inner_kernel
+def _extend(
+    prior: _Scale, posterior: _Scale, master: np.ndarray, nu: np.ndarray, path: np.ndarray, k: np.int64
+) -> None:
+    """Row k of both factors. Rounding must take neither pivot to zero, nor the posterior's below the prior's."""
+    _eliminate(prior, path, k)
+    _eliminate(posterior, path, k)
+    each = np.int64(master.shape[2] > 1)
+    for c in range(master.shape[2]):
+        prior.pivots[k, c] = max(prior.pivots[k, c], _ROUNDING * master[len(master) - 1, path[k], c])
+    for c in range(len(nu)):
+        posterior.pivots[k, c] = max(posterior.pivots[k, c], nu[c] * prior.pivots[k, c * each])
+
+
 @kernel
-def gaussian(
+def posterior_factor(data: np.ndarray, master: np.ndarray, nu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `slopes` and `pivots` of Φ′ for all columns in their order. With sums of zero, they are the prior's."""
+    path = np.arange(1, data.shape[1])
+    prior, posterior = _scales(data, master, nu, len(path))
+    for k in range(len(path)):
+        _extend(prior, posterior, master, nu, path, np.int64(k))
+    return posterior.slopes, posterior.pivots
+
+
+@kernel
+def nested_regressions(
     data: np.ndarray, master: np.ndarray, nu: np.ndarray, rho: np.ndarray, tree: np.ndarray, starts: np.ndarray
 ) -> np.ndarray:
-    """The log multivariate t of each node of a tree of columns given those above it, as [node, stretch].
+    """The log multivariate t of each node of a tree of columns, regressed on those above it: [node, stretch].
 
-    `tree` lists (k, column, wanted) depth first, where k is the number of columns above; columns ascend along a
-    path. Each node extends its parent's factor by one row. Per configuration, with a = (ρ + k)/2,
+    Per configuration, with k regressors and a = (ρ + k)/2, it is
 
         lnΓ(a + n/2) − lnΓ(a) − n/2·log π + ½·log(|τ|/|τ′|) + a·log φ − (a + n/2)·log φ′.
+
+    Args:
+        data: The sums of products of the rows.
+        master: The mean products of one imaginary row; its last axis has length 1 if all configurations share them.
+        nu, rho: The imaginary rows in each configuration.
+        tree: For each node, depth first: k, its column, and whether its score is wanted. Columns ascend along a path,
+            and each node extends its parent's factors by one row.
+        starts: Where each stretch of configurations begins. Scores are summed over a stretch.
     """
-    before, after = _scale_matrices(data, master, nu)
     n, cells, each = data[0, 0], len(nu), np.int64(master.shape[2] > 1)
     depth = 0
     for node in range(len(tree)):
         depth = max(depth, tree[node, 0] + 1)
     path = np.empty(depth, np.int64)
-    factor, pivots = np.empty((depth, depth, master.shape[2])), np.empty((depth, master.shape[2]))
-    new_factor, new_pivots = np.empty((depth, depth, cells)), np.empty((depth, cells))
+    prior, posterior = _scales(data, master, nu, np.int64(depth))
     log_nu, log_pivot = np.empty(cells), np.empty(master.shape[2])
     log_tau_ratio = np.empty((depth + 1, cells))
     for c in range(cells):
@@ -106,13 +178,11 @@ def gaussian(
     gammas = np.full((depth, len(starts) - 1), np.nan)
     scores = np.zeros((len(tree), len(starts) - 1))
     for node in range(len(tree)):
-        k, wanted = tree[node, 0], tree[node, 2]
+        k, wanted = np.int64(tree[node, 0]), tree[node, 2]
         path[k] = tree[node, 1]
-        _extend(before, path, k, factor, pivots)
-        _extend(after, path, k, new_factor, new_pivots)
+        _extend(prior, posterior, master, nu, path, k)
         for c in range(master.shape[2]):
-            pivots[k, c] = max(pivots[k, c], 1e-14)
-            log_pivot[c] = np.log(pivots[k, c])
+            log_pivot[c] = np.log(prior.pivots[k, c])
         if wanted and np.isnan(gammas[k, 0]):
             shape = np.empty(cells)
             for c in range(cells):
@@ -123,9 +193,7 @@ def gaussian(
         for stretch in range(len(starts) - 1):
             total = 0.0
             for c in range(starts[stretch], starts[stretch + 1]):
-                # Data only ever add to φ; rounding must not take it below the prior's.
-                new_pivots[k, c] = max(new_pivots[k, c], nu[c] * pivots[k, c * each])
-                log_phi, new_log_phi = log_nu[c] + log_pivot[c * each], np.log(new_pivots[k, c])
+                log_phi, new_log_phi = log_nu[c] + log_pivot[c * each], np.log(posterior.pivots[k, c])
                 log_tau_ratio[k + 1, c] = log_tau_ratio[k, c] + log_phi - new_log_phi
                 total += log_tau_ratio[k, c] + (rho[c] + k) * (log_phi - new_log_phi) - n[c] * (new_log_phi + _LOG_PI)
             scores[node, stretch] = gammas[k, stretch] + total / 2

@@ -1,7 +1,7 @@
 """Exact, order and greedy search, and arrow probabilities."""
 
-from cgapp.search.arrow_table import ArrowTable
-from cgapp.search.probabilities import ArrowProbabilities, arrow_probabilities
+from cgapp.search.posterior.arrow_table import ArrowTable
+from cgapp.search.posterior.probabilities import ArrowProbabilities, arrow_probabilities
 from cgapp.search.ranking import METHODS, learn
 from cgapp.search.results import Network, Ranking
 from cgapp.search.scores import family_score, node_scores, score

@@ -2,28 +2,29 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 
+from cgapp import costs
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset
-from cgapp.errors import InputError
 from cgapp.graph import Constraints, checked_arrows
-from cgapp.graph.space import Dag, blocks_of, pairs_of
+from cgapp.graph.space import Dag, pairs_of
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, silent
-from cgapp.search import summing
-from cgapp.search.enumeration import AllFamilies
-from cgapp.search.exact import Found, TooLarge, proven_best
-from cgapp.search.families import class_hash
-from cgapp.search.feasibility import RANKING, Estimate
-from cgapp.search.greedy import climb, repaired, restart
-from cgapp.search.lattice import NEGLIGIBLE
-from cgapp.search.nearby import rank_nearby
-from cgapp.search.order import heuristic_budget, search_orders
-from cgapp.search.problem import Problem, new_record
+from cgapp.search.exact.classes import RANKING, proven_best
+from cgapp.search.exact.enumeration import AllFamilies
+from cgapp.search.exact.feasibility import Estimate, TooLarge
+from cgapp.search.exact.subset_tables import NEGLIGIBLE
+from cgapp.search.hashing import class_hash
+from cgapp.search.heuristic.greedy import climb, repaired, restart
+from cgapp.search.heuristic.incumbent import Incumbent
+from cgapp.search.heuristic.nearby import rank_nearby
+from cgapp.search.heuristic.order import heuristic_budget, search_orders
+from cgapp.search.options import check_options
+from cgapp.search.posterior import summing
+from cgapp.search.problem import Problem, ScoredDag
 from cgapp.search.results import Ranking, ranked_networks
 from cgapp.search.sizing import Unfinished, filled_in, sized_problem
 
@@ -34,66 +35,58 @@ _GREEDY_RESTARTS = 10
 _MOST_NETWORKS = 100_000
 
 
-def check_options(method: str, methods: Sequence[str], seed: int, effort: float) -> None:
-    if method not in methods:
-        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(methods)}.")
-    check_whole(seed, "The seed", 0)
-    if not isinstance(effort, Real) or not 0 < effort < np.inf:
-        raise InputError(f"The effort is {effort!r}. Give a positive number; 1 is the default.")
-
-
 class _Search:
     """One call of `learn`. Whatever it has when it is cancelled is a valid result."""
 
     def __init__(self, problem: Problem, top: int, seed: int, effort: float, start: Dag) -> None:
         self.problem, self.top, self.effort, self.start = problem, top, effort, start
         self.seed = seed
-        self.record = new_record(problem)
-        self.found: dict[int, Found] = {}
+        self.incumbent = Incumbent(problem.space)
+        self.found: dict[int, ScoredDag] = {}
         self.optimal = False
         self.log_total: float | None = None
 
     def greedy(self, restarts: int) -> None:
         budget = heuristic_budget(self.problem, 0) * (1 + restarts / 3)
         self.problem.begin("Greedy search", budget)
-        climb(self.problem, self.record, self.start, "greedy")
+        climb(self.problem, self.incumbent, self.start, "greedy")
         rng = np.random.default_rng(self.seed)
         for _ in range(restarts):
-            restart(self.problem, self.record, rng)
+            restart(self.problem, self.incumbent, rng)
         self._rank()
 
     def order(self, restarts: int | None) -> None:
         budget = self.problem.work + heuristic_budget(self.problem, self.effort)
         self.problem.begin("Searching over orders of the variables", budget)
-        search_orders(self.problem, self.record, self.start, self.seed, self.effort, restarts)
+        search_orders(self.problem, self.incumbent, self.start, self.seed, self.effort, restarts)
         self._rank()
 
     def _rank(self) -> None:
         if self.top > 1:
-            rank_nearby(self.problem, self.record, self.top, self.found)
+            rank_nearby(self.problem, self.incumbent, self.top, self.found)
 
     def exact(self, estimate: Estimate) -> None:
         problem = self.problem
         problem.begin("Scoring every family", min(estimate.seconds, 1e6) * 1.1)
         if estimate.seconds > 0.5:  # something to keep if the proof is cancelled
-            climb(problem, self.record, self.start, "greedy")
-        families = AllFamilies(problem, estimate.pools)
+            climb(problem, self.incumbent, self.start, "greedy")
+        families = AllFamilies(problem)
         problem.begin("Proving the ranking", min(estimate.seconds, 1e6) * 1.1)
         self.found = dict(enumerate(proven_best(problem, families.lists, self.top)))
         self.optimal = True
-        summing_seconds = sum(summing.block_seconds(len(block)) for block in blocks_of(problem.space.allowed))
-        if summing_seconds + estimate.scoring.memory * 2e-9 <= 0.5 * self.effort:
+        summing_seconds = sum(costs.sum_over_dags(len(block)) for block in problem.space.blocks)
+        if summing_seconds + costs.relisting(estimate.scoring.memory) <= 0.5 * self.effort:
             with suppress(Cancelled):  # the ranking is complete without it
                 self.log_total = summing.sum_over_dags(
                     problem, families.lists(NEGLIGIBLE), range(problem.space.size), shares=False
                 )[0]
 
-    def best_so_far(self) -> list[Found]:
+    def best_so_far(self) -> list[ScoredDag]:
         if self.optimal:
             return list(self.found.values())
         self.problem.progress = silent
-        dag, found = self.record.dag if self.record.trace else self.start, dict(self.found)
-        found.setdefault(class_hash(dag), Found(self.problem.options(dag).trace(), dag))
+        dag, found = self.incumbent.dag if self.incumbent.trace else self.start, dict(self.found)
+        found.setdefault(class_hash(dag), ScoredDag(self.problem.neighbours_in(dag).trace(), dag))
         return list(found.values())
 
 
@@ -160,13 +153,13 @@ def learn(
             search.greedy(_GREEDY_RESTARTS if restarts is None else restarts)
     except Cancelled:
         cancelled, method = True, "exact" if method == "auto" else method
-    steps = [] if search.optimal else [(step, *entry) for step, entry in enumerate(search.record.trace)]
+    steps = [] if search.optimal else [(step, *entry) for step, entry in enumerate(search.incumbent.trace)]
     return Ranking(
         ranked_networks(problem, search.best_so_far(), search.top),
         search.optimal,
         method,
         cancelled,
-        problem.choices[0],
+        problem.prior,
         rules,
         seed,
         rules.unexaminable(data),

@@ -11,8 +11,7 @@ from cgapp.graph import Arrows, Constraints, spelled
 from cgapp.graph.equivalence import Classes
 from cgapp.graph.space import TOLERANCE, pairs_of
 from cgapp.prior import Prior
-from cgapp.search.exact import Found
-from cgapp.search.problem import Problem
+from cgapp.search.problem import Problem, ScoredDag
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ class Ranking:
         return table.assign(required=spelled(self.rules.required)) if self.rules.required else table
 
 
-def ranked_networks(problem: Problem, found: Iterable[Found], top: int) -> tuple[Network, ...]:
+def ranked_networks(problem: Problem, found: Iterable[ScoredDag], top: int) -> tuple[Network, ...]:
     """The classes of the DAGs found, each by its best member. Ties go to fewer arrows, then by name."""
     space, classes = problem.space, Classes(problem.space, problem.log_weights)
     networks = []

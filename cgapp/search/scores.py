@@ -7,15 +7,15 @@ from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import check_names, checked_arrows, parents_of
 from cgapp.prior import Prior, aligned
-from cgapp.scoring.scorer import scorer_for
+from cgapp.scoring import local_score
 from cgapp.search.sizing import with_sizes
+from cgapp.statistics.standard import standard_table
 
 
 def _family_scores(data: Dataset, families: dict[str, tuple[str, ...]], prior: Prior | None) -> dict[str, float]:
-    scorer = scorer_for(data, with_sizes(data, prior))
-    index = scorer.table.index
+    local, index = local_score(data, with_sizes(data, prior)), standard_table(data).index
     return {
-        child: scorer.family(index[child], tuple(sorted(index[parent] for parent in parents)))
+        child: local.family(index[child], tuple(sorted(index[parent] for parent in parents)))
         for child, parents in families.items()
     }
 

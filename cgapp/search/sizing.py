@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cgapp.cache import PerTable
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Constraints
 from cgapp.graph.space import Dag
 from cgapp.prior import LARGEST_SIZE, Prior, aligned, smallest_iss
 from cgapp.progress import Cancelled, Progress, portion, silent
-from cgapp.search.greedy import climb
-from cgapp.search.order import heuristic_budget
-from cgapp.search.problem import Problem, new_record
+from cgapp.search.heuristic.greedy import climb
+from cgapp.search.heuristic.incumbent import Incumbent
+from cgapp.search.heuristic.order import heuristic_budget
+from cgapp.search.problem import Problem
 
 SIZES = 2.0 ** np.arange(-8, 8)
 _FIRST_GUESS = 4.0, 1.0
@@ -30,7 +30,7 @@ _MOST_SHARE = 0.1
 _MOST_LOSS = 6.0
 """Log units of one variable's score, against that at its own best size."""
 _ROUNDS = 2
-_ASCENTS, _CHOSEN = PerTable(keep=1), PerTable(keep=1)
+_CHOSEN = "chosen sizes"
 
 
 class ChosenSizes(NamedTuple):
@@ -60,17 +60,19 @@ def chosen_sizes(data: Dataset, *, progress: Progress = silent) -> ChosenSizes:
     They depend on the table alone. The search has the empty prior network and no rules, so that a prior network which
     was fitted to the same rows cannot drive the sizes up.
     """
-    return _CHOSEN(data, None, lambda: _ASCENTS(data, None, lambda: _ascent(data, progress))[0])
+    return known_sizes(data) or data.cache.pinned.setdefault(
+        _CHOSEN, data.cache.get("ascent", _ascent, data, progress)[0]
+    )
 
 
 def known_sizes(data: Dataset) -> ChosenSizes | None:
     """`chosen_sizes`, if that needs no search."""
-    return _CHOSEN.peek(data, None)
+    return data.cache.pinned.get(_CHOSEN)
 
 
 def keep_sizes(data: Dataset, sizes: ChosenSizes) -> None:
     """Make `sizes`, which were chosen when it was saved, those of a table that has just been opened."""
-    _CHOSEN(data, None, lambda: sizes)
+    data.cache.pinned.setdefault(_CHOSEN, sizes)
 
 
 @checked
@@ -79,7 +81,7 @@ def evidence_for_sizes(data: Dataset, *, progress: Progress = silent) -> pd.Data
 
     The network is the one that the sizes were chosen with. A kind of variable that the table lacks has NaN.
     """
-    return _ASCENTS(data, None, lambda: _ascent(data, progress))[1].copy()
+    return data.cache.get("ascent", _ascent, data, progress)[1].copy()
 
 
 @checked
@@ -120,24 +122,27 @@ def _ascent(data: Dataset, progress: Progress) -> tuple[ChosenSizes, pd.DataFram
         report = portion(progress, step / _ROUNDS, (step + 1) / _ROUNDS)
         problem = Problem(data, Prior(iss=alpha, nu=nu, rho=nu), Constraints(), report)
         problem.begin("Choosing the imaginary sample sizes", heuristic_budget(problem, 0))
-        record = new_record(problem)
+        best = Incumbent(problem.space)
         try:
-            climb(problem, record, dag or problem.space.sparsest, "greedy")
+            climb(problem, best, dag or problem.space.sparsest, "greedy")
         except Cancelled:
-            raise Unfinished(ChosenSizes(alpha, nu), record.dag) from None
-        if record.dag == dag:
+            raise Unfinished(ChosenSizes(alpha, nu), best.dag) from None
+        if best.dag == dag:
             break
-        dag = record.dag
-        scores = np.array([problem.scorer.family_at_sizes(*family, SIZES) for family in enumerate(dag)])
+        dag = best.dag
+        scores = np.array([problem.score.family_at_sizes(*family, SIZES) for family in enumerate(dag)])
         halves = np.split(scores, [problem.space.discrete])
-        alpha, nu = _best_size(halves[0], _FEWEST_FOR_CATEGORIES, data.rows), _best_size(halves[1], 0, data.rows)
+        alpha, nu = (
+            _best_size(halves[0], _FEWEST_FOR_CATEGORIES, data.total_weight),
+            _best_size(halves[1], 0, data.total_weight),
+        )
         alpha, nu = alpha if data.discrete else nu, nu if data.continuous else alpha
     curves = (half.sum(axis=0) - half.sum(axis=0).max() if len(half) else np.nan for half in halves)
     evidence = pd.DataFrame(dict(zip(("size", "categories", "measurements"), (SIZES, *curves), strict=True)))
     return ChosenSizes(alpha, nu), evidence
 
 
-def _best_size(scores: np.ndarray, least: float, rows: int) -> float:
+def _best_size(scores: np.ndarray, least: float, rows: float) -> float:
     """The size with the highest total of `scores`, [variable, size], among those that are not too large.
 
     A variable that is linked to nothing gains from every rise, because the prior already describes it. So that many

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data import load
-from cgapp.search.probabilities import arrow_probabilities
+from cgapp.search.posterior.probabilities import arrow_probabilities
 from cgapp.search.ranking import learn
 
 

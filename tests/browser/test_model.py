@@ -47,7 +47,6 @@ def test_parameters_arrows_and_added_rows(page, rats, tmp_path):
     page.reload()
     shows(page, "24 rows and 6 more from more.csv")
     shows(page, cgapp.describe_arrow(model.update(more), "w1", "w2").sentence)
-    shows(page, "The plot leaves out the added rows.")
     press(page, "Remove the added rows")
     shows(page, cgapp.describe_arrow(model, "w1", "w2").sentence)
 

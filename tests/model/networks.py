@@ -46,8 +46,12 @@ def configuration(data, parents, cell):
 
 def predictive(family, index, x):
     """The t of §5.2 for one new row, from τ, μ and φ as §6.2 writes them."""
-    after = family.after
-    nu, mu, scatter = after.nu[index], after.mu[index], after.scatter[index]
+    after = family.posterior
+    nu, mu, scatter = (
+        after.nu[index],
+        after.mu[index],
+        (after.lower[index] * after.pivots[index]) @ after.lower[index].T,
+    )
     inverse = np.linalg.inv(scatter[:-1, :-1])
     slopes = inverse @ scatter[:-1, -1]
     phi, degrees, offset = scatter[-1, -1] - slopes @ scatter[:-1, -1], after.rho[index] + len(x), x - mu[:-1]

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from cgapp import Constraints, InputError, Prior, fit, load
-from cgapp.model import families, inference, patterns
+from cgapp.model import inference, patterns
+from cgapp.model.local import configured
 from tests.model.networks import brute_force, numbers, random_evidence, random_model, simulated
 
 
@@ -126,7 +127,7 @@ def test_a_family_that_lists_only_its_seen_configurations_answers_alike(monkeypa
     data, _ = simulated(4, 2, 40, 0)
     arrows = [(parent, child) for parent in ("d1", "d2", "d3") for child in ("d4", "c1")] + [("c1", "c2")]
     full = fit(data, arrows)
-    monkeypatch.setattr(families, "MOST_LISTED", 2)
+    monkeypatch.setattr(configured, "MOST_LISTED", 2)
     partial, rows = fit(data, arrows), full.sample(300)
     assert len(partial.families["c1"].keys) < len(full.families["c1"].keys)
     pd.testing.assert_frame_equal(partial.sample(300), rows)

@@ -6,8 +6,7 @@ import pytest
 from scipy import stats
 
 from cgapp import InputError, Prior, fit, load, score
-from cgapp.model import families
-from cgapp.model.summaries import curves, terms
+from cgapp.model.local import configured
 from tests.model.networks import random_arrows, random_model, simulated
 
 PAPER = Prior(iss=12, scale="bottcher", arrow_odds=1)
@@ -50,7 +49,7 @@ def test_a_table_follows_section_4_3():
 @pytest.mark.parametrize("listed", [2**14, 1])
 @pytest.mark.parametrize("seed", range(3))
 def test_one_row_ahead_densities_sum_to_the_score_and_updates_equal_one_fit(seed, listed, monkeypatch):
-    monkeypatch.setattr(families, "MOST_LISTED", listed)
+    monkeypatch.setattr(configured, "MOST_LISTED", listed)
     random = np.random.default_rng(seed)
     data, _ = simulated(3, 3, 20, seed, transform={"c1": "normalise"})
     assert not data.encoding.transforms["c1"].is_identity
@@ -103,8 +102,8 @@ def test_curves_hold_the_credible_interval(name):
     data, _ = simulated(2, 2, 200, 0, transform={"c2": "normalise"})
     model = fit(data, [("d2", "d1"), ("d1", "c1"), ("c1", "c2")])
     family, table = model.families[name], model.summary(name)
-    for term in range(len(terms(family))):
-        curve = curves(model, name, 0, term, points=2000)
+    for term in range(len(family.terms)):
+        curve = family.curves(model.own_units, 0, term, points=2000)
         inside = curve.value.between(table.lower.iloc[term], table.upper.iloc[term])
         assert (curve.posterior * np.gradient(curve.value))[inside].sum() == pytest.approx(0.9, abs=0.005)
 

@@ -8,7 +8,7 @@ import pytest
 import cgapp
 from cgapp import InputError, Prior
 from cgapp.prior import Regression, Table, freeze, local_master, log_dag_prior, prior_parameters, smallest_iss
-from cgapp.scoring.scorer import scorer_for
+from cgapp.scoring import local_score
 from tests.brute import as_it_is, joint_cells, literal_score, master, random_dag, random_table
 
 
@@ -116,14 +116,14 @@ def test_bad_priors_are_refused_with_the_cause(rats, make, message):
         cgapp.learn(rats, make())
 
 
-def test_a_wide_prior_network_gives_the_same_scans_piece_by_piece(monkeypatch):
+def test_a_wide_prior_network_gives_the_same_neighbours_piece_by_piece(monkeypatch):
     rng = np.random.default_rng(4)
     table = random_table(rng, 5, 6, rows=90)
     prior = Prior(iss=4, network=random_dag(rng, as_it_is(table), 0.4))
-    together = scorer_for(as_it_is(table), prior).scan(7, (1, 3, 9))
+    together = local_score(as_it_is(table), prior).neighbours(7, (1, 3, 9))
     monkeypatch.setattr("cgapp.prior.imaginary._MOST_SECONDS_TOGETHER", 0)
     data, arrows = as_it_is(table), random_dag(rng, as_it_is(table))
-    assert scorer_for(data, prior).scan(7, (1, 3, 9)) == pytest.approx(together)
+    assert local_score(data, prior).neighbours(7, (1, 3, 9)) == pytest.approx(together)
     assert cgapp.score(data, arrows, prior) == pytest.approx(literal_score(data, arrows, prior))
     assert local_master(data, prior, ["d2"], ["c4", "c1"]).phi[0, 0, 1] == pytest.approx(
         master(list(joint_cells(data, prior)), {"d2": 0})[4][data.continuous.index("c4"), data.continuous.index("c1")]

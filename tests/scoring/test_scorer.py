@@ -1,17 +1,14 @@
-import gc
 import math
-import weakref
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import cgapp
-from cgapp import cache
 from cgapp.data.examples import simulate
+from cgapp.graph.space import toggled
 from cgapp.prior import smallest_iss
-from cgapp.scoring.scorer import scorer_for, toggled
+from cgapp.scoring import local_score
 from tests.brute import all_dags, as_it_is, literal_score, pattern, random_dag, random_prior, random_table
 
 SHAPES = [(2, 2), (3, 3), (1, 4), (4, 1), (4, 0), (0, 4)]
@@ -35,19 +32,21 @@ def test_kernels_equal_the_literal_formulas(seed, scale):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_scan_equals_its_families_one_by_one(seed):
+def test_neighbours_equal_their_families_one_by_one(seed):
     rng = np.random.default_rng(seed)
     discrete, continuous = [(7, 5), (3, 40), (12, 0), (0, 9)][seed % 4]
     data = as_it_is(random_table(rng, discrete, continuous, rows=[15, 400, 9000][seed % 3]))
-    scorer = scorer_for(
+    scorer = local_score(
         data, cgapp.Prior(iss=4, network=random_dag(rng, data, 0.15 * (seed > 3)), observed_frequencies=True)
     )
     for child in rng.integers(discrete + continuous, size=4).tolist():
         possible = [node for node in range(discrete if child < discrete else discrete + continuous) if node != child]
         parents = tuple(sorted(rng.choice(possible, min(rng.integers(6), len(possible)), replace=False).tolist()))
-        scan = scorer.scan(child, parents)
-        assert scan[child] == pytest.approx(scorer.family(child, parents), abs=1e-6)
-        assert scan[possible] == pytest.approx([scorer.family(child, toggled(parents, p)) for p in possible], abs=1e-6)
+        neighbours = scorer.neighbours(child, parents)
+        assert neighbours[child] == pytest.approx(scorer.family(child, parents), abs=1e-6)
+        assert neighbours[possible] == pytest.approx(
+            [scorer.family(child, toggled(parents, p)) for p in possible], abs=1e-6
+        )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -108,16 +107,3 @@ def test_a_learned_network_of_twenty_variables_works_as_prior_network(shape):
     again = cgapp.learn(data, prior, method="greedy", restarts=0, top=1, start=learned.arrows).networks[0]
     assert again.log_score == pytest.approx(cgapp.score(data, again.arrows, prior), abs=1e-6)
     assert cgapp.score(data, learned.arrows, prior) > cgapp.score(data, learned.arrows, cgapp.Prior(iss=20))
-
-
-def test_what_is_cached_for_a_table_goes_with_it():
-    gc.collect()
-    before = cache._STORE.currsize
-    data = as_it_is(pd.DataFrame(random_table(np.random.default_rng(3), 3, 3, rows=50)))
-    cgapp.learn(data)
-    assert cache._STORE.currsize > before
-    alive = weakref.ref(data)
-    del data
-    gc.collect()
-    assert alive() is None
-    assert cache._STORE.currsize <= before

@@ -13,8 +13,9 @@ import cgapp
 from cgapp.data.examples import simulate
 from cgapp.graph import class_key
 from cgapp.search import family_score
-from cgapp.search.chain import advance
-from cgapp.search.families import Families, class_hash, pack
+from cgapp.search.hashing import class_hash
+from cgapp.search.lists import FamilyList, flattened
+from cgapp.search.posterior.chain import advance
 from tests import brute
 from tests.brute import as_it_is, random_table
 
@@ -88,13 +89,13 @@ def test_the_chain_visits_each_dag_as_often_as_its_probability():
     sets = [sorted({dag[child] for dag in dags}) for child in range(3)]
     scores = [dict(zip(own, np.sort(random.normal(size=4))[::-1], strict=True)) for own in sets]
     lists = [
-        Families(np.array([(*parents, -1, -1)[:2] for parents in own], np.int16), np.array(list(own.values())))
+        FamilyList(np.array([(*parents, -1, -1)[:2] for parents in own], np.int16), np.array(list(own.values())))
         for own in scores
     ]
-    flat, visits = pack(lists, range(3)), Counter()
+    flat, visits = flattened(lists, range(3)), Counter()
     choice = flat.starts[:-1].copy()
     for _ in range(20_000):
-        advance(tuple(flat), np.ones((3, 3)), choice, 3, np.zeros(12), random)
+        advance(flat, np.ones((3, 3)), choice, 3, np.zeros(12), random)
         visits[tuple(sets[child][row] for child, row in enumerate(choice - flat.starts[:-1]))] += 1
     logs = np.array([sum(scores[child][parents] for child, parents in enumerate(dag)) for dag in dags])
     expected = np.exp(logs - logsumexp(logs))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import cgapp
-from cgapp.scoring.scorer import scorer_for
+from cgapp.scoring import local_score
 from cgapp.search import chosen_sizes, evidence_for_sizes, family_score
 from tests.answers.trials import PLANTED, planted
 
@@ -43,7 +43,7 @@ def test_a_table_of_one_kind_has_one_size(data):
 
 
 def test_scores_at_many_sizes_equal_those_at_each(data):
-    sizes, scorer = np.array([0.01, 1, 50]), scorer_for(data, cgapp.Prior(iss=4))
+    sizes, scorer = np.array([0.01, 1, 50]), local_score(data, cgapp.Prior(iss=4))
     for child, parents in [("habit", ["group", "hand"]), ("marker", ["site", "dose", "income"]), ("dose", [])]:
         index = scorer.table.index
         together = scorer.family_at_sizes(index[child], tuple(sorted(index[name] for name in parents)), sizes)

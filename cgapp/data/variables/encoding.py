@@ -69,7 +69,7 @@ class Encoding:
         """The column of each variable that the table has, in its index, among its columns, or as dummies."""
         table = tidied(as_frame(frame))
         table = table.set_axis(unique_names(table.columns), axis=1)
-        columns = {name: table[name] for name in self.variables if name in table.columns}
+        columns = {name: table[name] for name in table.columns if name in self.factors or name in self.measures}
         for name, factor in self.factors.items():
             if name not in columns and factor.dummies and set(factor.dummies) <= set(table.columns):
                 columns[name] = combined(table, factor.dummies)
@@ -106,7 +106,7 @@ class Encoding:
             except InputError as error:
                 complaints[name] = str(error)
         if complaints:
-            first, *others = complaints
+            first, *others = (name for name in columns if name in complaints)
             more = f" Such cells are also in {listed(others, 30)}." if others else ""
             raise InputError(complaints[first] + more)
         return codes, values

@@ -82,6 +82,7 @@ def show_priors() -> None:
         charts.show(chart, name="priors side by side", frame=lambda: grid.links, alt="Each link under each prior")
         st.caption(
             f"{_KINDS[kind]} A link is supported if it is more probable than not, and bold if the best network has it."
+            + " Not shown: the arrows that your rules require." * bool(grid.rules.required)
         )
         _gallery(grid, with_networks=kind == "Prior network")
 
@@ -108,7 +109,7 @@ def _choose_sizes() -> tuple[float, ...]:
 
 def _heatmap(grid: PriorGrid) -> Layers:
     pairs, support = grid.paths.pairs, grid.paths.support
-    usable = np.flatnonzero(pairs.rule.isin(["", "required"]))
+    usable = np.flatnonzero(pairs.rule == "")
     disputed = np.ptp((support >= 0.5) * 1, axis=0)
     if len(usable) > 12:
         interest = (disputed + np.ptp(support, axis=0) + support.mean(axis=0))[usable]

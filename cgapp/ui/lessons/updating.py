@@ -68,7 +68,9 @@ def _shuffled() -> Dataset:
 def _all_at_once(size: int, rows: int) -> Beliefs:
     prior = freeze(_shuffled(), Prior(iss=size))  # so that it does not change with the rows seen
     families = fit(_shuffled().take(range(rows or 24)), [("w1", "w2")], prior).families
-    return cast(Beliefs, tuple(families[name].after if rows else families[name].before for name in ("drug", "w2")))
+    return cast(
+        Beliefs, tuple(families[name].posterior if rows else families[name].local_prior for name in ("drug", "w2"))
+    )
 
 
 @cache
@@ -77,7 +79,15 @@ def _one_by_one(size: int, rows: int) -> Beliefs:
         return _all_at_once(size, 0)
     data, (shares, line) = _shuffled(), _one_by_one(size, rows - 1)
     drug, weights = data.codes[data.discrete.index("drug"), rows - 1], data.values[:, rows - 1]
-    return Dirichlet(shares.alpha + np.eye(3)[drug]), line.updated(np.ones(1), weights[None], np.zeros((1, 2, 2)))
+    return Dirichlet(shares.alpha + np.eye(3)[drug]), _after_one_more(line, weights)
+
+
+def _after_one_more(line: NormalInverseGamma, row: np.ndarray) -> NormalInverseGamma:
+    """Equation (10) written out for one row, since the lesson is that this agrees with the engine's single step."""
+    nu, gap = line.nu[0], row - line.mu[0]
+    root = np.linalg.cholesky((line.lower[0] * line.pivots[0]) @ line.lower[0].T + nu / (nu + 1) * np.outer(gap, gap))
+    lower, pivots = root / root.diagonal(), root.diagonal() ** 2
+    return NormalInverseGamma(line.nu + 1, line.rho + 1, line.mu + gap / (nu + 1), lower[None], pivots[None])
 
 
 def _numbers(shares: Dirichlet, line: NormalInverseGamma) -> dict[str, float]:

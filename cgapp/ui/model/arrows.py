@@ -42,7 +42,6 @@ def show_parents(model: Model, child: str, *, key: str) -> None:
             wrap=True,
         )
     notes = ["Required by your rules, and so no finding."] * (arrow in state.current().rules.required)
-    notes += ["The plot leaves out the added rows."] * bool(model.families[child].rows.sum() > model.data.rows)
     found = state.recall("explained_arrow", (model, arrow), lambda: _explained(model, arrow))
     _show(model.data, family, arrow, *found, notes)
 

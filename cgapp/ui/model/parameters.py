@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cgapp.model import ContinuousFamily, DiscreteFamily, Family, Model
-from cgapp.model.summaries import INTERCEPT, SD, TYPICAL, configuration_levels, curves, summarise, terms
+from cgapp.model import Model, ProbabilityTable, Regressions
+from cgapp.model.local.configured import ByConfiguration
+from cgapp.model.local.regressions import INTERCEPT, SD, TYPICAL
 from cgapp.ui import charts, graph, shell, state, text, widgets
 from cgapp.ui.model import arrows, plots
 from cgapp.ui.model.choosing import Choice
@@ -56,9 +57,9 @@ def interesting(model: Model) -> str:
     return max(reversed(model.data.variables), key=appeal)
 
 
-def _term(family: Family, parent: str | None) -> int:
-    names = terms(family)
-    if isinstance(family, DiscreteFamily):
+def _term(family: ByConfiguration, parent: str | None) -> int:
+    names = family.terms
+    if isinstance(family, ProbabilityTable):
         if not family.parents:
             return 0
         label, options, default = "Probability of", list(range(len(names))), len(names) - 1
@@ -77,25 +78,29 @@ def _term(family: Family, parent: str | None) -> int:
     )
 
 
-def _term_name(family: Family, term: str) -> str:
-    if isinstance(family, DiscreteFamily):
+def _term_name(family: ByConfiguration, term: str) -> str:
+    if isinstance(family, ProbabilityTable):
         return term
     return "spread (sd)" if term == SD else term + " (transformed scale)" * bool(_transformed(family, term))
 
 
-def _fullest(family: Family, most: int) -> np.ndarray:
+def _fullest(family: ByConfiguration, most: int) -> np.ndarray:
     return np.sort(np.argsort(-family.rows, kind="stable")[:most])
 
 
-def _groups(family: Family, positions: np.ndarray) -> list[str]:
-    labels = [", ".join(levels) for levels in zip(*configuration_levels(family, positions), strict=True)] or ["all"]
-    counts = [text.count(int(rows), "row") if rows else "prior only" for rows in family.rows[positions]]
+def _groups(family: ByConfiguration, positions: np.ndarray) -> list[str]:
+    labels = [", ".join(levels) for levels in zip(*family.levels_at(positions), strict=True)] or ["all"]
+    counts = [text.count(round(rows), "row") if rows else "prior only" for rows in family.rows[positions]]
     return [f"{label} ({count})" for label, count in zip(labels, counts, strict=True)]
 
 
-def _draw(model: Model, family: Family, term: int) -> None:
-    names, positions, discrete = terms(family), _fullest(family, _MOST_DRAWN), isinstance(family, DiscreteFamily)
-    table, groups, position = summarise(model, family.child, 0.9, positions), _groups(family, positions), 0
+def _draw(model: Model, family: ByConfiguration, term: int) -> None:
+    names, positions, discrete = family.terms, _fullest(family, _MOST_DRAWN), isinstance(family, ProbabilityTable)
+    table, groups, position = (
+        model.families[family.child].summary(0.9, model.own_units, positions),
+        _groups(family, positions),
+        0,
+    )
     title = (
         f"Probability that {family.child} is {names[term]}"
         if discrete
@@ -129,7 +134,7 @@ def _draw(model: Model, family: Family, term: int) -> None:
             options=list(labels),
             format_func=labels.get,
         )
-    frame = curves(model, family.child, position, term)
+    frame = model.families[family.child].curves(model.own_units, position, term)
     chart = plots.two_curves(frame[["value", "posterior", "prior"]], title, ["Posterior", "Prior"], height=250)
     charts.show(chart, name="posterior", frame=frame, alt=f"Prior and posterior. {title}")
 
@@ -143,12 +148,12 @@ def _span(table: pd.DataFrame) -> tuple[float, float]:
     return low - (high - low) / 12, high + (high - low) / 12
 
 
-def _meaning(family: Family, term: int) -> str:
-    name, child = terms(family)[term], family.child
+def _meaning(family: ByConfiguration, term: int) -> str:
+    name, child = family.terms[term], family.child
     groups = f", for each {'combination of ' * (len(family.parents) > 1)}{text.listing(family.parents)}" * bool(
         family.parents
     )
-    if isinstance(family, DiscreteFamily):
+    if isinstance(family, ProbabilityTable):
         words = f"The chance of {f'“{name}”' if family.parents else 'each level'}{groups}."
     else:
         others = text.listing(family.regressors)
@@ -159,20 +164,20 @@ def _meaning(family: Family, term: int) -> str:
         }.get(name, f"How much {child} changes for one more of {name.removeprefix('slope of ')}{groups}.")
         if curved := _transformed(family, name):
             words += f" It is on the transformed scale of {curved}, which reads as the original near the median."
-    lines = family.parents or isinstance(family, DiscreteFamily)
+    lines = family.parents or isinstance(family, ProbabilityTable)
     interval = "A line is a 90% credible interval: it holds the true value with 90% probability."
     words += " The prior is the belief before the data, the posterior after."
     return f"{words} {interval if lines else 'The higher the curve, the more probable the value.'}"
 
 
-def _transformed(family: ContinuousFamily, term: str) -> str:
+def _transformed(family: ByConfiguration, term: str) -> str:
     """The columns whose transforms a term's number depends on."""
     involved = [name for name in family.regressors if term in (INTERCEPT, f"slope of {name}")]
     names = [] if term in (TYPICAL, SD) else [family.child, *involved]
     return text.listing(name for name in names if not family.data.encoding.transforms[name].is_identity)
 
 
-def _thin_note(family: Family, drawn: int) -> None:
+def _thin_note(family: ByConfiguration, drawn: int) -> None:
     if drawn < family.size:
         st.caption(f"Drawn are the {drawn} groups with the most rows, of {text.big(family.size)}.")
     if unseen := family.size - int((family.rows > 0).sum()):
@@ -183,15 +188,15 @@ def _thin_note(family: Family, drawn: int) -> None:
         )
 
 
-def _table(model: Model, family: Family) -> None:
-    names = terms(family)
+def _table(model: Model, family: ByConfiguration) -> None:
+    names = family.terms
     positions = _fullest(family, max(1, _MOST_LINES // len(names)))
-    table = summarise(model, family.child, 0.9, positions)
+    table = model.families[family.child].summary(0.9, model.own_units, positions)
     shown = pd.DataFrame({"group": np.repeat(_groups(family, positions), len(names))})
     shown["term"] = [_term_name(family, term) for term in table.term]
     for column in _NUMBERS:
         shown[column] = table[column].map(_cell).to_numpy()
-    if isinstance(family, ContinuousFamily) and not family.regressors:
+    if isinstance(family, Regressions) and not family.regressors:
         shown = shown[table.term.to_numpy() != INTERCEPT]  # the typical value says the same, in the column's units
     cut = f", for the {len(positions)} groups with the most rows" * (len(positions) < family.size)
     st.markdown(f"##### All parameters of {text.plain(family.child)}{cut}")
@@ -199,12 +204,12 @@ def _table(model: Model, family: Family) -> None:
     charts.table(
         shown,
         name="posterior-parameters",
-        full=lambda: summarise(model, family.child, 0.9),
+        full=lambda: model.families[family.child].summary(0.9, model.own_units),
         hide_index=True,
         column_config=columns
         | {
             "group": ", ".join(family.parents) or "Rows",
-            "term": "Level" if isinstance(family, DiscreteFamily) else "Parameter",
+            "term": "Level" if isinstance(family, ProbabilityTable) else "Parameter",
         },
     )
 

@@ -9,9 +9,9 @@ import streamlit as st
 from cgapp.data import Dataset, Provenance
 from cgapp.data.cells import spelled, unique_names
 from cgapp.data.variables.dummies import without_combined
-from cgapp.model import Predictor
+from cgapp.model import Forecast, Predictor
 from cgapp.model.effects import rounded
-from cgapp.model.new_rows import FLAGS, FlaggedForecast, encode_rows, flags_by_row, flags_in_words
+from cgapp.model.new_rows import FLAGS, encode_rows, flags_by_row, flags_in_words
 from cgapp.ui import charts, jobs, text, widgets
 from cgapp.ui.model import choosing, plots, uploads
 from cgapp.ui.model.parameters import interesting
@@ -49,7 +49,7 @@ def show(choice: choosing.Choice) -> None:
         def fill(job: Job) -> tuple[pd.DataFrame, pd.DataFrame]:
             return predictor.fill_in(table, details=True, progress=job), encode_rows(data, table).flags
 
-        def work(job: Job) -> tuple[FlaggedForecast, np.ndarray]:
+        def work(job: Job) -> tuple[Forecast, np.ndarray]:
             return predictor.forecast(table, str(target), progress=job), _truth(predictor, table, str(target))
 
         if target is None:
@@ -89,7 +89,7 @@ def _warn(data: Dataset, flags: pd.DataFrame) -> None:
 
 
 def _forecast(
-    data: Dataset, target: str, table: pd.DataFrame, forecast: FlaggedForecast, truth: np.ndarray, own: bool
+    data: Dataset, target: str, table: pd.DataFrame, forecast: Forecast, truth: np.ndarray, own: bool
 ) -> None:
     if table.empty:
         st.info("The table has no rows. Upload one that has.")
@@ -163,7 +163,7 @@ def _levels_chart(answers: pd.DataFrame, truth: np.ndarray) -> tuple[object, str
     return plots.two_shares(frame, height=30 + 30 * len(frame)), about
 
 
-def _answers(target: str, forecast: FlaggedForecast, rows: slice) -> pd.DataFrame:
+def _answers(target: str, forecast: Forecast, rows: slice) -> pd.DataFrame:
     """The columns that are added to the table's own."""
     answers = forecast.table.iloc[rows]
     columns = answers.rename(columns=lambda name: f"{target} ({name})")

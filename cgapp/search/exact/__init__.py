@@ -1,0 +1,1 @@
+"""Proven rankings: every family is scored, and dynamic programming finds the best classes."""

@@ -1,0 +1,1 @@
+"""Greedy and order search, for tables of any size."""

@@ -1,0 +1,1 @@
+"""Arrow probabilities: sums over all DAGs, exact or by Markov chains."""
