@@ -24,8 +24,8 @@ def find_missing_codes(numbers: Floats, shape: Shape, labels: Mapping[str, float
     codes = {number for label, number in labels.items() if _NO_ANSWER.search(label)}
     if len(labels) >= shape.distinct:  # where every value has a label, having one marks nothing
         labels = {}
-    ends = [shape.quantiles.item(0), shape.quantiles.item(-1)] if shape.distinct >= 3 else []
-    if any(_is_customary(end, labels) for end in ends) or (ends and _is_negative_code(ends[0])):
+    low, high = (shape.quantiles.item(0), shape.quantiles.item(-1)) if shape.distinct >= 3 else (0, 0)
+    if _is_customary(low, labels) or _is_customary(high, labels) or _is_negative_code(low):
         values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
         for _ in range(2):  # a code at one end hides how far out the other end is
             for step in (1, -1):

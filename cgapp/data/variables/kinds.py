@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from cgapp.data.cells import FEW_VALUES, MAX_LEVELS, OTHER_LEVEL, listed, name_words, numeral, spelled
 from cgapp.data.choices import Choices
@@ -126,7 +125,7 @@ def as_levels(decision: Decision, reason: str, choices: Choices) -> Decision:
     """A column of numbers with each value as a level."""
     column = decision.column
     assert isinstance(column, Numbers)
-    values, codes = _distinct(column.numbers)
+    values, codes = _distinct(column.numbers, column.shape.whole)
     if len(values) > MAX_LEVELS and decision.name not in choices.merge:
         raise _too_many_levels(decision.name, len(values))
     factor = Factor(decision.name, tuple(map(spelled, values.tolist())), format=column.format)
@@ -143,7 +142,7 @@ def _dates(blank: Decision, column: Numbers, choices: Choices) -> Decision:
     if rule not in PERIODS and name not in choices.discrete:
         return blank.left_out("Dates. Turn them into a number or a period to use them.")
     period = rule or "day"
-    values, codes = _distinct(as_periods(column.numbers, period))
+    values, codes = _distinct(as_periods(column.numbers, period), True)
     factor = Factor(name, tuple(period_label(value, period) for value in values), date=period, format=column.format)
     return _discrete(blank, factor, codes, f"Dates, as their {period}.", choices)
 
@@ -204,10 +203,16 @@ def _too_many_levels(name: str, count: int) -> InputError:
     )
 
 
-def _distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _distinct(numbers: np.ndarray, whole: bool) -> tuple[np.ndarray, np.ndarray]:
     """The sorted distinct values, and each row's index among them (−1 for a gap)."""
-    codes, values = pd.factorize(numbers + 0.0, sort=True, size_hint=64)
-    return values, codes.astype(np.int32)
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    # Among small whole numbers, the distance from the least is an index, and nothing need be sorted.
+    if whole and -1e15 < low <= high < min(low + len(numbers), 1e15):
+        places = np.fmax(numbers - (low - 1), 0).astype(np.intp)
+        seen = np.bincount(places)[1:] > 0
+        return low + np.flatnonzero(seen), np.append(-1, np.cumsum(seen) - 1).astype(np.int32).take(places)
+    values = np.unique(numbers[~np.isnan(numbers)])
+    return values, np.where(np.isnan(numbers), -1, np.searchsorted(values, numbers)).astype(np.int32)
 
 
 def _is_prose(name: str, labels: list[str]) -> bool:
