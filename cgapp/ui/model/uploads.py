@@ -58,5 +58,6 @@ def forget(key: str) -> None:
 
 def _take(key: str, widget: str) -> None:
     """Keep the file until it has been read, and empty the uploader by giving it a new key."""
-    st.session_state[f"{key}_file"] = take_upload(widget)
-    st.session_state[f"{key}_turn"] = st.session_state.get(f"{key}_turn", 0) + 1
+    if (file := take_upload(widget)) is not None:  # a slow page may report one file twice
+        st.session_state[f"{key}_file"] = file
+        st.session_state[f"{key}_turn"] = st.session_state.get(f"{key}_turn", 0) + 1
