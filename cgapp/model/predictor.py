@@ -174,7 +174,7 @@ class Predictor:
         if twice := sorted(observe.keys() & intervene.keys()) or sorted(given.keys() & names):
             raise InputError(f"{listed(twice)} can be observed, intervened on or asked about. Choose one of the three.")
         row = pd.DataFrame({name: [value] for name, value in given.items()}, index=[0])
-        codes, values, unreadable = self.data.encoding.read(row)
+        codes, values, unreadable = self._encoding.read(row)
         if unreadable:
             raise InputError(" ".join(self.data.encoding[name].complaint(row[name]) for name in unreadable))
         check_values(self.data, values)

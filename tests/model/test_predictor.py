@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from cgapp import Cancelled, InputError, Prior, average, fit, learn, load
+from cgapp import Cancelled, InputError, Prior, average, cross_validate, fit, learn, load
 from cgapp.data import examples
+from cgapp.model import calibration, residuals
 from tests.model.networks import numbers, random_model, simulated
 
 CHAIN = [("drug", "w1"), ("w1", "w2")]
@@ -175,3 +176,23 @@ def test_bad_input_is_named(rats):
     for rows in (-1, 2.5, 10**12):
         with pytest.raises(InputError, match="whole number of rows"):
             model.sample(rows)
+
+
+def test_the_order_of_a_files_columns_changes_no_answer():
+    table, arrows = examples.simulate(3, 4, 200, 0)
+    table["c4"] = np.exp((table.c4 - table.c4.mean()) / table.c4.std())
+    one, other = (fit(load(table[columns]), arrows) for columns in (sorted(table), sorted(table)[::-1]))
+    gappy = table.iloc[:20].mask(np.random.default_rng(0).random((20, 7)) < 0.3)
+    questions = [
+        lambda model: model.what_if({"c1": table.c1[0], "d3": "a"}, {"c2": table.c2[1]}, ["d1", "c3", "c4"]).table(),
+        lambda model: model.sample(50)[sorted(table)],
+        lambda model: model.predict(gappy, "c4"),
+        lambda model: model.fill_in(gappy),
+        lambda model: model.update(table.iloc[:30]).summary("c4"),
+        lambda model: pd.DataFrame(model.log_density(gappy)),
+        lambda model: residuals(model, "c3"),
+        lambda model: calibration(model, "d1"),
+        lambda model: cross_validate(model.data, [arrows], folds=2).errors.set_index("variable").sort_index(),
+    ]
+    for question in questions:
+        pd.testing.assert_frame_equal(question(one), question(other))
