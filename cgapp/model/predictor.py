@@ -177,7 +177,7 @@ class Predictor:
         codes, values, unreadable = self._encoding.read(row)
         if unreadable:
             raise InputError(" ".join(self.data.encoding[name].complaint(row[name]) for name in unreadable))
-        check_values(self.data, values)
+        check_values(self._encoding, values)
         gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
         if empty := [name for name in given if gaps[name]]:
             raise InputError(f"No usable value was given for {listed(empty)}. Give one, or leave the variable unset.")
