@@ -1,4 +1,4 @@
-"""Sweeps and the rest of the sensitivity lab in the library, and each lesson's controls in the browser.
+"""Sweeps and the rest of the sensitivity analysis in the library, and each lesson's controls in the browser.
 
 Run with `python -m benchmarks.sweeps [SEED]`.
 """

@@ -8,6 +8,7 @@ from decimal import Context, Decimal
 from os.path import commonprefix
 
 _LINK = re.compile("( [→–] )")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _NAMES = {2: "million", 3: "billion", 4: "trillion"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -64,6 +65,11 @@ def odds(log_odds: float) -> str:
         return "1"
     ratio = math.exp(log_odds)
     return f"{ratio:#.2g}" if ratio < 9.95 else number(ratio, 2)
+
+
+def printable(text: str) -> str:
+    """`text` with a space for each control character that XML and HTML cannot hold."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def shortened(names: Iterable[str], most: int) -> dict[str, str]:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from cgapp.formats import pictures
+from cgapp.drawing import pictures
 
 
 def unavailable(reason, *, in_ci=True):

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cgapp.formats.differences import Differences
 from cgapp.graph import Arrows, parents_of
+from cgapp.graph.differences import Differences
 from cgapp.words import arrow, counted
 
 if TYPE_CHECKING:

@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cgapp.choices import Analysis as Analysis
     from cgapp.choices import Settings as Settings
+    from cgapp.drawing.layout import Nodes as Nodes
+    from cgapp.drawing.layout import layered_positions as layered_positions
+    from cgapp.drawing.network import network_svg as network_svg
+    from cgapp.drawing.pictures import chart_png as chart_png
+    from cgapp.drawing.pictures import chart_svg as chart_svg
+    from cgapp.drawing.pictures import svg_to_png as svg_to_png
     from cgapp.formats.bif import to_bif as to_bif
-    from cgapp.formats.drawing import network_svg as network_svg
     from cgapp.formats.graphs import model_string as model_string
     from cgapp.formats.graphs import to_dagitty as to_dagitty
     from cgapp.formats.graphs import to_dot as to_dot
@@ -17,11 +22,6 @@ if TYPE_CHECKING:
     from cgapp.formats.importing import Structure as Structure
     from cgapp.formats.importing import parse_structure as parse_structure
     from cgapp.formats.importing import read_structure as read_structure
-    from cgapp.formats.layout import Nodes as Nodes
-    from cgapp.formats.layout import layered_positions as layered_positions
-    from cgapp.formats.pictures import chart_png as chart_png
-    from cgapp.formats.pictures import chart_svg as chart_svg
-    from cgapp.formats.pictures import svg_to_png as svg_to_png
     from cgapp.formats.report import html_report as html_report
     from cgapp.formats.saved.archive import open_analysis as open_analysis
     from cgapp.formats.saved.archive import save_analysis as save_analysis
@@ -32,12 +32,12 @@ if TYPE_CHECKING:
 _HOMES = {
     "Analysis": "..choices",
     "Settings": "..choices",
-    "network_svg": ".drawing",
-    "Nodes": ".layout",
-    "layered_positions": ".layout",
-    "chart_png": ".pictures",
-    "chart_svg": ".pictures",
-    "svg_to_png": ".pictures",
+    "network_svg": "..drawing.network",
+    "Nodes": "..drawing.layout",
+    "layered_positions": "..drawing.layout",
+    "chart_png": "..drawing.pictures",
+    "chart_svg": "..drawing.pictures",
+    "svg_to_png": "..drawing.pictures",
     "safe_csv": ".spreadsheet",
     "model_string": ".graphs",
     "to_dagitty": ".graphs",

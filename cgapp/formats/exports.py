@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from cgapp.choices import Analysis
+from cgapp.drawing.layout import all_positions
+from cgapp.drawing.network import network_svg
 from cgapp.formats import bif, graphs, hugin
-from cgapp.formats.drawing import network_svg
-from cgapp.formats.layout import all_positions
 from cgapp.graph import Arrows, equivalence_class, parents_of
 from cgapp.words import listing
 
@@ -72,7 +72,7 @@ def _svg(analysis: Analysis, arrows: Arrows) -> str:
 
 
 def _png(analysis: Analysis, arrows: Arrows) -> bytes:
-    from cgapp.formats.pictures import svg_to_png
+    from cgapp.drawing.pictures import svg_to_png
 
     return svg_to_png(_svg(analysis, arrows), scale=3)
 

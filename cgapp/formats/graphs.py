@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from cgapp.checks import checked
-from cgapp.formats.drawing import CLEAR, SHADED
-from cgapp.formats.layout import all_positions
-from cgapp.formats.names import aliases, one_line, printable
+from cgapp.drawing.layout import all_positions
+from cgapp.drawing.network import CLEAR, SHADED
+from cgapp.formats.names import aliases, one_line
 from cgapp.graph import Arrow, as_arrows, checked_arrows, parents_of
+from cgapp.words import printable
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from cgapp.checks import checked
+from cgapp.drawing.layout import all_positions
 from cgapp.formats.graphs import required_remarks
-from cgapp.formats.layout import all_positions
 from cgapp.formats.names import aliases, identifiers, one_line
 from cgapp.graph import Arrow
 from cgapp.prior import Regression, Table

@@ -7,8 +7,7 @@ from pathlib import PurePath
 from unicodedata import normalize
 
 from cgapp.data import Dataset
-
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+from cgapp.words import printable
 
 
 def aliases(names: Iterable[str], clean: Callable[[str], str], key: Callable[[str], str] = str) -> dict[str, str]:
@@ -19,11 +18,6 @@ def aliases(names: Iterable[str], clean: Callable[[str], str], key: Callable[[st
         chosen[name] = next(candidate for candidate in candidates if key(candidate) not in taken)
         taken.add(key(chosen[name]))
     return chosen
-
-
-def printable(text: str) -> str:
-    """`text` with a space for each control character that XML and HTML cannot hold."""
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def one_line(text: str) -> str:

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from cgapp import formats
-from cgapp.formats.chart_text import legible
-from cgapp.formats.palette import BLUE, CATEGORIES, GREEN, GREY, ORANGE, RED
+from cgapp.drawing.chart_text import legible
+from cgapp.drawing.palette import BLUE, CATEGORIES, GREEN, GREY, ORANGE, RED
 from cgapp.ui import downloads, text
 
 __all__ = ["BLUE", "CATEGORIES", "GREEN", "GREY", "ORANGE", "RED", "csv_button", "draw", "show", "table"]

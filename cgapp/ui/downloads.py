@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from cgapp import formats
-from cgapp.formats.layout import Variables
+from cgapp.drawing.layout import Variables
 from cgapp.formats.tables import arrows_table
 from cgapp.graph import Arrows
 from cgapp.ui.delivery import deliver_downloads

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from cgapp.drawing.bands import banded, vacant_place
+from cgapp.drawing.layout import Variables
+from cgapp.drawing.network import sample_svg
 from cgapp.errors import InputError
 from cgapp.formats import layered_positions, network_svg
-from cgapp.formats.bands import banded, vacant_place
-from cgapp.formats.differences import Differences
-from cgapp.formats.drawing import sample_svg
-from cgapp.formats.layout import Variables
 from cgapp.graph import Arrow, Constraints
+from cgapp.graph.differences import Differences
 from cgapp.ui import canvas, state, text
 
 if TYPE_CHECKING:

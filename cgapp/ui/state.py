@@ -10,9 +10,9 @@ import streamlit as st
 from cgapp.choices import Analysis, carry_over
 from cgapp.choices.differences import difference
 from cgapp.data import Dataset
+from cgapp.drawing.bands import banded
 from cgapp.errors import InputError
 from cgapp.formats import layered_positions
-from cgapp.formats.bands import banded
 from cgapp.graph import Arrows
 from cgapp.prior import LARGEST_SIZE, Prior, smallest_iss
 from cgapp.ui import text

@@ -6,7 +6,8 @@ import pytest
 
 import cgapp
 from cgapp.analysis import prior_networks, skewed_arrows
-from cgapp.formats import chart_svg, sweep_charts
+from cgapp.drawing import sweep_charts
+from cgapp.formats import chart_svg
 
 
 def random_problem(seed):

@@ -34,9 +34,11 @@ def test_the_sweep_of_the_rats_and_choosing_a_point(visit):
     assert round(links.probability[12, "sex → w2"], 6) == 0.384466
     assert downloaded(page, "PNG picture").read_bytes().startswith(b"\x89PNG")
 
-    point = page.locator(".st-key-lab_point")
+    point = page.locator(".st-key-sensitivity_point")
     expect(point).to_contain_text("Network A is best at size 12, with 2 arrows")
-    page.locator(".st-key-lab_heatmap .mark-rect.role-mark").first.locator("path").last.click(position={"x": 3, "y": 3})
+    page.locator(".st-key-sensitivity_heatmap .mark-rect.role-mark").first.locator("path").last.click(
+        position={"x": 3, "y": 3}
+    )
     expect(point).to_contain_text("Network C is best at size 1,300, with 4 arrows")
     expect(point).to_contain_text("Adds drug → w2 and sex → w2")
     press(page, "Use size 1,300")

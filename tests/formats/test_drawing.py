@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 from cgapp import Constraints, InputError
+from cgapp.drawing.network import CLEAR, SHADED
+from cgapp.drawing.nodes import NODE_HEIGHT, node_width
 from cgapp.formats import Nodes, chart_png, chart_svg, layered_positions, network_svg, svg_to_png
-from cgapp.formats.drawing import CLEAR, SHADED
-from cgapp.formats.nodes import NODE_HEIGHT, node_width
 
 
 def random_network(count, density, seed):

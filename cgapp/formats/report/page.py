@@ -23,20 +23,20 @@ from cgapp.analysis.wording import size_text
 from cgapp.checks import checked
 from cgapp.choices import Analysis
 from cgapp.data import gap_labels, thin_families
+from cgapp.drawing import sweep_charts
+from cgapp.drawing.layout import all_positions
+from cgapp.drawing.network import CHANGES_LEGEND, LEGEND, network_svg, rules_legend
+from cgapp.drawing.pictures import chart_svg
 from cgapp.errors import InputError
-from cgapp.formats import sweep_charts
-from cgapp.formats.differences import Differences
-from cgapp.formats.drawing import CHANGES_LEGEND, LEGEND, network_svg, rules_legend
-from cgapp.formats.layout import all_positions
-from cgapp.formats.names import printable
-from cgapp.formats.pictures import chart_svg
 from cgapp.formats.script import python_script
 from cgapp.formats.tables import columns_table
 from cgapp.graph import Arrow, Arrows, parents_of
+from cgapp.graph.differences import Differences
 from cgapp.model import describe_arrow, fit
 from cgapp.prior import Prior
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import Ranking
+from cgapp.words import printable
 
 _MOST_DESCRIBED = 60
 _WIDE = 25  # beyond so many variables a thumbnail cannot be read, and a full sweep takes minutes

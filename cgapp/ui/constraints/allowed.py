@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from cgapp.formats.palette import TEXT
+from cgapp.drawing.palette import TEXT
 from cgapp.graph import Arrows, Constraints, count_allowed, count_dags
 from cgapp.graph.constraints import Status
 from cgapp.ui import jobs, matrix, state, text

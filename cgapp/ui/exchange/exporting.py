@@ -15,9 +15,9 @@ from cgapp.formats.names import file_stem, network_file_name
 from cgapp.formats.tables import columns_table
 from cgapp.graph import equivalence_class
 from cgapp.ui import downloads, graph, jobs, state, text, widgets
-from cgapp.ui.lab.parts import current_sweep
 from cgapp.ui.ranking import latest_ranking
 from cgapp.ui.scheduler import Job
+from cgapp.ui.sensitivity.parts import current_sweep
 
 
 def report() -> None:

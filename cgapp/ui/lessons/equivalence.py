@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.data import Dataset, load
-from cgapp.formats.palette import ORANGE
-from cgapp.formats.size_charts import series_style
+from cgapp.drawing.palette import ORANGE
+from cgapp.drawing.size_charts import series_style
 from cgapp.graph import Arrow, Arrows, count_dags
 from cgapp.search import score
 from cgapp.ui import text

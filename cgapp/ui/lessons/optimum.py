@@ -13,8 +13,8 @@ from streamlit.delta_generator import DeltaGenerator
 from cgapp.analysis import approximate_iss, best_size
 from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset, Encoding, Factor
-from cgapp.formats.palette import BLUE, ORANGE, TEXT
-from cgapp.formats.size_charts import Options
+from cgapp.drawing.palette import BLUE, ORANGE, TEXT
+from cgapp.drawing.size_charts import Options
 from cgapp.graph import Arrows
 from cgapp.ui import text
 from cgapp.ui.lessons import parts

@@ -10,9 +10,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cgapp.drawing.layout import Variables
+from cgapp.drawing.palette import TEXT
 from cgapp.formats import safe_csv
-from cgapp.formats.layout import Variables
-from cgapp.formats.palette import TEXT
 from cgapp.graph import Arrows
 from cgapp.prior import Prior
 from cgapp.ui import charts, downloads, graph, widgets

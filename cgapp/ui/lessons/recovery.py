@@ -10,10 +10,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.data import Dataset, examples, load
+from cgapp.drawing.size_charts import Options, series_style
 from cgapp.formats import layered_positions
-from cgapp.formats.differences import Differences
-from cgapp.formats.size_charts import Options, series_style
 from cgapp.graph import Arrows, equivalence_class, equivalent
+from cgapp.graph.differences import Differences
 from cgapp.search import Network, learn
 from cgapp.ui.lessons import parts
 

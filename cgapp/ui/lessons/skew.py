@@ -9,9 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import ArrowReasons, explain_arrow
 from cgapp.data import Dataset, load
+from cgapp.drawing.pair_charts import factor_chart
 from cgapp.prior import Prior
 from cgapp.ui import text
-from cgapp.ui.lab.pair_charts import factor_chart
 from cgapp.ui.lessons import parts
 
 NAME, TITLE = "An arrow from nothing", "Independent, and yet an arrow"

@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.data import Dataset
-from cgapp.formats.palette import BLUE, GREY, ORANGE
-from cgapp.formats.size_charts import series_style
+from cgapp.drawing.palette import BLUE, GREY, ORANGE
+from cgapp.drawing.size_charts import series_style
 from cgapp.model import fit
 from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
 from cgapp.prior import Prior, freeze

@@ -7,11 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.data import Dataset
+from cgapp.drawing.pair_charts import MOST_DOTS, MOST_LEVELS, pair_chart, share_chart
 from cgapp.graph import Arrow, Arrows
 from cgapp.model import ArrowEffect, Model, adjusted_data, describe_arrow, fit
 from cgapp.prior import Prior
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.lab.pair_charts import MOST_DOTS, MOST_LEVELS, pair_chart, share_chart
 
 _HEIGHT = 260
 

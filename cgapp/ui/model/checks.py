@@ -8,10 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import Validation, cross_validate
 from cgapp.data import Encoding, encoded
+from cgapp.drawing.pair_charts import pair_chart, pair_table
 from cgapp.model import Model, calibration, mismatches, real_and_simulated, residuals
 from cgapp.model.effects import rounded
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.lab.pair_charts import pair_chart, pair_table
 from cgapp.ui.model import plots
 from cgapp.ui.model.choosing import Choice
 from cgapp.ui.model.parameters import interesting

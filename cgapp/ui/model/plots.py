@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from cgapp.formats.palette import BLUE, GREY, ORANGE, TEXT
+from cgapp.drawing.palette import BLUE, GREY, ORANGE, TEXT
 
 Chart = alt.LayerChart | alt.FacetChart
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import streamlit as st
 
+from cgapp.drawing.network import rules_legend
+from cgapp.drawing.nodes import node_width
 from cgapp.formats import Nodes
-from cgapp.formats.drawing import rules_legend
-from cgapp.formats.nodes import node_width
 from cgapp.ui import charts, graph, state, text, widgets
 from cgapp.ui.networks import actions
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from cgapp.data import gap_labels, thin_families
-from cgapp.formats.differences import Differences
 from cgapp.formats.names import network_file_name
 from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
+from cgapp.graph.differences import Differences
 from cgapp.ui import downloads, graph, jobs, shell, sizes, state, text, widgets
 from cgapp.ui.networks import actions, required
 from cgapp.ui.scheduler import Job

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from cgapp.formats.palette import TEXT
+from cgapp.drawing.palette import TEXT
 from cgapp.graph import Arrow, Constraints
 from cgapp.progress import portion
 from cgapp.ui import charts, graph, jobs, matrix, state, text, widgets

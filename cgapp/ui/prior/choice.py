@@ -3,7 +3,7 @@
 import altair as alt
 import streamlit as st
 
-from cgapp.formats.size_charts import flags, lines, value_axis
+from cgapp.drawing.size_charts import flags, lines, value_axis
 from cgapp.ui import charts, jobs, state
 from cgapp.words import number
 

@@ -1,4 +1,4 @@
-// One drawing from formats/drawing.py, and the changes that cannot wait for the server. graph.js is appended to this file.
+// One drawing from drawing/network.py, and the changes that cannot wait for the server. graph.js is appended to this file.
 // Python finds every arrow's way round the nodes. Here an arrow only follows its ends, with the bend that it has.
 const parsed = svg => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
 const idOf = ends => JSON.stringify(ends);

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data import Dataset
-from cgapp.formats.nodes import node_labels
-from cgapp.formats.palette import BLUE, CATEGORIES, ORANGE, TEXT
-from cgapp.formats.size_charts import Layers, Options, factor_axis, flags, lines, zero_line
+from cgapp.drawing.nodes import node_labels
+from cgapp.drawing.palette import BLUE, CATEGORIES, ORANGE, TEXT
+from cgapp.drawing.size_charts import Layers, Options, factor_axis, flags, lines, zero_line
 
 MOST_DOTS = 800
 MOST_LEVELS = 15

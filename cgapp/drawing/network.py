@@ -10,14 +10,13 @@ from html import escape
 from typing import NamedTuple
 
 from cgapp.checks import checked
+from cgapp.drawing.bands import Box, bands, box_of
+from cgapp.drawing.layout import Variables, all_positions
+from cgapp.drawing.nodes import FONT_SIZE, NODE_HEIGHT, node_labels, node_width
+from cgapp.drawing.routing import Curve, router
 from cgapp.errors import InputError
-from cgapp.formats.bands import Box, bands, box_of
-from cgapp.formats.layout import Variables, all_positions
-from cgapp.formats.names import printable
-from cgapp.formats.nodes import FONT_SIZE, NODE_HEIGHT, node_labels, node_width
-from cgapp.formats.routing import Curve, router
 from cgapp.graph import Arrow, Constraints, as_arrows
-from cgapp.words import listing
+from cgapp.words import listing, printable
 
 # Mid tones with a contrast of at least 3:1 on both white and near-black, so one picture serves both themes.
 LINE, ADDED, REMOVED, REQUIRED = "#74808f", "#12936a", "#dc5a45", "#8e6fd1"

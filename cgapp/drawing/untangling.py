@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from cgapp.formats.nodes import node_width
+from cgapp.drawing.nodes import node_width
 
 _STEP = 34.0  # between the heights that a node may take
 _APART = 60.0  # between two nodes of one column

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from cgapp import Constraints
+from cgapp.drawing.bands import banded
 from cgapp.formats import layered_positions, network_svg
-from cgapp.formats.bands import banded
 from tests.formats.test_drawing import groups, random_network
 
 

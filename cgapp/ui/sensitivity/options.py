@@ -6,21 +6,21 @@ from cgapp.analysis import default_sizes
 from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.wording import size_text
 from cgapp.ui import state, widgets
-from cgapp.ui.lab import parts
+from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size, sized_prior
 
 
 def sweep_sizes() -> tuple[float, ...]:
     """The sizes to sweep. They stay as they are while the visitor's own size is one of them."""
     analysis, memory, sweep = state.current(), state.memory(), parts.current_sweep()
-    low, high = memory.get("lab_range", (None, None))
+    low, high = memory.get("sensitivity_range", (None, None))
     if low is not None and low < lowest_size(analysis.data, sized_prior()) / 1.05:
         low = high = None
-    wish = (low, high, memory.get("lab_points", _usual_points()))
-    if sweep and memory.get("lab_planned") == (wish, sweep.planned) and own_size() in sweep.planned:
+    wish = (low, high, memory.get("sensitivity_points", _usual_points()))
+    if sweep and memory.get("sensitivity_planned") == (wish, sweep.planned) and own_size() in sweep.planned:
         return sweep.planned
     sizes = default_sizes(analysis.data, analysis.prior, wish[2], low=low, high=high)
-    memory["lab_planned"] = (wish, sizes)
+    memory["sensitivity_planned"] = (wish, sizes)
     return sizes
 
 
@@ -38,37 +38,41 @@ def show_options(sizes: tuple[float, ...]) -> None:
 
     def end(label: str, place: int, options: list[float]) -> None:
         def change(new: float) -> None:
-            state.memory()["lab_range"] = (sizes[0], new) if place else (new, sizes[-1])
+            state.memory()["sensitivity_range"] = (sizes[0], new) if place else (new, sizes[-1])
 
         widgets.bound(
             st.selectbox,
             label,
-            key=f"lab_end_{place}",
+            key=f"sensitivity_end_{place}",
             value=sizes[place],
             change=change,
             options=options,
             format_func=size_text,
         )
 
-    with st.expander("Options of the sweep", key="lab_options"):
+    with st.expander("Options of the sweep", key="sensitivity_options"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             end("Smallest size", 0, [stop for stop in stops if stop < sizes[-1]])
             end("Largest size", -1, [stop for stop in stops if stop > sizes[0]])
             widgets.kept(
                 st.segmented_control,
                 "Points",
-                key="lab_points",
+                key="sensitivity_points",
                 default=_usual_points(),
                 options=[7, 13, 25, 49],
                 required=True,
             )
             widgets.kept(
-                st.selectbox, "Search at each size", key="lab_effort", default="Quick", options=list(parts.EFFORTS)
+                st.selectbox,
+                "Search at each size",
+                key="sensitivity_effort",
+                default="Quick",
+                options=list(parts.EFFORTS),
             )
             widgets.kept(
                 st.toggle,
                 "Compute arrow probabilities",
-                key="lab_probabilities",
+                key="sensitivity_probabilities",
                 default=parts.wants_probabilities(),
                 help="Without them the sweep follows the best network alone, which is much faster on a wide table.",
             )

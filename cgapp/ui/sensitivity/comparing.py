@@ -5,26 +5,26 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.analysis import compare_networks
-from cgapp.formats.differences import Differences
-from cgapp.formats.palette import BLUE, ORANGE, TEXT
-from cgapp.formats.size_charts import ROW_LABELS, Layers, Options, zero_line
+from cgapp.drawing.palette import BLUE, ORANGE, TEXT
+from cgapp.drawing.size_charts import ROW_LABELS, Layers, Options, zero_line
 from cgapp.graph import Arrows
+from cgapp.graph.differences import Differences
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.lab import parts
 from cgapp.ui.ranking import ranking
+from cgapp.ui.sensitivity import parts
 
 _MOST_BARS = 20
-_KEYS = ("lab_duel_first", "lab_duel_second")
+_KEYS = ("sensitivity_comparison_first", "sensitivity_comparison_second")
 
 
-def show_duel() -> None:
+def show_comparison() -> None:
     """The Bayes factor between any two networks, and the nodes that it comes from."""
     analysis = state.current()
     if not ranking():
         return
     first, second = _pair(parts.network_choices())
     data, prior = analysis.data, analysis.prior
-    found = jobs.value("duel", (prior, first, second), lambda job: compare_networks(data, first, second, prior))
+    found = jobs.value("comparison", (prior, first, second), lambda job: compare_networks(data, first, second, prior))
     if not found:
         return
     st.markdown(text.plain(found.verdict))
@@ -47,7 +47,11 @@ def show_duel() -> None:
         charts.table(nodes[[*columns, *factor]], name="nodes", hide_index=True, column_config=columns | factor)
     with right:
         st.markdown("**The first network, against the second**")
-        parts.draw(found.first, key="lab_duel_graph", changes=Differences.between(found.second, (), found.first, ()))
+        parts.draw(
+            found.first,
+            key="sensitivity_comparison_graph",
+            changes=Differences.between(found.second, (), found.first, ()),
+        )
 
 
 def _pair(networks: dict[str, Arrows]) -> tuple[Arrows, Arrows]:

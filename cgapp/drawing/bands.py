@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from cgapp.formats.nodes import COLUMN_GAP, NODE_HEIGHT, ROW_PITCH, Positions, node_width
+from cgapp.drawing.nodes import COLUMN_GAP, NODE_HEIGHT, ROW_PITCH, Positions, node_width
 
 Tiers = Sequence[Sequence[str]]
 Places = Mapping[str, tuple[float, float]]

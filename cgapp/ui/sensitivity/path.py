@@ -8,13 +8,13 @@ from cgapp.analysis import Sweep, sensitivity, skewed_arrows
 from cgapp.analysis.sweep import PLAUSIBLE_ODDS
 from cgapp.analysis.verdicts import NO_EVIDENCE
 from cgapp.analysis.wording import rounded, size_text
-from cgapp.formats import sweep_charts
-from cgapp.formats.differences import Differences
+from cgapp.drawing import sweep_charts
+from cgapp.graph.differences import Differences
 from cgapp.ui import charts, graph, jobs, shell, state, text, widgets
 from cgapp.ui.constraints.allowed import unexaminable
-from cgapp.ui.lab import parts
-from cgapp.ui.lab.options import show_options, sweep_sizes
 from cgapp.ui.scheduler import Job
+from cgapp.ui.sensitivity import parts
+from cgapp.ui.sensitivity.options import show_options, sweep_sizes
 from cgapp.ui.sizes import own_size, sized_prior
 
 _MOST_ROWS = 500
@@ -63,7 +63,7 @@ def _results(sweep: Sweep) -> None:
     missed = bool((sweep.odds.log_odds > 1e-6).any())
     parts.caveats(sweep.caveats, settled=sweep.summary.converged.all() and not missed)
     _path(sweep, details)
-    unexaminable(sweep.unexaminable, key="lab")
+    unexaminable(sweep.unexaminable, key="sensitivity")
     _curves(sweep)
     _leaders(sweep)
     _verdicts(sweep)
@@ -73,31 +73,31 @@ def _results(sweep: Sweep) -> None:
 def _path(sweep: Sweep, details: list[str]) -> None:
     """All that depends on the chosen point, so that choosing another redraws nothing else."""
     own = sweep.at(own_size())
-    chosen = sweep.at(state.memory().get("lab_size", own.iss)).iss
+    chosen = sweep.at(state.memory().get("sensitivity_size", own.iss)).iss
     changes = graph.differences(sweep.at(chosen).ranking.networks[0], own.ranking.networks[0])
     small = parts.is_small()
     left, right = st.columns([5, 2], gap="medium")
     with left:
         _heatmap(sweep, chosen)
-    with right, st.container(border=True, key="lab_point"):
+    with right, st.container(border=True, key="sensitivity_point"):
         _point(sweep, chosen, changes, small=small)
     (left if small else right).markdown("\n".join(f"- {text.plain(sentence)}" for sentence in details))
     if not small:
         st.markdown(f"**The best network at size {size_text(chosen)}**")
-        parts.draw(sweep.best(chosen), key="lab_graph", changes=changes)
+        parts.draw(sweep.best(chosen), key="sensitivity_graph", changes=changes)
 
 
 def _heatmap(sweep: Sweep, chosen: float) -> None:
     def choose() -> None:
-        for cell in st.session_state["lab_heatmap"].selection.get("size", ()):
-            state.memory()["lab_size"] = cell["iss"]
+        for cell in st.session_state["sensitivity_heatmap"].selection.get("size", ()):
+            state.memory()["sensitivity_size"] = cell["iss"]
 
     variable = ""
     if len(sweep.data.variables) > 8:
         variable = widgets.kept(
             st.selectbox,
             "Links to show",
-            key="lab_variable",
+            key="sensitivity_variable",
             default="",
             options=["", *sweep.data.variables],
             format_func=lambda name: f"Links of {name}" if name else "Links of all variables",
@@ -109,7 +109,7 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
         name="link probabilities",
         frame=lambda: sweep.links,
         alt="Heat map of each link's probability against the imaginary sample size",
-        key="lab_heatmap",
+        key="sensitivity_heatmap",
         on_select=choose,
     )
     omitted = int((sweep.verdicts.verdict != "forbidden").sum()) - len(sweep_charts.shown_links(sweep, variable))
@@ -131,18 +131,18 @@ def _point(sweep: Sweep, chosen: float, changes: Differences, *, small: bool) ->
         widgets.bound(
             st.select_slider,
             "Size to show",
-            key="lab_size",
+            key="sensitivity_size",
             value=chosen,
-            change=lambda size: state.memory().update(lab_size=size),
+            change=lambda size: state.memory().update(sensitivity_size=size),
             options=sweep.sizes,
             format_func=size_text,
             label_visibility="collapsed",
         )
     if small:
-        parts.draw(arrows, key="lab_graph", changes=changes)
+        parts.draw(arrows, key="sensitivity_graph", changes=changes)
     if words := changes.in_words(3):
         st.caption(f"Against the best at size {size_text(own.iss)}: {text.plain(words)}")
-    parts.adopt_button(chosen, key="lab_adopt_point")
+    parts.adopt_button(chosen, key="sensitivity_adopt_point")
     # Past these limits it would hold up the page; "Why this arrow?" does it in the background.
     if sweep.data.rows * len(arrows) <= 2_000_000 and len(arrows) <= 150:
         skewed = skewed_arrows(sweep.data, arrows, sweep.prior.at_size(chosen))
@@ -201,7 +201,7 @@ def _leaders(sweep: Sweep) -> None:
     if lines:
         st.markdown("\n".join(lines))
     if len(sweep.changes):
-        changed = st.expander("Where the best network changes", key="lab_changes", on_change="rerun")
+        changed = st.expander("Where the best network changes", key="sensitivity_changes", on_change="rerun")
         if changed.open:
             with changed:
                 table = parts.spelled_out(sweep.changes.assign(iss=sweep.changes.iss.map(rounded)), "added", "removed")

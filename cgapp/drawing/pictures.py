@@ -18,9 +18,9 @@ from typing import Any
 import pandas as pd
 
 from cgapp.checks import checked
+from cgapp.drawing.chart_text import legible
 from cgapp.errors import InputError
-from cgapp.formats.chart_text import legible
-from cgapp.formats.names import printable
+from cgapp.words import printable
 
 _MOST_PIXELS = 16e6
 _MOST_SECONDS = 60.0

@@ -8,12 +8,12 @@ import streamlit as st
 from cgapp.analysis import ArrowReasons, default_sizes, explain_arrow, skewed_arrows
 from cgapp.analysis.verdicts import DEPENDS
 from cgapp.analysis.wording import rounded, size_text
+from cgapp.drawing.pair_charts import MOST_LEVELS, factor_chart, pair_chart, pair_table
 from cgapp.graph import Arrow, Arrows
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.lab import parts
-from cgapp.ui.lab.pair_charts import MOST_LEVELS, factor_chart, pair_chart, pair_table
 from cgapp.ui.ranking import ranking
 from cgapp.ui.scheduler import Job
+from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size
 
 
@@ -64,14 +64,14 @@ def _choose() -> tuple[Arrows, str, str]:
     names = state.current().data.variables
     left, middle, right = st.columns(3)
     with right:
-        network = widgets.choose_network("Within", parts.network_choices(), key="lab_within")
+        network = widgets.choose_network("Within", parts.network_choices(), key="sensitivity_within")
     start = _suggestion(network)
     with left:
-        first = widgets.kept(st.selectbox, "One variable", key="lab_first", default=start[0], options=names)
+        first = widgets.kept(st.selectbox, "One variable", key="sensitivity_first", default=start[0], options=names)
     others = [name for name in names if name != first]
     with middle:
         default = next(name for name in (start[1], start[0]) if name != first)
-        second = widgets.kept(st.selectbox, "The other", key="lab_second", default=default, options=others)
+        second = widgets.kept(st.selectbox, "The other", key="sensitivity_second", default=default, options=others)
     return network, first, second
 
 

@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from cgapp.formats.palette import BLUE, CATEGORIES, GREY, TEXT
+from cgapp.drawing.palette import BLUE, CATEGORIES, GREY, TEXT
 
 Span = tuple[float, float]
 Layers = alt.LayerChart | alt.FacetChart

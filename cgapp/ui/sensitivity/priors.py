@@ -7,14 +7,14 @@ import streamlit as st
 from cgapp.analysis import PriorGrid, compare_priors, dag_priors, prior_networks, scales, transforms, uses_data_twice
 from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.wording import rounded, size_text
-from cgapp.formats.palette import TEXT
-from cgapp.formats.size_charts import ROW_LABELS, SIZE_TIP, Layers, probability_colour
+from cgapp.drawing.palette import TEXT
+from cgapp.drawing.size_charts import ROW_LABELS, SIZE_TIP, Layers, probability_colour
 from cgapp.graph import Arrows
 from cgapp.progress import portion
 from cgapp.search import Network
 from cgapp.ui import charts, graph, jobs, state, text, widgets
-from cgapp.ui.lab import parts
 from cgapp.ui.scheduler import Job
+from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size, sized_prior
 
 _KINDS = {
@@ -38,7 +38,12 @@ def show_priors() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         kind = widgets.kept(
-            st.segmented_control, "Vary", key="lab_vary", default="Prior network", options=list(_KINDS), required=True
+            st.segmented_control,
+            "Vary",
+            key="sensitivity_vary",
+            default="Prior network",
+            options=list(_KINDS),
+            required=True,
         )
     with right:
         sizes = _choose_sizes()
@@ -97,9 +102,9 @@ def _choose_sizes() -> tuple[float, ...]:
     chosen = widgets.kept(
         st.multiselect,
         "Imaginary sample sizes",
-        key="lab_sizes",
+        key="sensitivity_sizes",
         default=sorted({own, other}),
-        options=sorted({own, other, *stops, *state.memory().get("lab_sizes", ())}),
+        options=sorted({own, other, *stops, *state.memory().get("sensitivity_sizes", ())}),
         format_func=lambda size: size_text(size, 10),
         max_selections=4,
         select_all=False,

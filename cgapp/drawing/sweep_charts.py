@@ -11,8 +11,8 @@ import pandas as pd
 
 from cgapp.analysis.verdicts import DEPENDS, HOLDS, NO_EVIDENCE, UNEXAMINABLE
 from cgapp.analysis.wording import size_text
-from cgapp.formats.palette import CATEGORIES, GREY, ORANGE, TEXT
-from cgapp.formats.size_charts import (
+from cgapp.drawing.palette import CATEGORIES, GREY, ORANGE, TEXT
+from cgapp.drawing.size_charts import (
     ROW_LABELS,
     SIZE_TIP,
     Layers,

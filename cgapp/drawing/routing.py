@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgapp.formats.nodes import NODE_HEIGHT
+from cgapp.drawing.nodes import NODE_HEIGHT
 
 _STEPS = np.linspace(0, 1, 49)
 _BENDS = np.array([0, 12, -12, 24, -24, 36, -36, 52, -52, 72, -72, 100, -100, 140, -140])

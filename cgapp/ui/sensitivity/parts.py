@@ -8,10 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import Sweep
 from cgapp.analysis.wording import arrows_text, rounded, size_text
-from cgapp.formats.differences import Differences
+from cgapp.drawing.nodes import node_width
 from cgapp.formats.names import network_file_name
-from cgapp.formats.nodes import node_width
 from cgapp.graph import Arrows, equivalence_class
+from cgapp.graph.differences import Differences
 from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
 from cgapp.ui.sizes import move_to, own_size, sized_prior
 
@@ -22,12 +22,12 @@ _MOST_THUMBNAIL = 420  # pixels across a drawing whose names can still be read i
 
 def wants_probabilities() -> bool:
     """Whether sweeps compute arrow probabilities: the visitor's choice, or else yes unless the table is very wide."""
-    return state.memory().get("lab_probabilities", len(state.current().data.variables) <= 60)
+    return state.memory().get("sensitivity_probabilities", len(state.current().data.variables) <= 60)
 
 
 def effort() -> float:
     """The work that the search may spend under each prior."""
-    return EFFORTS[state.memory().get("lab_effort", "Quick")]
+    return EFFORTS[state.memory().get("sensitivity_effort", "Quick")]
 
 
 def start_rule(name: str, inputs: tuple) -> bool | Literal["always"]:
@@ -81,7 +81,9 @@ def caveats(notes: list[str], *, settled: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(text.plain(" ".join(notes)), icon=":material/casino:")
         if harder:
-            st.button("Search harder", on_click=shell.action(lambda: state.memory().update(lab_effort=harder[0])))
+            st.button(
+                "Search harder", on_click=shell.action(lambda: state.memory().update(sensitivity_effort=harder[0]))
+            )
 
 
 def draw(arrows: Arrows, *, key: str, changes: Differences | None = None) -> None:

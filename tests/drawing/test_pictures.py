@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cgapp import InputError
-from cgapp.formats import pictures, svg_to_png
+from cgapp.drawing import pictures
+from cgapp.formats import svg_to_png
 from tests.programs import replace_renderer
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="2" height="2"/>'

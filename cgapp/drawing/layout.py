@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from cgapp.checks import checked
-from cgapp.formats.bands import Tiers, banded
-from cgapp.formats.nodes import COLUMN_GAP, NODE_HEIGHT, ROW_PITCH, Positions, node_width
-from cgapp.formats.untangling import untangled
+from cgapp.drawing.bands import Tiers, banded
+from cgapp.drawing.nodes import COLUMN_GAP, NODE_HEIGHT, ROW_PITCH, Positions, node_width
+from cgapp.drawing.untangling import untangled
 from cgapp.graph import Arrows, Constraints, as_arrows
 
 Neighbours = dict[str, list[str]]

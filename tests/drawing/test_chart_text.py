@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import altair as alt
 import pandas as pd
 
+from cgapp.drawing.chart_text import legible
 from cgapp.formats import chart_svg
-from cgapp.formats.chart_text import legible
 
 
 def drawn(levels):

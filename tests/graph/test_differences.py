@@ -1,4 +1,4 @@
-from cgapp.formats.differences import Differences
+from cgapp.graph.differences import Differences
 
 AB, BA, BC, CB, CD = ("a", "b"), ("b", "a"), ("b", "c"), ("c", "b"), ("c", "d")
 

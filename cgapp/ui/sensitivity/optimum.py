@@ -7,9 +7,9 @@ import streamlit as st
 from cgapp.analysis import OptimalSize, optimal_iss, uses_data_twice
 from cgapp.analysis.steck import is_uniform
 from cgapp.analysis.wording import rounded, size_text
-from cgapp.formats.size_charts import Layers, flags, lines, value_axis
+from cgapp.drawing.size_charts import Layers, flags, lines, value_axis
 from cgapp.ui import charts, jobs, state, text
-from cgapp.ui.lab import parts
+from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size, sized_prior
 
 
@@ -41,7 +41,7 @@ def show_optimum() -> None:
         _numbers(found)
     with right:
         st.markdown("**The network at the optimum**" if found.iss else "**The network with the highest evidence**")
-        parts.draw(found.network, key="lab_optimum_graph")
+        parts.draw(found.network, key="sensitivity_optimum_graph")
     twice = " The prior network was fitted to the same data, which pushes the optimum up."
     st.caption(
         "The best size for predicting the data need not be the best for finding the true arrows: a larger size lets "
@@ -65,7 +65,7 @@ def _numbers(found: OptimalSize) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if found.iss:
-            parts.adopt_button(rounded(found.iss), key="lab_adopt_optimum")
+            parts.adopt_button(rounded(found.iss), key="sensitivity_adopt_optimum")
         metric("Optimal size", found.iss, "Found together with the network, by coordinate ascent.")
         metric("Your size", own_size(), "The imaginary sample size on the Prior page.")
         if analysis.data.discrete and analysis.data.continuous:
