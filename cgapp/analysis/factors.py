@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cgapp.analysis.wording import strength
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Arrows, checked_arrows, equivalent, parents_of
 from cgapp.prior import Prior, aligned, log_dag_prior
 from cgapp.search import family_score, node_scores
-from cgapp.words import odds
+from cgapp.words import evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +41,11 @@ class Comparison:
     def verdict(self) -> str:
         """The comparison in plain words."""
         if self.first == self.second:
-            return "The two networks are the same."
+            return evidence.SAME_NETWORKS
         if equivalent(self.first, self.second):
-            return "The two networks are equivalent: they state the same independences, so no data can tell them apart."
-        sign, winner = (1, "first") if self.log_factor >= 0 else (-1, "second")
-        leader = self.nodes.node.iloc[(sign * self.nodes.log_factor).argmax()]
-        words = (
-            f"The data favour the {winner} network by a Bayes factor of {odds(abs(self.log_factor))}, which is "
-            f"{strength(self.log_factor)} evidence. The largest part comes from the parents of {leader}."
-        )
-        if abs(self.log_prior_odds) > 1e-9:
-            ahead = "first" if self.log_odds >= 0 else "second"
-            words += f" With the DAG prior, the odds are {odds(abs(self.log_odds))} to 1 for the {ahead}."
-        return words
+            return evidence.EQUIVALENT_NETWORKS
+        for_winner = self.nodes.log_factor if self.log_factor >= 0 else -self.nodes.log_factor
+        return evidence.networks(self.log_factor, self.log_prior_odds, self.nodes.node.iloc[for_winner.argmax()])
 
 
 @checked

@@ -13,7 +13,6 @@ from cgapp.analysis.alternatives import uses_data_twice
 from cgapp.analysis.points import LinkPaths, Point, link_paths, search_caveats, solve
 from cgapp.analysis.sizes import checked_sizes
 from cgapp.analysis.tasks import run_tasks
-from cgapp.analysis.wording import size_text
 from cgapp.cache import cached_property
 from cgapp.checks import checked
 from cgapp.data import Dataset
@@ -22,7 +21,9 @@ from cgapp.graph import Constraints, class_key
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, portion, silent
 from cgapp.search import with_sizes
-from cgapp.words import counted, listing
+from cgapp.words import size_text
+from cgapp.words.priors import agreement
+from cgapp.words.sweeps import Verdict
 
 Cell = tuple[str, float]
 
@@ -92,20 +93,13 @@ class PriorGrid:
         support, pairs = self.paths.support[:, order], self.paths.pairs.iloc[order]
         free = (pairs.rule == "").to_numpy()
         always, ever = free & (support >= 0.5).all(axis=0), free & (support >= 0.5).any(axis=0)
-        winners = len({class_key(point.best) for point in self.points.values()})
-        agreement = "the same best network" if winners == 1 else f"{winners} different best networks"
-        sentences = [
-            f"{counted(len(self.points), 'setting')} {'give' if len(self.points) > 1 else 'gives'} {agreement}."
-        ]
-        groups = {
-            "Supported by all of them": always,
-            "Supported by only some": ever & ~always,
-            "Cannot be examined": (pairs.rule == "cannot be examined").to_numpy(),
-        }
-        sentences += [
-            f"{title}: {listing(pairs.link[mask].tolist())}." for title, mask in groups.items() if np.any(mask)
-        ]
-        return " ".join(sentences)
+        return agreement(
+            len(self.points),
+            len({class_key(point.best) for point in self.points.values()}),
+            always=pairs.link[always].tolist(),
+            sometimes=pairs.link[ever & ~always].tolist(),
+            unexaminable=pairs.link[pairs.rule == Verdict.UNEXAMINABLE].tolist(),
+        )
 
 
 @checked

@@ -9,7 +9,6 @@ import pandas as pd
 
 from cgapp.analysis.sizes import lowest_size
 from cgapp.analysis.steck import approximate_iss, is_uniform
-from cgapp.analysis.wording import size_text
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
@@ -17,19 +16,11 @@ from cgapp.graph import Arrows, Constraints
 from cgapp.prior import Prior, aligned, log_dag_prior, smallest_iss
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import learn, node_scores, score
-from cgapp.words import counted
+from cgapp.words.priors import NoMaximum, no_optimum, optimum
 
 _USUAL_START, _STARTS = 4.0, (1.0, 100.0)
 _MOST_STEPS = 12
 _SMALLEST, _LARGEST = 1e-3, 1e8  # past 1e8, differences of lnΓ drown in rounding
-_UNBOUNDED = {
-    "above": "The evidence has no finite maximum: it keeps rising as the size grows. The prior network already "
-    "describes these data as well as any learned network does, which is to be expected if the variables are "
-    "independent, or if it was fitted to the same data.",
-    "below": "The evidence has no maximum among the valid sizes: it keeps rising as the size shrinks. That happens "
-    "when some variables determine others exactly, or when the scale's smallest size is already too large.",
-    "flat": "The evidence does not depend on the imaginary sample size, because ν and ρ are set apart from it.",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +37,7 @@ class OptimalSize:
             and its own best `iss` (NaN if not finite) with the `log_score` and `log_posterior` there.
         curve: The `log_score` of `network` against `iss`, and its `discrete` and `continuous` parts.
         proven: Whether every search on the way was exact. The ascent itself may still end at a local maximum.
+        no_maximum: Why `iss` is `None`, if it is.
     """
 
     iss: float | None
@@ -55,18 +47,28 @@ class OptimalSize:
     steps: pd.DataFrame
     curve: pd.DataFrame
     proven: bool
-    verdict: str
+    no_maximum: NoMaximum | None
+
+    @property
+    def sentences(self) -> list[str]:
+        """The result in plain words, the headline first."""
+        return no_optimum(self.no_maximum) if self.no_maximum else optimum(self.iss or 0, len(self.network))
+
+    @property
+    def verdict(self) -> str:
+        """All of the `sentences`."""
+        return " ".join(self.sentences)
 
 
 @dataclass(frozen=True)
 class _Peak:
     iss: float
     height: float
-    end: str = ""  # a key of _UNBOUNDED if the highest point is no maximum
+    no_maximum: NoMaximum | None = None
 
     @property
     def finite(self) -> float | None:
-        return None if self.end else self.iss
+        return None if self.no_maximum else self.iss
 
 
 @checked
@@ -142,9 +144,7 @@ def optimal_iss(
         steps=pd.DataFrame(steps, columns=columns).astype({"iss": float}),
         curve=curve,
         proven=proven,
-        verdict=_UNBOUNDED.get(peak.end)
-        or f"The data are most probable at an imaginary sample size of {size_text(peak.iss)}, "
-        f"with a network of {counted(len(network), 'arrow')}.",
+        no_maximum=peak.no_maximum,
     )
 
 
@@ -168,13 +168,13 @@ def _peak(height: Callable[[float], float], grid: np.ndarray) -> _Peak:
     top = int(heights.argmax())
     noise = 1e-9 + 1e-13 * grid[-1] * math.log(grid[-1])
     if np.ptp(heights) < noise:
-        return _Peak(float(grid[top]), heights[top], "flat")
+        return _Peak(float(grid[top]), heights[top], NoMaximum.FLAT)
     if heights[-1] > heights[top] - noise:
-        return _Peak(float(grid[-1]), heights[-1], "above")
+        return _Peak(float(grid[-1]), heights[-1], NoMaximum.RISES_WITH_SIZE)
     bounds = np.log(grid[[max(top - 1, 0), top + 1]])
     found = minimize_scalar(lambda log: -height(math.exp(log)), bounds=tuple(bounds), options={"xatol": 1e-4})
     if heights[0] >= -found.fun:
-        return _Peak(float(grid[0]), heights[0], "below")
+        return _Peak(float(grid[0]), heights[0], NoMaximum.FALLS_WITH_SIZE)
     return _Peak(math.exp(found.x), -float(found.fun))
 
 

@@ -11,6 +11,8 @@ from cgapp.graph import Arrows, Constraints
 from cgapp.prior import Prior
 from cgapp.progress import Progress
 from cgapp.search import ArrowProbabilities, Ranking, arrow_probabilities, learn
+from cgapp.words import searches
+from cgapp.words.sweeps import Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +58,12 @@ def solve(
 
 def search_caveats(points: Sequence[Point]) -> list[str]:
     """How far the differences between `points` may be the search's doing, and not the prior's."""
-    notes = []
-    if points[0].probabilities is None:
-        notes.append("Without arrow probabilities, the verdicts follow the best network alone.")
-    if unsettled := sum(not point.settled for point in points):
-        notes.append(
-            f"At {unsettled} of {len(points)} points the sampled probabilities had not settled, so some differences "
-            "may be chance."
-        )
-    if unproven := sum(not point.ranking.optimal for point in points):
-        notes.append(f"At {unproven} of {len(points)} points the best network is the best found, without proof.")
-    return notes
+    return searches.caveats(
+        len(points),
+        probabilities=points[0].probabilities is not None,
+        unsettled=sum(not point.settled for point in points),
+        unproven=sum(not point.ranking.optimal for point in points),
+    )
 
 
 def arrow_matrix(variables: Sequence[str], arrows: Arrows) -> np.ndarray:
@@ -128,8 +125,8 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
         return matrix[parent, child] | matrix[child, parent]
 
     hidden = marked(rules.unexaminable(data))
-    rule = np.where(marked(tuple(rules.required)), "required", np.where(allowed[parent, child], "", "forbidden"))
-    rule = np.where(hidden, "cannot be examined", rule)
+    ruled = [hidden, marked(tuple(rules.required)), ~allowed[parent, child]]
+    rule = np.select(ruled, [Verdict.UNEXAMINABLE, Verdict.REQUIRED, Verdict.FORBIDDEN], "")
     forward = tables[:, parent, child]
     probability = np.where(hidden, np.nan, np.minimum(forward + tables[:, child, parent], 1))
     direction = np.divide(forward, probability, out=np.full_like(forward, np.nan), where=probability > 0).clip(0, 1)

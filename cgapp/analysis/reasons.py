@@ -9,7 +9,6 @@ import pandas as pd
 from cgapp.analysis.factors import log_bayes_factor, log_posterior_odds
 from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.steck import Uniformity, is_uniform, skewed_arrows, uniformity
-from cgapp.analysis.wording import size_text, strength
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
@@ -17,8 +16,8 @@ from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
 from cgapp.search import with_sizes
-from cgapp.words import arrow as arrow_text
-from cgapp.words import listing, odds
+from cgapp.words import evidence
+from cgapp.words.evidence import Obstacle
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +33,9 @@ class ArrowReasons:
             the other. `approximation` is Steck's, beside the curve of `arrow`, where it applies.
         uniformity: Steck's measure, for a discrete pair under a uniform prior.
         from_skew: Whether the arrow is favoured only because the margins are uneven.
+        log_factor, log_odds: The log Bayes factor and posterior odds of `arrow` against none, at the size `iss`.
+        flips: The sizes at which that Bayes factor changes sides.
+        required, unexaminable: Whether the rules require the arrow, or leave the pair no direction.
     """
 
     arrow: Arrow
@@ -42,7 +44,18 @@ class ArrowReasons:
     curve: pd.DataFrame
     uniformity: Uniformity | None
     from_skew: bool
-    verdict: str
+    iss: float
+    log_factor: float
+    log_odds: float
+    flips: tuple[float, ...]
+    required: bool
+    unexaminable: bool
+
+    @property
+    def verdict(self) -> str:
+        """The evidence in plain words."""
+        rules = {"required": self.required, "unexaminable": self.unexaminable}
+        return evidence.one_arrow(self.arrow, self.iss, self.log_factor, self.log_odds, self.flips, **rules)
 
 
 @checked
@@ -89,35 +102,41 @@ def explain_arrow(
     family = [(parent, arrow[1]) for parent in (arrow[0], *given)]
     skewed = skewed_arrows(data, family, prior) if steck else None
     from_skew = skewed is not None and arrow in zip(skewed.parent, skewed.child, strict=True)
-    verdict = _verdict(data, arrow, options[arrow], without, prior, crossings(sizes, factors[:, 0]))
-    if any({first, second} == set(pair) for pair in rules.unexaminable(data)):
-        verdict = f"Under the constraints this pair cannot be examined. Setting them aside: {verdict}"
-    if arrow in rules.required:
-        verdict = f"Your rules require this arrow. Setting them aside: {verdict}"
-    return ArrowReasons(arrow, given, moves, _curve(sizes, order, factors, steck), steck, from_skew, verdict)
+    return ArrowReasons(
+        arrow=arrow,
+        given=given,
+        moves=moves,
+        curve=_curve(sizes, order, factors, steck),
+        uniformity=steck,
+        from_skew=from_skew,
+        iss=prior.sizes.iss,
+        log_factor=log_bayes_factor(data, options[arrow], without, prior),
+        log_odds=log_posterior_odds(data, options[arrow], without, prior),
+        flips=tuple(crossings(sizes, factors[:, 0])),
+        required=arrow in rules.required,
+        unexaminable=any({first, second} == set(pair) for pair in rules.unexaminable(data)),
+    )
 
 
 def _options(
     data: Dataset, without: Arrows, directions: list[Arrow], rules: Constraints
-) -> tuple[dict[Arrow, Arrows], dict[Arrow | None, str]]:
+) -> tuple[dict[Arrow, Arrows], dict[Arrow | None, Obstacle]]:
     """The network with each direction that can be scored, and what stands against a direction or against no arrow."""
     options: dict[Arrow, Arrows] = {}
-    obstacles: dict[Arrow | None, str] = {}
+    obstacles: dict[Arrow | None, Obstacle] = {}
     allowed = rules.allowed(data)
     for parent, child in directions:
         try:
             options[parent, child] = checked_arrows(data, (*without, (parent, child)))
         except InputError:
             typed = parent in data.continuous and child in data.discrete
-            obstacles[parent, child] = (
-                "A discrete variable has no continuous parents." if typed else "It would close a cycle."
-            )
+            obstacles[parent, child] = Obstacle.CONTINUOUS_PARENT if typed else Obstacle.CYCLE
             continue
         crowded = rules.max_parents is not None and sum(head == child for _, head in without) >= rules.max_parents
         if crowded or not allowed.loc[parent, child] or (child, parent) in rules.required:
-            obstacles[parent, child] = "Your constraints rule it out."
+            obstacles[parent, child] = Obstacle.RULED_OUT
     if set(directions) & set(rules.required):
-        obstacles[None] = "Your constraints require the arrow."
+        obstacles[None] = Obstacle.REQUIRED
     return options, obstacles
 
 
@@ -126,7 +145,7 @@ def _moves(
     arrows: Arrows,
     present: Arrow | None,
     networks: dict[Arrow | None, Arrows],
-    obstacles: dict[Arrow | None, str],
+    obstacles: dict[Arrow | None, Obstacle],
     prior: Prior,
 ) -> pd.DataFrame:
     rows = []
@@ -135,14 +154,14 @@ def _moves(
         changed = networks.get(target)
         log_factor = np.nan if changed is None else log_bayes_factor(data, changed, arrows, prior)
         log_odds = np.nan if changed is None else log_posterior_odds(data, changed, arrows, prior)
-        rows.append((move, *(present or target or ()), log_factor, log_odds, obstacles.get(target, "")))
+        rows.append((move, *(present or target or ()), log_factor, log_odds, str(obstacles.get(target, ""))))
     return pd.DataFrame(rows, columns=["move", "parent", "child", "log_factor", "log_odds", "obstacle"])
 
 
 def _curve(sizes: np.ndarray, order: list[Arrow], factors: np.ndarray, steck: Uniformity | None) -> pd.DataFrame:
-    lines = {f"{arrow_text(arrow)} against no arrow": factors[:, index] for index, arrow in enumerate(order)}
+    lines = {evidence.comparison(arrow): factors[:, index] for index, arrow in enumerate(order)}
     if len(order) == 2:
-        lines[f"{arrow_text(order[0])} against its reverse"] = factors[:, 0] - factors[:, 1]
+        lines[evidence.comparison(order[0], with_reverse=True)] = factors[:, 0] - factors[:, 1]
     curve = pd.concat(
         [pd.DataFrame({"iss": sizes, "comparison": name, "log_factor": line}) for name, line in lines.items()],
         ignore_index=True,
@@ -150,19 +169,3 @@ def _curve(sizes: np.ndarray, order: list[Arrow], factors: np.ndarray, steck: Un
     return curve.assign(
         approximation=pd.Series([steck.log_factor(size) for size in sizes] if steck else [], dtype=float)
     )
-
-
-def _verdict(data: Dataset, arrow: Arrow, within: Arrows, without: Arrows, prior: Prior, flips: list[float]) -> str:
-    log_factor = log_bayes_factor(data, within, without, prior)
-    log_odds = log_posterior_odds(data, within, without, prior)
-    words = (
-        f"At size {size_text(prior.sizes.iss)} the data speak {'for' if log_factor >= 0 else 'against'} "
-        f"{arrow_text(arrow)} by a Bayes factor of {odds(abs(log_factor))}, which is {strength(log_factor)} evidence."
-    )
-    if (log_odds >= 0) != (log_factor >= 0):
-        words += " The DAG prior outweighs it."
-    if flips:
-        return (
-            f"{words} The evidence changes sides at a size of about {listing([size_text(size, 2) for size in flips])}."
-        )
-    return f"{words} It does not change sides over the sizes tried."

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cgapp.analysis.factors import log_bayes_factor
-from cgapp.analysis.wording import strength
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.graph import Arrow, Constraints, checked_arrows
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
 from cgapp.search import arrow_probabilities
-from cgapp.words import odds
+from cgapp.words import evidence
 
 _MOST_VARIABLES = 25  # beyond which arrow probabilities take more than a few seconds
 
@@ -33,13 +32,7 @@ class RequiredArrow:
     @property
     def verdict(self) -> str:
         """The evidence in plain words, without the arrow's names."""
-        side = "for" if self.log_factor >= 0 else "against"
-        evidence = f"{strength(self.log_factor)} evidence {side} it (a Bayes factor of {odds(abs(self.log_factor))})"
-        if self.probability is None:
-            return f"Required by your rules. The data give {evidence}."
-        chance = {"0.00": "below 0.01", "1.00": "above 0.99"}.get(shown := f"{self.probability:.2f}", shown)
-        unruled = f"Without the rule the link would have probability {chance}"
-        return f"Required by your rules. {unruled}; the data give {evidence}."
+        return evidence.required_arrow(self.log_factor, self.probability)
 
 
 @checked

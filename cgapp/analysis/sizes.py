@@ -5,13 +5,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cgapp.analysis.wording import rounded, size_text
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.prior import LARGEST_SIZE, SMALLEST_SIZE, Prior, smallest_iss
 from cgapp.search import with_sizes
+from cgapp.words import size_text
 
 MOST_SIZES = 1000
+
+
+def rounded(size: float, digits: int = 3) -> float:
+    """`size` to so many significant digits."""
+    return float(f"{size:.{digits}g}")
 
 
 def lowest_size(data: Dataset, prior: Prior) -> float:

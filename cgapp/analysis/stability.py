@@ -18,7 +18,7 @@ from cgapp.graph import Constraints
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import ArrowTable, Network, learn, with_sizes
-from cgapp.words import counted
+from cgapp.words import searches
 
 MOST_RESAMPLES = 10_000
 SHARE = 1 - math.exp(-1)
@@ -41,14 +41,8 @@ class Stability(ArrowTable):
     def verdict(self) -> str:
         """The result in plain words."""
         shares = self.links.to_numpy()[np.triu_indices(len(self.links), 1)]
-        steady, shaky = int((shares >= 0.85).sum()), int(((shares >= 0.5) & (shares < 0.85)).sum())
-        early = " (stopped early)" * self.cancelled
-        return (
-            f"In {counted(self.resamples, 'resample')} of {SHARE:.0%} of the rows{early}, "
-            f"{counted(steady, 'link')} came back at least 85% of the time and {shaky} more at least half the time. "
-            "A link that needs the whole table to show comes back less often than its probability suggests."
-            + f" {counted(self.copies, 'copied row')} did not count again."
-            * bool(self.copies)
+        return searches.stability(
+            shares.tolist(), resamples=self.resamples, share_of_rows=SHARE, cancelled=self.cancelled, copies=self.copies
         )
 
 

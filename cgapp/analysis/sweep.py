@@ -13,8 +13,7 @@ from cgapp.analysis.factors import log_posterior_odds
 from cgapp.analysis.points import LinkPaths, Point, link_paths, search_caveats, solve
 from cgapp.analysis.sizes import crossings, split_sizes
 from cgapp.analysis.tasks import run_tasks
-from cgapp.analysis.verdicts import change_sentences, link_verdicts, steadiness_sentence, summary_sentences
-from cgapp.analysis.wording import size_text
+from cgapp.analysis.verdicts import link_verdicts
 from cgapp.cache import cached_property
 from cgapp.checks import checked
 from cgapp.data import Dataset
@@ -22,7 +21,7 @@ from cgapp.graph import Arrows, Constraints, class_key
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import Network, score, with_sizes
-from cgapp.words import counted
+from cgapp.words import sweeps
 
 LEADING = 6
 PLAUSIBLE_ODDS = 150
@@ -199,18 +198,15 @@ class Sweep:
 
     def sentences_at(self, iss: float) -> list[str]:
         """The verdict in plain words, the headline first, for someone whose own size is `iss`."""
-        covered = np.array(self.sizes)[self.plausible]
-        headline, *details = summary_sentences(covered, self.verdicts)
-        low, high = self.steady_range(iss)
-        if low <= iss <= high and (low, high) != (self.sizes[0], self.sizes[-1]):
-            agreeing = [size for size in self.sizes if low <= size <= high]
-            details.insert(0, steadiness_sentence(iss, low, high, len(agreeing)))
-        if self.sizes[0] <= iss <= self.sizes[-1] and not covered[0] <= iss <= covered[-1]:
-            details.insert(0, f"Your own size, {size_text(iss)}, is not among them: the data speak against it.")
-        details += change_sentences(self.changes[self.changes.iss.between(*covered[[0, -1]])])
-        if (ratio := self.prior.sizes.nu / self.prior.sizes.iss) != 1:
-            details.append(f"Sizes are those of the categories; the measurements' are {size_text(ratio)} times these.")
-        return [headline, *details]
+        return sweeps.sentences(
+            self.sizes,
+            np.compress(self.plausible, self.sizes).tolist(),
+            self.verdicts,
+            self.changes,
+            own=iss,
+            steady=self.steady_range(iss),
+            ratio=self.prior.sizes.nu / self.prior.sizes.iss,
+        )
 
     @property
     def sentences(self) -> list[str]:
@@ -220,18 +216,10 @@ class Sweep:
     @property
     def caveats(self) -> list[str]:
         """What limits the verdict."""
-        notes = []
-        if self.cancelled:
-            notes.append(f"Stopped after {len(self.points)} of {len(self.planned)} sizes.")
-        if self.skipped:
-            notes.append(
-                f"Skipped {counted(len(self.skipped), 'size')} up to {size_text(self.skipped[-1])}, "
-                f"too small for the {self.prior.scale} scale."
-            )
-        notes += search_caveats(self.points)
-        if missed := self.odds.iss[self.odds.log_odds > 1e-6].nunique():
-            notes.append(f"At {counted(missed, 'size')} the search missed a better network that it found at another.")
-        return notes
+        finished, planned = len(self.points), len(self.planned)
+        omitted = sweeps.omissions(finished, planned, self.skipped, self.prior.scale, cancelled=self.cancelled)
+        missed = self.odds.iss[self.odds.log_odds > 1e-6].nunique()
+        return omitted + search_caveats(self.points) + sweeps.misses(missed)
 
     @property
     def verdict(self) -> str:

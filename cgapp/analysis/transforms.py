@@ -13,7 +13,7 @@ from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, silent
 from cgapp.search import learn, with_sizes
-from cgapp.words import listing
+from cgapp.words import searches
 
 _CLEAR = 1.0
 """A link flips where its log odds are at least this far from even, on opposite sides."""
@@ -35,17 +35,7 @@ class TransformFlips:
     @property
     def verdict(self) -> str:
         """The flips in plain words; empty if there are none."""
-        if self.links.empty:
-            return ""
-        flips = [
-            f"{link.parent} – {link.child} ({link.with_transforms:.2f} with, {link.without:.2f} without)"
-            for link in self.links.itertuples()
-        ]
-        subject = "The probability of one link" if len(flips) == 1 else f"The probabilities of {len(flips)} links"
-        return (
-            f"{subject} {'turns' if len(flips) == 1 else 'turn'} on transforming {listing(self.transformed, 3)}: "
-            f"{listing(flips, 3)}."
-        )
+        return searches.transform_flips(self.transformed, self.links.itertuples(index=False))
 
 
 def transformed_columns(data: Dataset) -> tuple[str, ...]:

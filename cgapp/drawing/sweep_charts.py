@@ -9,8 +9,6 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from cgapp.analysis.verdicts import DEPENDS, HOLDS, NO_EVIDENCE, UNEXAMINABLE
-from cgapp.analysis.wording import size_text
 from cgapp.drawing.palette import CATEGORIES, GREY, ORANGE, TEXT
 from cgapp.drawing.size_charts import (
     ROW_LABELS,
@@ -24,6 +22,7 @@ from cgapp.drawing.size_charts import (
     size_axis,
     value_axis,
 )
+from cgapp.words.sweeps import Verdict, briefly
 
 if TYPE_CHECKING:
     from cgapp.analysis import Sweep
@@ -39,10 +38,10 @@ def shown_links(sweep: Sweep, variable: str = "") -> pd.DataFrame:
     if variable:
         verdicts = verdicts[(verdicts.parent == variable) | (verdicts.child == variable)]
     likely_somewhere = sweep.paths.support[:, verdicts.index].max(axis=0) >= 0.2
-    notable = (verdicts.verdict != NO_EVIDENCE) | likely_somewhere | (np.arange(len(verdicts)) < 8)
-    verdicts = verdicts[notable & (verdicts.verdict != "forbidden")]
+    notable = (verdicts.verdict != Verdict.NO_EVIDENCE) | likely_somewhere | (np.arange(len(verdicts)) < 8)
+    verdicts = verdicts[notable & (verdicts.verdict != Verdict.FORBIDDEN)]
     # Taking turns among the verdicts, with most turns to the one that matters, keeps each kind in the picture.
-    pace = verdicts.verdict.map({DEPENDS: 1.0, HOLDS: 2.0}).fillna(6.0)
+    pace = verdicts.verdict.map({Verdict.DEPENDS: 1.0, Verdict.HOLDS: 2.0}).fillna(6.0)
     turns = (verdicts.groupby("verdict").cumcount() + 1) * pace
     shown = verdicts[turns.rank(method="first") <= MOST_LINKS]
     strength = sweep.paths.support[:, shown.index].mean(axis=0).round(9)
@@ -57,8 +56,10 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str = "
     """
     links, cells, span = shown_links(sweep, variable), _cells(sweep), _span(sweep)
     frame = sweep.paths.frame(cells, links.index.tolist())
-    unknown = alt.Chart(frame.loc[frame.rule == UNEXAMINABLE, ["middle", "link"]])
-    frame = frame[frame.rule != UNEXAMINABLE].assign(support=lambda f: f.probability.fillna(f.in_best.astype(float)))
+    unknown = alt.Chart(frame.loc[frame.rule == Verdict.UNEXAMINABLE, ["middle", "link"]])
+    frame = frame[frame.rule != Verdict.UNEXAMINABLE].assign(
+        support=lambda f: f.probability.fillna(f.in_best.astype(float))
+    )
     x: Options = {"x": size_axis(span, "left"), "x2": "right:Q"}
     y = alt.Y("link:N", scale={"domain": [_STRIP, *links.link], "paddingInner": 0.1}, axis=ROW_LABELS)
     tips = [
@@ -76,7 +77,7 @@ def link_heatmap(sweep: Sweep, *, chosen: float | None = None, variable: str = "
     )
     dots = data.transform_filter("datum.in_best").mark_circle(color=TEXT, size=22, opacity=0.9, aria=False)
     running = len(sweep.points) < len(sweep.planned) and not sweep.cancelled
-    words = "…" if running else map(_short, links.verdict, links.flips)
+    words = "…" if running else map(briefly, links.verdict, links.flips)
     sides = alt.Chart(pd.DataFrame({"link": links.link, "words": words}))
     flips = links[["link", "flips"]].explode("flips").dropna().rename(columns={"flips": "iss"}).astype({"iss": float})
     step = 38 if len(links) <= 7 else 27 if len(links) <= 13 else 19
@@ -184,9 +185,3 @@ def _strip(sweep: Sweep, cells: pd.DataFrame, y: alt.Y) -> list[Any]:
         strip.mark_text(color=TEXT, fontWeight="bold", fontSize=13).encode(x="middle:Q", y=y, text="label:N"),
         rules([run[2] for run in runs[1:]], opacity=0.55 if len(runs) <= 8 else 0),
     ]
-
-
-def _short(verdict: str, flips: tuple[float, ...]) -> str:
-    if verdict != DEPENDS:
-        return verdict
-    return f"flips at {size_text(flips[0], 2)}" if len(flips) == 1 else f"flips {len(flips)} times"

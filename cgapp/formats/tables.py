@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset
 from cgapp.graph import Arrows
-from cgapp.words import listing
+from cgapp.words import listing, size_text
 
 
 def columns_table(data: Dataset) -> pd.DataFrame:

@@ -7,7 +7,6 @@ from cgapp.graph.arrows import (
     check_names,
     checked_arrows,
     parents_of,
-    spelled,
     topological_order,
 )
 from cgapp.graph.constraints import Constraints
@@ -28,7 +27,6 @@ __all__ = [
     "equivalence_class",
     "equivalent",
     "parents_of",
-    "spelled",
     "structural_errors",
     "topological_order",
 ]

@@ -24,11 +24,6 @@ def as_arrows(arrows: Iterable[Sequence[str]]) -> Arrows:
     return tuple(sorted(pairs))
 
 
-def spelled(arrows: Iterable[Arrow]) -> str:
-    """Arrows for a message: 'a → b, b → c'."""
-    return ", ".join(f"{parent} → {child}" for parent, child in arrows)
-
-
 def check_names(data: Dataset, names: Iterable[str]) -> None:
     """Refuse names that are not variables of the table."""
     if unknown := sorted(set(names) - set(data.variables)):

@@ -11,8 +11,9 @@ import pandas as pd
 from cgapp.checks import check_whole
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.graph.arrows import Arrow, Arrows, as_arrows, check_names, checked_arrows, refuse_cycles, spelled
+from cgapp.graph.arrows import Arrow, Arrows, as_arrows, check_names, checked_arrows, refuse_cycles
 from cgapp.graph.space import Space, engine_order, reachable
+from cgapp.words import spelled
 
 
 class Status(StrEnum):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cgapp import words
-from cgapp.graph import Arrows
+from cgapp.graph.arrows import Arrows
+from cgapp.words import evidence
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,4 @@ class Differences:
 
     def in_words(self, most: int = 2) -> str:
         """One sentence, not escaped; empty if there is no difference."""
-        kinds = (("adds", self.added), ("drops", self.removed), ("reverses to", self.turned))
-        parts = "; ".join(f"{verb} {words.listing(map(words.arrow, arrows), most)}" for verb, arrows in kinds if arrows)
-        return parts and f"{parts[0].upper()}{parts[1:]}."
+        return evidence.differences(self.added, self.removed, self.turned, most)

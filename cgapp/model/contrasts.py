@@ -18,7 +18,7 @@ class Contrast(NamedTuple):
     Attributes:
         reach: Its uncertainty, in the terms that the quantity's was given in: a standard deviation or a half width.
         middle: The quantity half way between the two.
-        mixed: Whether the difference clearly has both signs, in different strata.
+        both_signs: Whether the difference clearly has both signs, in different strata.
     """
 
     first: int
@@ -26,7 +26,7 @@ class Contrast(NamedTuple):
     size: float
     reach: float
     middle: float
-    mixed: bool
+    both_signs: bool
 
     @property
     def clarity(self) -> float:
@@ -80,8 +80,8 @@ class Strata:
         clarity = np.where(np.triu(total > 1e-300, 1), np.abs(sizes) - 2 * reaches, -np.inf)
         first, second = pair = np.unravel_index(np.argmax(clarity), clarity.shape)
         middle = (heights[first, second] + heights[second, first]) / 2
-        mixed = self._has_both_signs(quantity, reach, int(first), int(second))
-        return Contrast(int(first), int(second), float(sizes[pair]), float(reaches[pair]), float(middle), mixed)
+        both_signs = self._has_both_signs(quantity, reach, int(first), int(second))
+        return Contrast(int(first), int(second), float(sizes[pair]), float(reaches[pair]), float(middle), both_signs)
 
     def _has_both_signs(self, quantity: np.ndarray, reach: np.ndarray, first: int, second: int) -> bool:
         one, other = (np.flatnonzero((self.level == level) & (self.rows > 0)) for level in (first, second))

@@ -12,11 +12,11 @@ import numpy as np
 from cgapp.checks import check_fields
 from cgapp.data import Dataset, Encoding
 from cgapp.errors import InputError
-from cgapp.graph import Arrow, as_arrows, check_names, checked_arrows, spelled
+from cgapp.graph import Arrow, as_arrows, check_names, checked_arrows
 from cgapp.graph.arrows import refuse_cycles
 from cgapp.graph.space import Space
 from cgapp.prior.distributions import Regression, Table
-from cgapp.words import number
+from cgapp.words import number, priors, spelled
 
 SCALES = ("proportional", "bottcher", "heckerman")
 SMALLEST_SIZE, LARGEST_SIZE = 1e-6, 1e9
@@ -31,16 +31,8 @@ class Sizes(NamedTuple):
     rho: float
 
     def in_words(self) -> str:
-        """The sizes as a phrase.
-
-        >>> Sizes(12, 12, 12).in_words(), Sizes(8, 0.5, 0.5).in_words()
-        ('12 rows', '8 rows for the categories and 0.5 for the measurements')
-        """
-        iss, nu, rho = (number(size, 4) for size in self)
-        rows = f"{iss} row{'s' * (self.iss != 1)}"
-        if self.nu != self.rho:
-            return f"{rows} for the categories, {nu} for the means and {rho} for the variances"
-        return rows if self.iss == self.nu else f"{rows} for the categories and {nu} for the measurements"
+        """The sizes as a phrase, such as "12 rows"."""
+        return priors.sizes(*self)
 
 
 @dataclass(frozen=True)

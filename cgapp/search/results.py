@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from cgapp.graph import Arrows, Constraints, spelled
+from cgapp.graph import Arrows, Constraints
 from cgapp.graph.equivalence import Classes
 from cgapp.graph.space import TOLERANCE, pairs_of
 from cgapp.prior import Prior
 from cgapp.search.problem import Problem, ScoredDag
+from cgapp.words import searches, spelled
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,7 @@ class Ranking:
     @property
     def verdict(self) -> str:
         """Whether the ranking is proven, in plain words."""
-        if self.optimal:
-            return "This ranking is proven: no other network that your rules allow belongs above the last one listed."
-        if self.cancelled:
-            return "The search was stopped early. These are the best networks that it had found; better ones may exist."
-        return (
-            "This ranking is not proven: these are the best networks that the search found, and better ones may exist."
-        )
+        return searches.ranking(optimal=self.optimal, cancelled=self.cancelled)
 
     @property
     def coverage(self) -> float | None:

@@ -8,10 +8,7 @@ import streamlit as st
 
 from cgapp import formats
 from cgapp.drawing.chart_text import legible
-from cgapp.drawing.palette import BLUE, CATEGORIES, GREEN, GREY, ORANGE, RED
 from cgapp.ui import downloads, text
-
-__all__ = ["BLUE", "CATEGORIES", "GREEN", "GREY", "ORANGE", "RED", "csv_button", "draw", "show", "table"]
 
 
 def draw(chart: Any, **options: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 
-from cgapp.words import arrow, listing, number, odds
+from cgapp.words import arrow, big, listing, number, odds
 from cgapp.words import counted as count
 
 __all__ = ["arrow", "big", "count", "listing", "number", "odds", "plain"]
@@ -16,8 +16,3 @@ def plain(value: object) -> str:
     """`value` as Markdown that shows exactly its text, on one line."""
     line = " ".join(str(value).splitlines()).strip()
     return _PUNCTUATION.sub(r"\\\1", _REWRITTEN.sub("\\g<0>\u2060", line))
-
-
-def big(whole: int) -> str:
-    """A whole number of any size, on one line: in full below a billion, and from there to two digits."""
-    return f"{whole:,}" if whole < 10**9 else number(whole, 2).replace(" ", "\u00a0")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from cgapp import InputError, Prior, describe_arrow, fit, load
-from cgapp.model.effects import rounded
+from cgapp.words import estimate
 from tests.model.networks import random_model
 
 ROWS = 4000
@@ -92,5 +92,5 @@ def test_an_arrow_that_is_not_there(rats):
 
 
 def test_numbers_keep_the_digits_that_matter():
-    assert [rounded(x) for x in (0, 0.012345, -12.345, 123456.7)] == ["0", "0.0123", "−12.3", "123,000"]
-    assert rounded(2008.43, beside=0.8) == "2008.43"
+    assert [estimate(x) for x in (0, 0.012345, -12.345, 123456.7)] == ["0", "0.0123", "−12.3", "123,000"]
+    assert estimate(2008.43, beside=0.8) == "2008.43"

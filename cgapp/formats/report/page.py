@@ -19,7 +19,6 @@ from cgapp.analysis import (
     transform_flips,
     uses_data_twice,
 )
-from cgapp.analysis.wording import size_text
 from cgapp.checks import checked
 from cgapp.choices import Analysis
 from cgapp.data import gap_labels, thin_families
@@ -36,7 +35,7 @@ from cgapp.model import describe_arrow, fit
 from cgapp.prior import Prior
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import Ranking
-from cgapp.words import printable
+from cgapp.words import printable, size_text
 
 _MOST_DESCRIBED = 60
 _WIDE = 25  # beyond so many variables a thumbnail cannot be read, and a full sweep takes minutes

@@ -24,6 +24,7 @@ from cgapp.search.posterior.sampling import CHAINS, weigh
 from cgapp.search.posterior.summing import PROBABILITIES, sum_over_dags
 from cgapp.search.problem import Problem
 from cgapp.search.sizing import sized_problem
+from cgapp.words import searches
 
 METHODS = ("auto", "exact", "mcmc")
 EXACT_SECONDS = 6.0
@@ -36,23 +37,31 @@ class ArrowProbabilities(ArrowTable):
 
     Attributes:
         exact: Whether every allowed DAG was summed. Otherwise `converged` says whether the estimate has settled.
-        verdict: Both of those in plain words.
+        error: The largest standard error of any arrow's probability; 0 where none was sampled.
         log_total: The log of score times prior, summed over the DAGs; None where they were sampled.
         log_evidence: log p(data), which is that over the summed prior; None where either is out of reach.
     """
 
     exact: bool
     converged: bool
-    verdict: str
+    error: float
     log_total: float | None
     log_evidence: float | None
+
+    @property
+    def verdict(self) -> str:
+        """How the probabilities were found, and whether they have settled, in plain words."""
+        chains, agree = CHAINS if self.log_total is None else 0, self.error <= _MOST_ERROR
+        return searches.probabilities(
+            exact=self.exact, converged=self.converged, chains=chains, error=self.error, chains_agree=agree
+        )
 
 
 class _Answer(NamedTuple):
     arrows: np.ndarray
     log_total: float | None
     converged: bool
-    verdict: str
+    error: float
 
 
 def _summed(problem: Problem, estimate: Estimate) -> _Answer:
@@ -63,8 +72,7 @@ def _summed(problem: Problem, estimate: Estimate) -> _Answer:
         log_total, masses = sum_over_dags(problem, lists, range(len(lists)))
     except TooLarge:
         raise estimate.refusal() from None
-    verdict = "These probabilities are exact: they sum over every network that your rules allow."
-    return _Answer(arrow_masses(lists, masses), log_total, True, verdict)
+    return _Answer(arrow_masses(lists, masses), log_total, True, 0.0)
 
 
 def _estimated(problem: Problem, seed: int, effort: float, always_sample: bool) -> _Answer:
@@ -83,17 +91,7 @@ def _estimated(problem: Problem, seed: int, effort: float, always_sample: bool) 
     log_total = sum(totals) if len(totals) == len(parts) else None
     error, unexplored = max(part.error for part in parts), max(part.unexplored for part in parts)
     converged = error <= _MOST_ERROR and unexplored <= _MOST_UNEXPLORED
-    verdict = "These probabilities are estimates " + (
-        f"from {CHAINS} Markov chains, with a standard error of at most {max(error, 0.001):.3f} for any arrow. "
-        if log_total is None
-        else "that sum over all networks made of the likeliest families. "
-    )
-    if converged:
-        verdict += "They have converged."
-    else:
-        cause = "the chains disagree" if error > _MOST_ERROR else "likely families were still turning up"
-        verdict += f"They have not converged, because {cause}: read them as rough, or raise the effort."
-    return _Answer(arrows, log_total, converged, verdict)
+    return _Answer(arrows, log_total, converged, error)
 
 
 @checked
@@ -126,7 +124,7 @@ def arrow_probabilities(
     problem = sized_problem(data, prior, rules, progress)
     estimate = Estimate(problem, PROBABILITIES)
     exact = method == "exact" or (method == "auto" and estimate.fits(EXACT_SECONDS * effort))
-    arrows, log_total, converged, verdict = (
+    arrows, log_total, converged, error = (
         _summed(problem, estimate) if exact else _estimated(problem, seed, effort, method == "mcmc")
     )
     log_prior_total = (
@@ -138,7 +136,7 @@ def arrow_probabilities(
         tuple(rules.required),
         exact,
         converged,
-        verdict,
+        error,
         log_total,
         None if log_total is None or log_prior_total is None else log_total - log_prior_total,
     )

@@ -8,7 +8,7 @@ from cgapp.data import Factor, Measure
 from cgapp.data.parsing.dates import as_years
 from cgapp.data.parsing.words import Words
 from cgapp.data.variables.kinds import Decision
-from cgapp.ui import charts
+from cgapp.drawing.palette import BLUE, GREY
 
 HEIGHT, LEAST_WIDTH = 96, 250
 _PADDING = {"left": 2, "right": 2, "top": 2, "bottom": 2}
@@ -18,7 +18,7 @@ _BARS, _BINS, _SAMPLE = 12, 20, 20_000
 def distribution(decision: Decision) -> dict[str, Any] | None:
     """Bars for levels, a histogram for numbers, and two where there is a transform. None for an empty column."""
     rule, column = decision.rule, decision.column
-    colour = charts.GREY if rule is None else charts.BLUE
+    colour = GREY if rule is None else BLUE
     if isinstance(rule, Factor):
         return _bars(rule.levels, decision.counts, colour)
     if isinstance(column, Words):
@@ -32,7 +32,7 @@ def distribution(decision: Decision) -> dict[str, Any] | None:
     if not isinstance(rule, Measure) or rule.transform.is_identity:
         return _histogram(numbers, step, colour, "d" if column.is_date else None) | _frame()
     half = {"width": LEAST_WIDTH // 2 - 12, "height": HEIGHT - 31}
-    before = _histogram(numbers, step, charts.GREY) | half | {"title": _title("As read")}
+    before = _histogram(numbers, step, GREY) | half | {"title": _title("As read")}
     after = _histogram(rule.transform.forward(numbers), step, colour, hide_axis=True) | half
     return {"hconcat": [before, after | {"title": _title("Transformed")}], "spacing": 12, "padding": _PADDING}
 

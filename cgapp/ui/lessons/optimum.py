@@ -11,13 +11,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import approximate_iss, best_size
-from cgapp.analysis.wording import size_text
 from cgapp.data import Dataset, Encoding, Factor
 from cgapp.drawing.palette import BLUE, ORANGE, TEXT
 from cgapp.drawing.size_charts import Options
 from cgapp.graph import Arrows
 from cgapp.ui import text
 from cgapp.ui.lessons import parts
+from cgapp.words import size_text
 
 NAME, TITLE = "The optimal size", "What sets the optimal size?"
 

@@ -10,11 +10,11 @@ from cgapp.analysis import Validation, cross_validate
 from cgapp.data import Encoding, encoded
 from cgapp.drawing.pair_charts import pair_chart, pair_table
 from cgapp.model import Model, calibration, mismatches, real_and_simulated, residuals
-from cgapp.model.effects import rounded
 from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.model import plots
 from cgapp.ui.model.choosing import Choice
 from cgapp.ui.model.parameters import interesting
+from cgapp.words import estimate
 
 _MOST_DOTS, _MOST_ROWS, _LEADING = 1500, 5000, 5
 
@@ -216,7 +216,7 @@ def _errors(result: Validation) -> None:
     table = pd.DataFrame({"Variable": first.variable})
     for label, column in (numbers | {"With no arrows": first.baseline.to_numpy()}).items():
         cells = [
-            f"{error:.1%}" if "share" in measure else rounded(error, error / 100)
+            f"{error:.1%}" if "share" in measure else estimate(error, error / 100)
             for error, measure in zip(column, first.measure, strict=True)
         ]
         table[label if label not in table else f"{label} (named)"] = cells

@@ -10,12 +10,12 @@ from cgapp.data import Dataset, Provenance
 from cgapp.data.cells import spelled, unique_names
 from cgapp.data.variables.dummies import without_combined
 from cgapp.model import Forecast, Predictor
-from cgapp.model.effects import rounded
 from cgapp.model.new_rows import FLAGS, encode_rows, flags_by_row, flags_in_words
 from cgapp.ui import charts, jobs, text, widgets
 from cgapp.ui.model import choosing, plots, uploads
 from cgapp.ui.model.parameters import interesting
 from cgapp.ui.scheduler import Job
+from cgapp.words import estimate
 
 _ONE, _ALL = "Predict a column", "Fill in all gaps"
 _PREVIEW_CELLS, _MOST_DOTS, _MOST_GAPS, _MOST_WARNINGS = 12_000, 400, 200, 5
@@ -107,7 +107,7 @@ def _forecast(
         if known.any():
             error = np.sqrt(np.mean((answers["mean"] - truth)[known] ** 2))
             inside = np.mean(((answers.lower <= truth) & (truth <= answers.upper))[known])
-            words += f" Where it is known, the typical miss is **{rounded(error)}**,"
+            words += f" Where it is known, the typical miss is **{estimate(error)}**,"
             words += f" and **{inside:.0%}** of the 90% intervals hold it."
         chart, about = _values_chart(answers, truth, target)
     st.markdown(words)
@@ -213,7 +213,7 @@ def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame, flags: pd.
         else:
             upper = details[f"{name} (upper)"].iloc[row]
             value = means[name][row]
-            value, low, high = (rounded(number, (upper - mark) / 3) for number in (value, mark, upper))
+            value, low, high = (estimate(number, (upper - mark) / 3) for number in (value, mark, upper))
             sure = f"90% between {low} and {high}"
         if f"{name} (prior only)" in details and details[f"{name} (prior only)"].iloc[row]:
             sure += "; rests on the prior alone"

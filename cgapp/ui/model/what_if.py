@@ -9,10 +9,9 @@ import streamlit as st
 from cgapp.data import Dataset
 from cgapp.graph import Arrows
 from cgapp.model import ContinuousAnswer, DiscreteAnswer, Predictor, WhatIf
-from cgapp.model.effects import rounded
 from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.model import choosing, distributions, plots
-from cgapp.words import number
+from cgapp.words import estimate, number
 
 _OBSERVE, _INTERVENE = "Observe", "Intervene"
 _PER_PAGE, _MOST_LEVELS, _MOST_COMPARED = 6, 7, 40
@@ -228,12 +227,12 @@ def _card(card: _Card, compare: bool) -> None:
             chart = plots.two_curves(
                 card.frame, None, names, height=115, legend=False, steps=not now.smooth, ticks=card.ticks
             )
-            was = f" (was {rounded(usual.mean, now.sd)})" * (compare and card.change >= 1e-4)
-            ends = (number(end, 15) if now.whole else rounded(end, now.sd) for end in (now.lower, now.upper))
+            was = f" (was {estimate(usual.mean, now.sd)})" * (compare and card.change >= 1e-4)
+            ends = (number(end, 15) if now.whole else estimate(end, now.sd) for end in (now.lower, now.upper))
             interval = f"90% between {' and '.join(ends)}"
             if now.upper - now.lower > 100 * now.sd + now.whole:
                 interval = "Too few rows for a useful interval"
-            words, error = f"Mean **{rounded(now.mean, now.sd)}**{was}  \n{interval}", f"{now.error:.2g}"
+            words, error = f"Mean **{estimate(now.mean, now.sd)}**{was}  \n{interval}", f"{now.error:.2g}"
         else:
             frame = card.frame.loc[card.frame[["now", "usual"]].max(axis=1).nlargest(_MOST_LEVELS).index].sort_index()
             chart = plots.two_shares(frame if compare else frame[["value", "now"]], height=115)

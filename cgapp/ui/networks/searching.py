@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from cgapp.drawing.palette import GREY
 from cgapp.ui import charts, shell, state, text, widgets
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def trace(ranking: "Ranking") -> None:
         "tooltip": [{"field": "stage"}, {"field": "log_posterior", "format": ",.2f"}],
     }
     layers = [
-        {"mark": {"type": "line", "color": charts.GREY, "strokeWidth": 1}},
+        {"mark": {"type": "line", "color": GREY, "strokeWidth": 1}},
         {"mark": {"type": "point", "filled": True}, "encoding": points},
     ]
     chart = {

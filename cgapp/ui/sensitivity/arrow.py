@@ -6,8 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.analysis import ArrowReasons, default_sizes, explain_arrow, skewed_arrows
-from cgapp.analysis.verdicts import DEPENDS
-from cgapp.analysis.wording import rounded, size_text
+from cgapp.analysis.sizes import rounded
 from cgapp.drawing.pair_charts import MOST_LEVELS, factor_chart, pair_chart, pair_table
 from cgapp.graph import Arrow, Arrows
 from cgapp.ui import charts, jobs, state, text, widgets
@@ -15,6 +14,8 @@ from cgapp.ui.ranking import ranking
 from cgapp.ui.scheduler import Job
 from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size
+from cgapp.words import size_text
+from cgapp.words.sweeps import Verdict
 
 
 def show_arrow() -> None:
@@ -78,7 +79,7 @@ def _choose() -> tuple[Arrows, str, str]:
 def _suggestion(network: Arrows) -> Arrow:
     """A pair worth asking about: one that depends on the prior, or else any arrow."""
     sweep, names = parts.current_sweep(), state.current().data.variables
-    if sweep and len(swayed := sweep.verdicts[sweep.verdicts.verdict == DEPENDS]):
+    if sweep and len(swayed := sweep.verdicts[sweep.verdicts.verdict == Verdict.DEPENDS]):
         return swayed.parent.iloc[0], swayed.child.iloc[0]
     return network[0] if network else (names[0], names[1])
 

@@ -5,12 +5,14 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.analysis import OptimalSize, optimal_iss, uses_data_twice
+from cgapp.analysis.sizes import rounded
 from cgapp.analysis.steck import is_uniform
-from cgapp.analysis.wording import rounded, size_text
+from cgapp.drawing.palette import BLUE
 from cgapp.drawing.size_charts import Layers, flags, lines, value_axis
 from cgapp.ui import charts, jobs, state, text
 from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size, sized_prior
+from cgapp.words import size_text
 
 
 def show_optimum() -> None:
@@ -27,12 +29,12 @@ def show_optimum() -> None:
         return
     found = outcome.value
     state.settle_positions(found.network)
-    headline, _, rest = found.verdict.partition(". ")
-    st.markdown(f"##### {text.plain(headline.rstrip('.'))}.", anchors=False)
+    headline, *reasons = found.sentences
+    st.markdown(f"##### {text.plain(headline)}", anchors=False)
     left, right = parts.beside()
     with left:
-        if rest:
-            st.markdown(text.plain(rest))
+        for reason in reasons:
+            st.markdown(text.plain(reason))
         charts.show(_chart(found, own_size()), name="evidence", frame=found.curve, alt="The evidence against the size")
         st.caption(
             "The evidence is the probability of the data under this network, here as a log and relative to its highest "
@@ -93,5 +95,5 @@ def _chart(found: OptimalSize, own: float) -> Layers:
     # The far tails are so steep that they would flatten the peak.
     depth = max(-1.1 * frame.value.quantile(0.05), 0.1)
     y = value_axis("Log evidence, from its highest", scale={"domain": [-depth, 0.06 * depth], "nice": False})
-    path = lines(frame, span, y, color=charts.BLUE)
+    path = lines(frame, span, y, color=BLUE)
     return alt.layer(path, *flags(sizes, span), height=300)

@@ -4,10 +4,10 @@ import streamlit as st
 
 from cgapp.analysis import default_sizes
 from cgapp.analysis.sizes import lowest_size
-from cgapp.analysis.wording import size_text
 from cgapp.ui import state, widgets
 from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size, sized_prior
+from cgapp.words import size_text
 
 
 def sweep_sizes() -> tuple[float, ...]:

@@ -7,13 +7,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import Sweep
-from cgapp.analysis.wording import arrows_text, rounded, size_text
+from cgapp.analysis.sizes import rounded
 from cgapp.drawing.nodes import node_width
 from cgapp.formats.names import network_file_name
 from cgapp.graph import Arrows, equivalence_class
 from cgapp.graph.differences import Differences
 from cgapp.ui import downloads, graph, jobs, shell, state, text, widgets
 from cgapp.ui.sizes import move_to, own_size, sized_prior
+from cgapp.words import size_text, spelled
 
 ROUND_SIZES = [rounded(digit * 10.0**power) for power in range(-2, 9) for digit in (1, 2, 5)]
 EFFORTS = {"Quick": 0.1, "Thorough": 0.5, "Very thorough": 3.0}
@@ -120,4 +121,4 @@ def adopt_button(size: float, *, key: str) -> None:
 
 def spelled_out(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """`frame` with those columns of networks as text."""
-    return frame.assign(**{column: frame[column].map(arrows_text) for column in columns})
+    return frame.assign(**{column: frame[column].map(spelled).replace("", "no arrows") for column in columns})

@@ -5,9 +5,8 @@ from functools import partial
 import streamlit as st
 
 from cgapp.analysis import Sweep, sensitivity, skewed_arrows
+from cgapp.analysis.sizes import rounded
 from cgapp.analysis.sweep import PLAUSIBLE_ODDS
-from cgapp.analysis.verdicts import NO_EVIDENCE
-from cgapp.analysis.wording import rounded, size_text
 from cgapp.drawing import sweep_charts
 from cgapp.graph.differences import Differences
 from cgapp.ui import charts, graph, jobs, shell, state, text, widgets
@@ -16,6 +15,8 @@ from cgapp.ui.scheduler import Job
 from cgapp.ui.sensitivity import parts
 from cgapp.ui.sensitivity.options import show_options, sweep_sizes
 from cgapp.ui.sizes import own_size, sized_prior
+from cgapp.words import size_text
+from cgapp.words.sweeps import Verdict
 
 _MOST_ROWS = 500
 
@@ -112,7 +113,7 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
         key="sensitivity_heatmap",
         on_select=choose,
     )
-    omitted = int((sweep.verdicts.verdict != "forbidden").sum()) - len(sweep_charts.shown_links(sweep, variable))
+    omitted = int((sweep.verdicts.verdict != Verdict.FORBIDDEN).sum()) - len(sweep_charts.shown_links(sweep, variable))
     st.caption(
         "The imaginary sample size is how many rows the prior is worth; "
         f"the table has {sweep.data.rows:,}. A link is an arrow in either direction; a bar marks where its "
@@ -212,7 +213,7 @@ def _leaders(sweep: Sweep) -> None:
 def _verdicts(sweep: Sweep) -> None:
     verdicts = sweep.verdicts
     if len(verdicts) > _MOST_ROWS:
-        verdicts = verdicts[~verdicts.verdict.isin([NO_EVIDENCE, "forbidden"])]
+        verdicts = verdicts[~verdicts.verdict.isin([Verdict.NO_EVIDENCE, Verdict.FORBIDDEN])]
     st.markdown("**Verdict on each link**")
     probability = partial(st.column_config.NumberColumn, format="%.2f", width="small")
     charts.table(

@@ -5,8 +5,7 @@ import numpy as np
 import streamlit as st
 
 from cgapp.analysis import PriorGrid, compare_priors, dag_priors, prior_networks, scales, transforms, uses_data_twice
-from cgapp.analysis.sizes import lowest_size
-from cgapp.analysis.wording import rounded, size_text
+from cgapp.analysis.sizes import lowest_size, rounded
 from cgapp.drawing.palette import TEXT
 from cgapp.drawing.size_charts import ROW_LABELS, SIZE_TIP, Layers, probability_colour
 from cgapp.graph import Arrows
@@ -16,6 +15,7 @@ from cgapp.ui import charts, graph, jobs, state, text, widgets
 from cgapp.ui.scheduler import Job
 from cgapp.ui.sensitivity import parts
 from cgapp.ui.sizes import own_size, sized_prior
+from cgapp.words import size_text
 
 _KINDS = {
     "Prior network": "The prior network says what the imaginary rows look like. Best and worst are the networks that "

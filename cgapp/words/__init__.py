@@ -1,4 +1,7 @@
-"""Lists, numbers and long names in words, for the library's verdicts and the pages alike. Nothing here is escaped."""
+"""The English for results, from their numbers. Nothing here knows the engine, and nothing is escaped.
+
+This module has the small parts: lists, numbers, arrows and long names. The others each say one kind of result.
+"""
 
 import math
 import re
@@ -7,15 +10,22 @@ from collections.abc import Iterable
 from decimal import Context, Decimal
 from os.path import commonprefix
 
+Arrow = tuple[str, str]
+
 _LINK = re.compile("( [→–] )")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _NAMES = {2: "million", 3: "billion", 4: "trillion"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def arrow(pair: tuple[str, str]) -> str:
+def arrow(pair: Arrow) -> str:
     """A parent and its child."""
     return f"{pair[0]} → {pair[1]}"
+
+
+def spelled(arrows: Iterable[Arrow]) -> str:
+    """Arrows on one line: 'a → b, b → c'."""
+    return ", ".join(map(arrow, arrows))
 
 
 def counted(count: int, noun: str) -> str:
@@ -47,6 +57,28 @@ def number(value: float, digits: int = 6) -> str:
     if thousands in _NAMES and len(size.as_tuple().digits) <= 4:  # with more digits, the name would be no shorter
         return f"{sign}{size.scaleb(-3 * thousands):f} {_NAMES[thousands]}"
     return f"{sign}{size:,f}"
+
+
+def size_text(size: float, digits: int = 3) -> str:
+    """An imaginary sample size as people write it: 0.5, 12, 2,000."""
+    return number(size, digits)
+
+
+def estimate(value: float, beside: float | None = None) -> str:
+    """A measured amount: three digits, or as many as it takes to show a difference the size of `beside`."""
+    size = min(abs(value), abs(beside) * 10) if beside else abs(value)
+    if size == 0 or not 1e-4 <= abs(value) < 1e12:
+        return number(value, 3)
+    decimals = min(2 - math.floor(math.log10(size)), 12)
+    if decimals <= -4:
+        return number(round(value, decimals), 12)
+    grouping = "," if abs(value) >= 1e4 else ""  # a year has no comma
+    return f"{round(value, decimals):{grouping}.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def big(whole: int) -> str:
+    """A whole number of any size, on one line: in full below a billion, and from there to two digits."""
+    return f"{whole:,}" if whole < 10**9 else number(whole, 2).replace(" ", "\u00a0")
 
 
 def odds(log_odds: float) -> str:
