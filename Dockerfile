@@ -8,7 +8,7 @@ RUN apt-get update \
 WORKDIR /src
 COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
-COPY pyproject.toml app.py ./
+COPY pyproject.toml README.md app.py ./
 COPY .streamlit .streamlit
 COPY pages pages
 COPY cgapp cgapp

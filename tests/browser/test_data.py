@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from cgapp import Analysis, save_analysis
 from cgapp.data import examples, load
-from cgapp.formats import Analysis, save_analysis
 from cgapp.graph import Constraints
 from tests.browser.driving import choose, drawn_arrows, fill, go, listed_odds, open_tab, press, settle, upload
 from tests.browser.graphs import all_drawn_nodes

@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import compare_networks
+from cgapp.choices import Analysis
 from cgapp.drawing.palette import CATEGORIES
-from cgapp.formats import Analysis
 from cgapp.graph import Arrows, Constraints, count_allowed
 from cgapp.prior import Prior, Regression, local_master, prior_parameters
 from cgapp.search import Ranking, learn
