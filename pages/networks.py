@@ -12,7 +12,7 @@ shell.page("Networks")
 outcome = ranking()
 with st.container():
     if outcome:
-        leading.panel(outcome.value)
+        leading.show(outcome.value)
     unexaminable(state.current().rules.unexaminable(state.current().data), key="networks_binning")
 
 if outcome is None:  # the settings may be what stands in the way

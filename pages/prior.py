@@ -18,10 +18,10 @@ with beside:
 
 PANELS = {
     "List of arrows": network.arrow_list,
-    "Why these sizes?": choice.panel,
-    "Parameters": parameters.panel,
-    "Scale and options": options.scale_panel,
-    "Prior over networks": options.dag_panel,
+    "Why these sizes?": choice.show,
+    "Parameters": parameters.show,
+    "Scale and options": options.show_scale,
+    "Prior over networks": options.show_dag_prior,
 }
 chosen, pane = widgets.tabs(list(PANELS), key="prior_tab")
 with pane, shell.guard():

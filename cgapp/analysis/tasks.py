@@ -1,21 +1,17 @@
 """Independent tasks on one table, run on our threads or on any executor with the same results."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor, wait
 from functools import partial
 from threading import Lock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.progress import Cancelled, Progress, silent
 from cgapp.workers import parallel_map
-
-if TYPE_CHECKING:
-    from cgapp.data import Dataset
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -3,23 +3,17 @@
 This is least squares on the model scale, without the prior: the picture is there to check the model against.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from cgapp.checks import checked
+from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.model.checks import some_rows
 from cgapp.model.local import ProbabilityTable, Regressions
-
-if TYPE_CHECKING:
-    from cgapp.data import Dataset
-    from cgapp.model.local.configured import ByConfiguration
-    from cgapp.model.posterior import Model
+from cgapp.model.local.configured import ByConfiguration
+from cgapp.model.posterior import Model
 
 _MOST_ROWS = 10_000
 _KNOTS = [0.05, 0.35, 0.65, 0.95]  # quantiles

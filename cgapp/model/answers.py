@@ -1,22 +1,17 @@
 """What predictions and what-if questions return."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from cgapp.graph import Arrows
 from cgapp.model.conditioning import SD, VALUE, WEIGHT
-from cgapp.model.ways_back import Inverse
-
-if TYPE_CHECKING:
-    from cgapp.graph import Arrows
-    from cgapp.model.mixtures import Mixtures
-    from cgapp.model.ways_back import WayBack
+from cgapp.model.mixtures import Mixtures
+from cgapp.model.ways_back import Inverse, WayBack
 
 MOSTLY = 0.5
 """An answer is flagged as resting on the prior where the share is above this."""

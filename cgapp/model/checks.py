@@ -1,9 +1,5 @@
 """Does the model look like the data? Residuals, and simulated rows against real ones."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -12,10 +8,8 @@ from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names
 from cgapp.model.local import ProbabilityTable, Regressions
+from cgapp.model.posterior import Model
 from cgapp.statistics.standard import standard_table
-
-if TYPE_CHECKING:
-    from cgapp.model.posterior import Model
 
 
 @checked

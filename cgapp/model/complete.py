@@ -1,19 +1,14 @@
 """Rows without gaps: drawing them, and their density. Both work a variable at a time, on blocks that fit the cache."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cgapp.model.local import LocalDistribution
 from cgapp.workers import parallel_map
 
-if TYPE_CHECKING:
-    from cgapp.model.local import LocalDistribution
-
 BLOCK = 25_000
-Network = Sequence["LocalDistribution"]
+Network = Sequence[LocalDistribution]
 
 
 def draw_rows(

@@ -1,9 +1,6 @@
 """What one arrow means: its sign, size and interval, in numbers and in words."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -13,11 +10,9 @@ from cgapp.model.adjusted import family_with, is_curved
 from cgapp.model.conjugate import tails
 from cgapp.model.contrasts import Contrast, Strata, differ, pooled
 from cgapp.model.local import ProbabilityTable, Regressions
+from cgapp.model.posterior import Model
 from cgapp.words import effects as wording
 from cgapp.words.effects import Difference, Levels, Slope, Subject
-
-if TYPE_CHECKING:
-    from cgapp.model.posterior import Model
 
 
 @dataclass(frozen=True)

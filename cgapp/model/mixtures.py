@@ -1,11 +1,8 @@
 """The answer for each of many rows is a mixture. This module turns mixtures into the numbers that people read."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -13,9 +10,7 @@ from scipy import special
 from cgapp.compiled import plain_kernel
 from cgapp.model.conditioning import ANY_UNSEEN, CENTRE, OWN_UNSEEN, SD, VALUE, WEIGHT, WIDTH
 from cgapp.model.conjugate import tails
-
-if TYPE_CHECKING:
-    from cgapp.model.ways_back import WayBack
+from cgapp.model.ways_back import WayBack
 
 NOTES = 3
 """The numbers that end each line of a report: `prior_share`, `unseen_share` and `error`, as in `Forecast`."""

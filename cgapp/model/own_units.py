@@ -8,25 +8,20 @@ already, and a map made for knowing nothing would bend a right answer. So there 
 the known measurements that bear on an answer.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from cgapp.cache import cached_property
+from cgapp.data import Dataset
 from cgapp.model.complete import draw_from_mixture
 from cgapp.model.conditioning import HIDDEN, SD, VALUE, Question, evaluate, find_roles
+from cgapp.model.flat import FlatNetwork
+from cgapp.model.network import LocalNetwork
 from cgapp.model.ways_back import Inverse, QuantileMap, Support, WayBack
 from cgapp.statistics.standard import standard_table
-
-if TYPE_CHECKING:
-    from cgapp.data import Dataset
-    from cgapp.model.flat import FlatNetwork
-    from cgapp.model.network import LocalNetwork
 
 Informants = tuple[int, ...]
 """Positions among the measurements in the engine's order, ascending."""

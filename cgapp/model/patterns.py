@@ -1,17 +1,13 @@
 """Rows with the same gaps, which leave too many discrete cases to list: variable elimination, or else sampling."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cgapp.cache import cached_property
 from cgapp.model.conditioning import ANY_UNSEEN, COLUMNS, HIDDEN, KNOWN, OWN_UNSEEN, VALUE, WEIGHT, Question, evaluate
+from cgapp.model.network import LocalNetwork
 from cgapp.model.potentials import Potential, Scope, cells, eliminate, elimination_order, product
-
-if TYPE_CHECKING:
-    from cgapp.model.network import LocalNetwork
 
 LARGEST_TABLE = 2**18
 """Cells in any table of an exact answer."""
@@ -140,13 +136,13 @@ class Pattern:
         return Block(nodes, tuple(sorted(member for member in members if member < len(self.levels))))
 
     def _blocks(self) -> list[Block]:
-        tied = {node: [node] for node in np.flatnonzero(self.roles).tolist()}
-        for node in list(tied):
+        group_of = {node: [node] for node in np.flatnonzero(self.roles).tolist()}
+        for node in list(group_of):
             for member in self._hidden_members(node):
-                if member >= len(self.levels) and tied[member] is not tied[node]:
-                    merged = tied[member] + tied[node]
-                    tied.update(dict.fromkeys(merged, merged))
-        return [self._block(nodes) for node, nodes in tied.items() if node == nodes[0]]
+                if member >= len(self.levels) and group_of[member] is not group_of[node]:
+                    merged = group_of[member] + group_of[node]
+                    group_of.update(dict.fromkeys(merged, merged))
+        return [self._block(nodes) for node, nodes in group_of.items() if node == nodes[0]]
 
     def _work(self, block: Block) -> int:
         return cells(block.scope, self.levels) * len(block.nodes)

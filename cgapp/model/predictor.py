@@ -1,20 +1,18 @@
 """Everything that can be asked alike of one fitted network and of an average over several."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
-from cgapp.data import Encoding, Factor, Frame, Measure, as_frame
+from cgapp.data import Dataset, Encoding, Factor, Frame, Measure, as_frame
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
 from cgapp.graph import Arrow, Arrows, Constraints, check_names, equivalence_class
@@ -24,6 +22,7 @@ from cgapp.model.conditioning import Question
 from cgapp.model.conjugate import tails
 from cgapp.model.inference import Inference
 from cgapp.model.mixtures import NOTES, Mixtures, blend, blend_logs
+from cgapp.model.network import LocalNetwork
 from cgapp.model.new_rows import (
     FLAGS,
     EncodedRows,
@@ -33,14 +32,10 @@ from cgapp.model.new_rows import (
     flags_in_words,
 )
 from cgapp.model.own_units import OwnUnits
+from cgapp.model.ways_back import WayBack
 from cgapp.progress import Progress, portion, silent
 from cgapp.statistics.standard import standard_table
 from cgapp.workers import parallel_map
-
-if TYPE_CHECKING:
-    from cgapp.data import Dataset
-    from cgapp.model.network import LocalNetwork
-    from cgapp.model.ways_back import WayBack
 
 MOST_CELLS = 500_000_000
 """In one simulated table: 4 GB of numbers."""

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from cgapp.compiled import kernel
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from cgapp.data import Transform
+from cgapp.data import Transform
 
 _REACH = 7.0
 """Standard deviations beyond which a normal has no mass that counts."""
@@ -173,3 +170,10 @@ def _about_centres(
             squares[part] += a * a * mass + 2 * a * b * first + b * b * (mass + z0 * density - z1 * next_density)
             z0, below, density = z1, next_below, next_density
     return shifts, squares
+
+
+class WaysBack(Protocol):
+    """The way back of each measurement of a fitted network. `OwnUnits` chooses them, and documents both methods."""
+
+    def inverse(self, name: str) -> Inverse: ...
+    def way_back(self, name: str, informants: tuple[int, ...] = ()) -> WayBack: ...

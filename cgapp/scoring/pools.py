@@ -4,22 +4,33 @@ Scores are differences of one set function, F(S, A) for continuous children and 
 the same candidate parents form a pool, in which each set is scored once and serves all of its members.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from cgapp import costs
 from cgapp.graph.space import Parents
+from cgapp.prior.imaginary import ImaginaryDatabase
 from cgapp.scoring.protocol import Cost, SubsetScores
 from cgapp.scoring.subsets import count_subsets, subsets
+from cgapp.statistics.standard import StandardTable
+from cgapp.statistics.sums import Statistics
 from cgapp.workers import THREADS, parallel_map
 
-if TYPE_CHECKING:
-    from cgapp.scoring.scorer import ConditionalGaussianScore
+
+class SetScores(Protocol):
+    """What a pool needs of `ConditionalGaussianScore`, which documents each."""
+
+    table: StandardTable
+    statistics: Statistics
+    imaginary: ImaginaryDatabase
+
+    def neighbours_cost(self, child: int) -> float: ...
+    def discrete_set(self, factors: Parents) -> float: ...
+    def neighbour_sets(self, factors: Parents) -> np.ndarray: ...
+    def regressions(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray: ...
 
 
 class Pool(NamedTuple):
@@ -30,7 +41,7 @@ class Pool(NamedTuple):
     outer: Parents
 
 
-def cheapest_pools(score: ConditionalGaussianScore, allowed: np.ndarray, limit: int) -> tuple[list[Pool], Cost]:
+def cheapest_pools(score: SetScores, allowed: np.ndarray, limit: int) -> tuple[list[Pool], Cost]:
     """The cheaper way to score all families of up to `limit` parents: pool by pool, or each type in one."""
     chosen: list[tuple[list[Pool], Cost]] = []
     for kind in filter(None, (range(score.table.discrete), range(score.table.discrete, len(allowed)))):
@@ -62,7 +73,7 @@ def _sets_per_request(items: int) -> int:
     return 1 << (items.bit_length() - 1)
 
 
-def _cost(score: ConditionalGaussianScore, pool: Pool, limit: int) -> Cost:
+def _cost(score: SetScores, pool: Pool, limit: int) -> Cost:
     inner, discrete = len(pool.inner), pool.inner[0] < score.table.discrete
     levels = score.table.levels[list(pool.inner if discrete else pool.outer)]
     typical = float(np.exp(np.log(levels).mean())) if len(levels) else 1.0
@@ -104,7 +115,7 @@ def _total(parts: list[Cost]) -> Cost:
 class ScoredPool:
     """The set function on one pool: for each size of the outer set, a table [outer set, inner set]."""
 
-    def __init__(self, score: ConditionalGaussianScore, pool: Pool, limit: int, spend: Callable[[float], None]) -> None:
+    def __init__(self, score: SetScores, pool: Pool, limit: int, spend: Callable[[float], None]) -> None:
         self.pool, self._score, self._limit, self._spend = pool, score, limit, spend
         self._inner, self._outer = subsets(len(pool.inner), limit + 1), subsets(len(pool.outer), limit)
         self._seconds = _cost(score, pool, limit).seconds

@@ -1,25 +1,21 @@
 """What local distributions share that have parameters of their own in each configuration of the discrete parents."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from cgapp.cache import cached_property
+from cgapp.data import Dataset
 from cgapp.data.configurations import configuration_numbers
 from cgapp.errors import InputError
+from cgapp.graph.space import Parents
+from cgapp.prior import Prior
 from cgapp.statistics.standard import StandardTable, standard_table
 from cgapp.statistics.sums import Statistics
-
-if TYPE_CHECKING:
-    from cgapp.data import Dataset
-    from cgapp.graph.space import Parents
-    from cgapp.prior import Prior
 
 MOST_LISTED = 2**14
 """With more configurations than this, only those that have rows are listed."""

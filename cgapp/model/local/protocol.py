@@ -1,15 +1,12 @@
 """All that a fitted network needs of each variable."""
 
-from __future__ import annotations
+from typing import Protocol
 
-from typing import TYPE_CHECKING, Protocol
+import numpy as np
+import pandas as pd
 
-if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-
-    from cgapp.model.own_units import OwnUnits
-    from cgapp.prior import Regression, Table
+from cgapp.model.ways_back import WaysBack
+from cgapp.prior import Regression, Table
 
 
 class LocalDistribution(Protocol):
@@ -25,10 +22,10 @@ class LocalDistribution(Protocol):
     def draw(self, codes: np.ndarray, values: np.ndarray, start: int, rows: int, random: np.random.Generator) -> None:
         """Fill in the child of so many rows from their parents, with plug-in parameters."""
 
-    def summary(self, level: float, units: OwnUnits, positions: np.ndarray | None = None) -> pd.DataFrame:
+    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
         """A line for each parameter, with its credible interval after and before the data."""
 
-    def curves(self, units: OwnUnits, position: int, term: int, points: int = 200) -> pd.DataFrame:
+    def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
         """The prior and posterior density of one parameter, as the columns value, prior and posterior."""
 
     def plug_in(self) -> Table | Regression:

@@ -1,27 +1,20 @@
 """A measurement: a regression on its continuous parents in each configuration of its discrete ones (Bøttcher §4.4)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from cgapp.cache import cached_property
 from cgapp.data.configurations import configuration_numbers
+from cgapp.graph.space import Parents
 from cgapp.model.conjugate import NormalInverseGamma
 from cgapp.model.local.configured import ByConfiguration, densities
 from cgapp.model.local.predictive import add_log_densities, draw_values, records_for
+from cgapp.model.ways_back import WaysBack
 from cgapp.prior import Regression
 from cgapp.prior.imaginary import imaginary_database
 from cgapp.scoring.formulas import posterior_factor
 from cgapp.statistics.sums import Statistics, leading_entries
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from cgapp.graph.space import Parents
-    from cgapp.model.own_units import OwnUnits
 
 TYPICAL, INTERCEPT, SD = "typical value", "intercept", "sd"
 
@@ -105,7 +98,7 @@ class Regressions(ByConfiguration):
         places = self.positions(self.keys_of(codes[:, start : start + rows])).view(np.uint64)
         draw_values(self.records, places, self.columns, values, start, random.standard_normal(rows))
 
-    def summary(self, level: float, units: OwnUnits, positions: np.ndarray | None = None) -> pd.DataFrame:
+    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
         positions = np.arange(len(self.keys)) if positions is None else positions
         both = [self._estimates(belief, positions, level) for belief in (self.posterior, self.local_prior)]
         for parts in both:
@@ -115,7 +108,7 @@ class Regressions(ByConfiguration):
                 part[:, 0], part[:, -1] = units.inverse(self.child).within(part[:, 0]), spread
         return self._summary(positions, *both)
 
-    def curves(self, units: OwnUnits, position: int, term: int, points: int = 200) -> pd.DataFrame:
+    def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
         at, name = np.array([position]), self.terms[term]
         estimates, lower, upper = (part[0] for part in self._estimates(self.posterior, at, 0.9))
         # Without rows, or nearly, the interval is so wide that the curve would be a spike.
@@ -134,7 +127,7 @@ class Regressions(ByConfiguration):
         belief = self._in_full().posterior
         return Regression(self.parents, self.regressors, belief.intercepts, belief.slopes, belief.variances)
 
-    def _own_sd(self, units: OwnUnits, typical: np.ndarray, sds: np.ndarray) -> np.ndarray:
+    def _own_sd(self, units: WaysBack, typical: np.ndarray, sds: np.ndarray) -> np.ndarray:
         """Residual spreads around these heights on the model's scale, in the child's own units."""
         if self.data.encoding.transforms[self.child].is_identity:
             return sds

@@ -1,10 +1,7 @@
 """A discrete variable: a table of probabilities for each configuration of its parents (Bøttcher §4.3)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from cgapp.cache import cached_property
@@ -12,13 +9,9 @@ from cgapp.compiled import plain_kernel
 from cgapp.data.configurations import configuration_numbers
 from cgapp.model.conjugate import Dirichlet
 from cgapp.model.local.configured import ByConfiguration, densities
+from cgapp.model.ways_back import WaysBack
 from cgapp.prior import Table, local_master
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from cgapp.model.own_units import OwnUnits
-    from cgapp.statistics.sums import Statistics
+from cgapp.statistics.sums import Statistics
 
 LOG_PROBABILITIES = 1
 """Where they begin in a record. It starts with its rows, and ends with the cumulative probabilities."""
@@ -82,12 +75,12 @@ class ProbabilityTable(ByConfiguration):
         places = self.positions(self.keys_of(codes[:, start : start + rows])).view(np.uint64)
         _draw_levels(self.records, places, random.random(rows), codes[self._node, start:])
 
-    def summary(self, level: float, units: OwnUnits, positions: np.ndarray | None = None) -> pd.DataFrame:
+    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
         positions = np.arange(len(self.keys)) if positions is None else positions
         beliefs = self.posterior.take(positions), self.local_prior.take(positions)
         return self._summary(positions, *([belief.probabilities, *belief.interval(level)] for belief in beliefs))
 
-    def curves(self, units: OwnUnits, position: int, term: int, points: int = 200) -> pd.DataFrame:
+    def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
         lower, upper = (end[0, term] for end in self.posterior.take(np.array([position])).interval(0.9))
         edges = np.linspace(max(0, 2 * lower - upper), min(1, 2 * upper - lower), points + 1)
         alphas = self.local_prior.alpha[position], self.posterior.alpha[position]

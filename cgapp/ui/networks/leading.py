@@ -24,7 +24,7 @@ _CAUSE = (
 _REVERSIBLE = " A dashed arrow is reversible: a network that no data can tell from this one has it the other way."
 
 
-def panel(ranking: "Ranking") -> None:
+def show(ranking: "Ranking") -> None:
     """The best network, or another that the visitor chooses, with its differences from the best."""
     data, rules, best = state.current().data, state.current().rules, ranking.networks[0]
     ranked = {widgets.rank_label(rank): network for rank, network in enumerate(ranking.networks, 1)}

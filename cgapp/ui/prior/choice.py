@@ -10,7 +10,7 @@ from cgapp.words import number
 _DEPTH = 40
 
 
-def panel() -> None:
+def show() -> None:
     """The evidence for each size, for the categories and for the measurements, with the chosen ones marked."""
     from cgapp.search import chosen_sizes, evidence_for_sizes
 

@@ -20,7 +20,7 @@ _KINDS = {
 }
 
 
-def scale_panel() -> None:
+def show_scale() -> None:
     """How the prior network becomes a prior on parameters."""
     left, right = st.columns(2, gap="large")
     with left:
@@ -49,7 +49,7 @@ def scale_panel() -> None:
     shell.messages("prior_options")
 
 
-def dag_panel() -> None:
+def show_dag_prior() -> None:
     """How probable each network is before the data."""
     data, prior = state.current().data, state.current().prior
     odds = prior.odds_per_arrow(len(data.variables))

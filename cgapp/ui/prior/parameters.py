@@ -17,7 +17,7 @@ _KEY, _MOST_ROWS = "prior_parameters", 5000
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
-def panel() -> None:
+def show() -> None:
     """A choice of node, and its probabilities or regression as a table that can be edited."""
     data, prior = state.current().data, state.current().prior
     node = widgets.kept(
