@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import wraps
+from functools import cache, wraps
 from numbers import Integral, Real
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
@@ -79,6 +79,7 @@ def check_fields(value: Any) -> None:
     _check(type(value).__name__, vars(value), kinds)
 
 
+@cache
 def _kinds(annotation: Any) -> list[str]:
     """The keys in `_KINDS` of an annotation's alternatives; none if it also allows something that is not there."""
     text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)

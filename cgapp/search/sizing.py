@@ -81,7 +81,9 @@ def evidence_for_sizes(data: Dataset, *, progress: Progress = silent) -> pd.Data
 
     The network is the one that the sizes were chosen with. A kind of variable that the table lacks has NaN.
     """
-    return data.cache.get("ascent", _ascent, data, progress)[1].copy()
+    kinds = zip(ChosenSizes._fields, data.cache.get("ascent", _ascent, data, progress)[1:], strict=True)
+    curves = {kind: scores.sum(axis=0) - scores.sum(axis=0).max() if len(scores) else np.nan for kind, scores in kinds}
+    return pd.DataFrame({"size": SIZES, **curves})
 
 
 @checked
@@ -104,7 +106,8 @@ def with_sizes(data: Dataset, prior: Prior | None = None, *, progress: Progress 
 
 def sized_problem(data: Dataset, prior: Prior, rules: Constraints, progress: Progress) -> Problem:
     """The problem under the prior `with_sizes`. Choices that it would refuse are refused before any size is chosen."""
-    if prior.iss is None:
+    rules.check(data)
+    if prior.iss is None and prior != Prior():
         Problem(data, filled_in(data, prior, *_FIRST_GUESS), rules, progress)
     return Problem(data, with_sizes(data, prior, progress=portion(progress, 0, 0)), rules, progress)
 
@@ -116,7 +119,8 @@ def filled_in(data: Dataset, prior: Prior, categories: float, measurements: floa
     return replace(prior, iss=categories if data.discrete else nu, nu=nu, rho=rho)
 
 
-def _ascent(data: Dataset, progress: Progress) -> tuple[ChosenSizes, pd.DataFrame]:
+def _ascent(data: Dataset, progress: Progress) -> tuple[ChosenSizes, np.ndarray, np.ndarray]:
+    """The sizes, and the scores of the discrete and of the continuous variables at all `SIZES`, [variable, size]."""
     (alpha, nu), dag = _FIRST_GUESS, None
     for step in range(_ROUNDS):
         report = portion(progress, step / _ROUNDS, (step + 1) / _ROUNDS)
@@ -131,15 +135,13 @@ def _ascent(data: Dataset, progress: Progress) -> tuple[ChosenSizes, pd.DataFram
             break
         dag = best.dag
         scores = np.array([problem.score.family_at_sizes(*family, SIZES) for family in enumerate(dag)])
-        halves = np.split(scores, [problem.space.discrete])
+        tables, regressions = np.split(scores, [problem.space.discrete])
         alpha, nu = (
-            _best_size(halves[0], _FEWEST_FOR_CATEGORIES, data.total_weight),
-            _best_size(halves[1], 0, data.total_weight),
+            _best_size(tables, _FEWEST_FOR_CATEGORIES, data.total_weight),
+            _best_size(regressions, 0, data.total_weight),
         )
         alpha, nu = alpha if data.discrete else nu, nu if data.continuous else alpha
-    curves = (half.sum(axis=0) - half.sum(axis=0).max() if len(half) else np.nan for half in halves)
-    evidence = pd.DataFrame(dict(zip(("size", "categories", "measurements"), (SIZES, *curves), strict=True)))
-    return ChosenSizes(alpha, nu), evidence
+    return ChosenSizes(alpha, nu), tables, regressions
 
 
 def _best_size(scores: np.ndarray, least: float, rows: float) -> float:
