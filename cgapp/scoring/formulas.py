@@ -22,7 +22,7 @@ def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.nd
     """Σ lnΓ(α + step·n) − lnΓ(α) over each stretch of configurations. With step 1 it is the Dirichlet's term.
 
     lnΓ(x) is lnΓ(x + 8) − log(x(x + 1)…(x + 7)), where Stirling's series is exact to the last digit. That has no
-    branches and the products share a logarithm, so it takes half the time of `math.lgamma`.
+    branches and the products share a logarithm, which makes an exact search of categories a tenth faster.
     """
     totals = np.zeros(len(starts) - 1)
     previous, before = -1.0, 0.0

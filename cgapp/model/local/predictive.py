@@ -77,6 +77,26 @@ def _inflations_and_distances(
     terms: np.ndarray,
 ) -> None:
     count = len(columns) - 1
+    # A literal count lets the compiler unroll the loops over the regressors.
+    if count == 0:
+        _each_row(records, starts, columns, values, offsets, terms, start, 0)
+    elif count == 1:
+        _each_row(records, starts, columns, values, offsets, terms, start, 1)
+    else:
+        _each_row(records, starts, columns, values, offsets, terms, start, count)
+
+
+@plain_step
+def _each_row(
+    records: np.ndarray,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    offsets: np.ndarray,
+    terms: np.ndarray,
+    start: int,
+    count: int,
+) -> None:
     y = values[columns[count], start:]
     for i, at in enumerate(starts):
         for j in range(count):

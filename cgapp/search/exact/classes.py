@@ -46,7 +46,7 @@ class _Block:
 
     def __init__(self, problem: Problem, lists: Sequence[FamilyList], nodes: list[int]) -> None:
         if len(nodes) > RANKING.largest_block:
-            raise TooLarge(f"{len(nodes)} variables of one type can all be each other's ancestors.")
+            raise TooLarge(f"{len(nodes)} variables can all be each other's ancestors.")
         self.nodes, self._lists, self._problem = nodes, lists, problem
         self._flat = flattened(lists, nodes)
         masks = self._flat.masks
