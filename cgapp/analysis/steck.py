@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from cgapp.analysis.factors import log_posterior_odds
 from cgapp.checks import checked
@@ -116,8 +117,6 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
 
 def _independence(data: Dataset, first: str, second: str, given: list[str]) -> float:
     """The p-value of the G-test, with degrees of freedom for the levels that each configuration has."""
-    from scipy.special import chdtrc
-
     strata = data.configurations(given)
     cells = [data.configurations([*given, *extra]) for extra in ([first], [second], [first, second])]
     whole, ones, others, both = (np.bincount(numbers)[numbers] for numbers in (strata, *cells))

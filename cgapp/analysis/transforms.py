@@ -38,11 +38,6 @@ class TransformFlips:
         return searches.transform_flips(self.transformed, self.links.itertuples(index=False))
 
 
-def transformed_columns(data: Dataset) -> tuple[str, ...]:
-    """The measurements whose model scale is not their own."""
-    return tuple(name for name, transform in data.encoding.transforms.items() if not transform.is_identity)
-
-
 @checked
 def transforms(data: Dataset, prior: Prior | None = None) -> dict[str, Prior]:
     """`prior` on the table as it is and, if any column has a transform, on the table with none.
@@ -51,7 +46,7 @@ def transforms(data: Dataset, prior: Prior | None = None) -> dict[str, Prior]:
     """
     prior = prior or Prior()
     data = aligned(data, prior)
-    bent = set(transformed_columns(data))
+    bent = set(data.encoding.transformed)
     rules = (
         replace(rule, transform=Transform()) if isinstance(rule, Measure) else rule for rule in data.encoding.rules
     )
@@ -76,7 +71,7 @@ def transform_flips(
     """
     data = aligned(data, prior or Prior())
     prior, arrows, lines = with_sizes(data, prior, progress=progress), checked_arrows(data, network), []
-    if bent := transformed_columns(data):
+    if bent := data.encoding.transformed:
         plain_prior = transforms(data, prior)["No transforms"]
         plain = aligned(data, plain_prior)
         found = learn(plain, plain_prior, rules, "greedy", top=1, restarts=0, start=arrows, progress=progress)

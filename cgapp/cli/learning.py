@@ -76,7 +76,7 @@ def _further(
     shared: dict[str, Any] = {"seed": analysis.settings.seed, "progress": progress}
     if rules.required:
         yield "required", partial(cgapp.analysis.required_evidence, data, networks[0].arrows, prior, rules, **shared)
-    if not all(transform.is_identity for transform in data.encoding.transforms.values()):
+    if data.encoding.transformed:
         flips = cgapp.analysis.transform_flips
         yield "transform_flips", partial(flips, data, networks[0].arrows, prior, rules, progress=progress)
     if options.probabilities:

@@ -76,9 +76,9 @@ def value_axis(title: str, **options: Any) -> alt.Y:
     return alt.Y("value:Q", title=title, **options)
 
 
-def factor_axis(values: pd.Series, title: str = "Log Bayes factor") -> alt.Y:
+def factor_axis(values: pd.Series) -> alt.Y:
     """A y axis for `values` and zero. It is linear near zero and logarithmic beyond, if they reach far."""
-    low, high = min(values.min(), 0), max(values.max(), 0)
+    title, low, high = "Log Bayes factor", min(values.min(), 0), max(values.max(), 0)
     if high - low < 150:
         pad = 0.08 * (high - low) + 0.02
         return value_axis(title, scale={"domain": [low - pad, high + pad], "nice": False})

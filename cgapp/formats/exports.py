@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from cgapp.choices import Analysis
 from cgapp.drawing.layout import all_positions
 from cgapp.drawing.network import network_svg
+from cgapp.drawing.pictures import svg_to_png
 from cgapp.formats import bif, graphs, hugin
+from cgapp.formats.spreadsheet import safe_csv
+from cgapp.formats.tables import arrows_table
 from cgapp.graph import Arrows, equivalence_class, parents_of
 from cgapp.words import listing
 
@@ -43,17 +46,13 @@ class NetworkFormat:
         changes = [f"“{ours}” is “{theirs}”" for each in spellings for ours, theirs in each.items() if ours != theirs]
         changes = list(dict.fromkeys(changes))
         sentences = [f"In the {self.name} file, {listing(changes, 2)}."] if changes else []
-        curved = [name for name, transform in data.encoding.transforms.items() if not transform.is_identity]
-        if curved and self.regressions:
+        if (curved := data.encoding.transformed) and self.regressions:
             sentences.append(f"The {self.name} file has {listing(curved, 3)} on the transformed scale.")
         return "" if self.obstacle(analysis, ()) else " ".join(sentences)
 
 
 def arrows_csv(analysis: Analysis, arrows: Arrows) -> bytes:
     """The arrows under `from` and `to`, and if any of them is required, a column that says which."""
-    from cgapp.formats.spreadsheet import safe_csv
-    from cgapp.formats.tables import arrows_table
-
     table, required = arrows_table(arrows), [arrow in analysis.rules.required for arrow in arrows]
     return safe_csv(table.assign(required=required) if any(required) else table)
 
@@ -72,8 +71,6 @@ def _svg(analysis: Analysis, arrows: Arrows) -> str:
 
 
 def _png(analysis: Analysis, arrows: Arrows) -> bytes:
-    from cgapp.drawing.pictures import svg_to_png
-
     return svg_to_png(_svg(analysis, arrows), scale=3)
 
 

@@ -51,7 +51,7 @@ def to_hugin(
         if name in data.discrete:
             states = hugin_states(data.levels[name]).values()
             fields.append("states = (" + " ".join(f'"{state}"' for state in states) + ")")
-        elif not data.encoding.transforms[name].is_identity:
+        elif name in data.encoding.transformed:
             fields.append('HR_Desc = "On the transformed scale of the analysis, not in the units of the table."')
         blocks.append(_block(f"{'node' if name in data.discrete else 'continuous node'} {names[name]}", fields))
     parameters = model.parameters()

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cgapp.data import Dataset
 from cgapp.graph import Arrows
-from cgapp.words import listing, size_text
+from cgapp.words import listing, number
 
 
 def columns_table(data: Dataset) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def columns_table(data: Dataset) -> pd.DataFrame:
         # Enough digits to tell the ends apart, even in a column far from zero; and none that are only rounding.
         places = 3 - int(np.floor(np.log10(np.ptp(numbers) or 1.0)))
         ends = np.round([numbers.min(), np.median(numbers), numbers.max()], places) + 0.0
-        low, middle, high = (size_text(number, 12) for number in ends)
+        low, middle, high = (number(end, 12) for end in ends)
         summaries[name] = f"{low} to {high}, median {middle}"
     return pd.DataFrame(
         {

@@ -18,16 +18,7 @@ def arrow_picker(key: str) -> Callable[[], Arrow]:
     """Two boxes for the ends of an arrow. The function returned reads them, for use in a callback."""
     names = state.current().data.variables
     for end in ("From", "To"):
-        widgets.kept(
-            st.selectbox,
-            end,
-            key=f"{key}_{end}",
-            default=None,
-            options=names,
-            optional=True,
-            placeholder="Variable",
-            width=220,
-        )
+        widgets.box(end, names, key=f"{key}_{end}", optional=True, placeholder="Variable", width=220)
 
     def chosen() -> Arrow:
         parent, child = st.session_state[f"{key}_From"], st.session_state[f"{key}_To"]

@@ -18,12 +18,10 @@ def window(names: Sequence[str], *, key: str) -> tuple[list[str], list[str]]:
     blocks = {start: list(names[start : start + _BLOCK]) for start in range(0, len(names), _BLOCK)}
     with st.container(horizontal=True):
         row, column = (
-            widgets.kept(
-                st.selectbox,
+            widgets.box(
                 side,
+                blocks,
                 key=f"{key}_{side}",
-                default=0,
-                options=list(blocks),
                 format_func=lambda start: f"{blocks[start][0]} … {blocks[start][-1]}",
                 width=300,
             )

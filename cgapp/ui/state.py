@@ -75,11 +75,6 @@ def update(**changes: Any) -> None:
     change(history().now, **changes)
 
 
-def change_data(data: Dataset) -> None:
-    """Use the same table with other column choices."""
-    update(data=data)
-
-
 def has_file() -> bool:
     """Whether the server still has the file that the table came from, and so can read it another way."""
     return bool(history().now.file)

@@ -89,9 +89,30 @@ def kept(widget: Callable[..., Any], label: str, *, key: str, default: Any, **kw
     return bound(widget, label, key=key, value=value, change=lambda new: state.memory().update({key: new}), **kwargs)
 
 
+def switch(label: str, options: Iterable[Any], *, key: str, **kwargs: Any) -> Any:
+    """A `kept` row of buttons of which one is always chosen: unless there is a `default`, at first the first."""
+    offered = list(options)
+    kwargs.setdefault("default", offered[0])
+    return kept(st.segmented_control, label, key=key, options=offered, required=True, **kwargs)
+
+
+def box(label: str, options: Iterable[Any], *, key: str, **kwargs: Any) -> Any:
+    """A `kept` select box. Unless there is a `default`, it starts empty if `optional`, and else at the first option."""
+    offered = list(options)
+    kwargs.setdefault("default", None if kwargs.get("optional") else offered[0])
+    return kept(st.selectbox, label, key=key, options=offered, **kwargs)
+
+
 def change_prior(**changes: Any) -> None:
     """Replace some fields of the visitor's prior."""
     state.update(prior=replace(state.current().prior, **changes))
+
+
+def change_rules(**changes: Any) -> None:
+    """Replace some fields of the visitor's constraints, unless no network could then keep them."""
+    rules = replace(state.current().rules, **changes)
+    rules.check(state.current().data)
+    state.update(rules=rules)
 
 
 def rank_label(rank: int) -> str:
@@ -130,11 +151,6 @@ def network_box(
     return chosen, networks[chosen]
 
 
-def choose_network(label: str, networks: dict[str, Arrows], *, key: str, default: int = 0) -> Arrows:
-    """The arrows chosen in a `network_box`."""
-    return network_box(label, networks, key=key, default=default)[1]
-
-
 def select_network(key: str, label: str, networks: dict[str, Arrows], *, fixed: bool = False) -> None:
     """Set the `network_box` with this key. Unless `fixed`, the best, prior and named networks go by their labels."""
     follows = label in (rank_label(1), _PRIOR, *state.current().named) and not fixed
@@ -156,5 +172,5 @@ def pager(label: str, total: int, per_page: int, *, key: str, **options: Any) ->
     pages = {first: f"{first + 1} to {min(first + per_page, total)} of {total}" for first in range(0, total, per_page)}
     start = 0
     if len(pages) > 1:
-        start = kept(st.selectbox, label, key=key, default=0, options=list(pages), format_func=pages.get, **options)
+        start = box(label, pages, key=key, format_func=pages.get, **options)
     return slice(start, start + per_page)

@@ -65,6 +65,11 @@ class Encoding:
     def transforms(self) -> Mapping[str, Transform]:
         return {name: measure.transform for name, measure in self.measures.items()}
 
+    @cached_property
+    def transformed(self) -> tuple[str, ...]:
+        """The measurements whose model scale is not their own."""
+        return tuple(name for name, transform in self.transforms.items() if not transform.is_identity)
+
     def columns_in(self, frame: Frame) -> dict[str, pd.Series]:
         """The column of each variable that the table has, in its index, among its columns, or as dummies."""
         table = tidied(as_frame(frame))
@@ -114,10 +119,10 @@ class Encoding:
     def _blank(self, frame: Any) -> tuple[np.ndarray, Floats]:
         return np.full((len(self.factors), len(frame)), -1, np.int16), np.full((len(self.measures), len(frame)), np.nan)
 
-    def decode(self, codes: np.ndarray, values: Floats, *, copy: bool = True) -> pd.DataFrame:
+    def decode(self, codes: np.ndarray, values: Floats) -> pd.DataFrame:
         """The reverse of `encode`: levels as categories, values in the columns' own units."""
         own = [transform.inverse(row) for row, transform in zip(values, self.transforms.values(), strict=True)]
-        return self.framed(codes, own, copy=copy)
+        return self.framed(codes, own)
 
     def framed(self, codes: np.ndarray, measurements: Sequence[Floats], *, copy: bool = True) -> pd.DataFrame:
         """A table of these codes as categories, and of measurements that are in their own units already."""

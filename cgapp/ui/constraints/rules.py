@@ -1,8 +1,6 @@
 """Editing forbidden and required arrows, and the parent limit."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -16,18 +14,10 @@ def editor() -> None:
     """The drawing, with the choice of what a new arrow means."""
     rules = state.current().rules
     with st.container(horizontal=True, vertical_alignment="center"):
-        pen = widgets.kept(
-            st.segmented_control,
-            "What a drawn arrow does",
-            key="rules_pen",
-            default=_PENS[0],
-            options=_PENS,
-            required=True,
-            label_visibility="collapsed",
-        )
+        pen = widgets.switch("What a drawn arrow does", _PENS, key="rules_pen", label_visibility="collapsed")
         st.space("stretch")
         drawn = rules.forbidden or rules.required
-        editing.clear_button(partial(_change, forbidden=(), required=()) if drawn else None)
+        editing.clear_button(partial(widgets.change_rules, forbidden=(), required=()) if drawn else None)
     graph.editor(
         rules.required,
         key="rules_graph",
@@ -45,8 +35,12 @@ def arrow_lists() -> None:
         for pen in _PENS:
             st.button(pen, on_click=shell.action(lambda pen: _add(chosen(), pen), pen, at="rules_list"))
     shell.messages("rules_list")
-    editing.arrow_list("Forbidden arrows", rules.forbidden, key="forbidden", keep=lambda kept: _change(forbidden=kept))
-    editing.arrow_list("Required arrows", rules.required, key="required", keep=lambda kept: _change(required=kept))
+    editing.arrow_list(
+        "Forbidden arrows", rules.forbidden, key="forbidden", keep=lambda kept: widgets.change_rules(forbidden=kept)
+    )
+    editing.arrow_list(
+        "Required arrows", rules.required, key="required", keep=lambda kept: widgets.change_rules(required=kept)
+    )
 
 
 def parent_limit() -> None:
@@ -57,7 +51,7 @@ def parent_limit() -> None:
         key="max_parents",
         optional=True,
         value=state.current().rules.max_parents,
-        change=lambda limit: _change(max_parents=limit),
+        change=lambda limit: widgets.change_rules(max_parents=limit),
         at="max_parents",
         min_value=0,
         step=1,
@@ -67,21 +61,14 @@ def parent_limit() -> None:
     )
 
 
-def _change(**changes: Any) -> None:
-    analysis = state.current()
-    rules = replace(analysis.rules, **changes)
-    rules.check(analysis.data)
-    state.update(rules=rules)
-
-
 def _add(arrow: Arrow, pen: str) -> None:
     rules = state.current().rules
     if pen == "Require":
-        _change(required=(*rules.required, arrow))
+        widgets.change_rules(required=(*rules.required, arrow))
     else:
-        _change(forbidden=(*rules.forbidden, arrow, *([arrow[::-1]] if pen == "Forbid both ways" else [])))
+        widgets.change_rules(forbidden=(*rules.forbidden, arrow, *([arrow[::-1]] if pen == "Forbid both ways" else [])))
 
 
 def _remove(arrow: Arrow) -> None:
     rules = state.current().rules
-    _change(forbidden=set(rules.forbidden) - {arrow}, required=set(rules.required) - {arrow})
+    widgets.change_rules(forbidden=set(rules.forbidden) - {arrow}, required=set(rules.required) - {arrow})

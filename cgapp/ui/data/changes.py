@@ -20,7 +20,7 @@ _NO_CHOICES = dict.fromkeys(LIST_OPTIONS + MAP_OPTIONS)
 
 def change_column(name: str, /, **changes: Any) -> None:
     """Change some choices for one column, as `with_column_choice` takes them."""
-    state.change_data(_revised({name: changes}))
+    state.update(data=_revised({name: changes}))
 
 
 def reset_column(name: str) -> None:
@@ -36,7 +36,7 @@ def set_kind(name: str, kind: str) -> None:
     """Make a column "discrete", "continuous" or "ignored". One that has been of that kind before is as it was then."""
     data = state.current().data
     if kind == "ignored":
-        state.change_data(_revised(_left_out(data, name)))
+        state.update(data=_revised(_left_out(data, name)))
         return
     for changes in _ways_back(name, kind):
         try:
@@ -44,7 +44,7 @@ def set_kind(name: str, kind: str) -> None:
         except InputError:
             continue
         if restored.decisions[name].kind == kind:
-            state.change_data(restored)
+            state.update(data=restored)
             return
     change_column(name, **_TYPE_OPTIONS | _choices_for(data, data.decisions[name], kind))
 

@@ -135,7 +135,7 @@ def change_reading(option: str, value: Any) -> None:
     if option == "sheet":
         _attempt(_Unread(data.name, Provenance.of(data.table), opening.open_sheet, {"sheet": value}))
     elif option == "day_first" or (option == "decimal" and not state.has_file()):
-        state.change_data(revise(data, {**data.choices, option: value}))
+        state.update(data=revise(data, {**data.choices, option: value}))
     else:
         opening.read_again(table_choices(data) | {option: value})
 

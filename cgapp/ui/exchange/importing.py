@@ -1,13 +1,12 @@
 """A control that reads arrows or constraints from another program's file."""
 
-from dataclasses import replace
 from typing import Literal
 
 import streamlit as st
 
 from cgapp.formats.importing import KINDS, MOST_BYTES, Structure, parse_structure, read_structure
 from cgapp.graph import Arrows, Constraints
-from cgapp.ui import shell, state, text
+from cgapp.ui import shell, state, text, widgets
 from cgapp.ui.networks.actions import adopt
 
 Target = Literal["prior", "constraints"]
@@ -87,14 +86,10 @@ def _use_as_prior(found: Structure) -> None:
 
 
 def _add_rules(new: Constraints) -> None:
-    analysis = state.current()
-    old = analysis.rules
-    rules = replace(
-        old,
+    old = state.current().rules
+    widgets.change_rules(
         forbidden=(*old.forbidden, *new.forbidden),
         required=(*old.required, *new.required),
         tiers=new.tiers or old.tiers,
     )
-    rules.check(analysis.data)
-    state.update(rules=rules)
     state.notify("The constraints were added.")

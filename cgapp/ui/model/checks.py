@@ -8,10 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import Validation, cross_validate
 from cgapp.data import Encoding, encoded
+from cgapp.drawing import model_charts
 from cgapp.drawing.pair_charts import pair_chart, pair_table
 from cgapp.model import Model, calibration, mismatches, real_and_simulated, residuals
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.model import plots
 from cgapp.ui.model.choosing import Choice
 from cgapp.ui.model.parameters import interesting
 from cgapp.words import estimate
@@ -24,28 +24,15 @@ def show(choice: Choice) -> None:
     checks = {"Residuals": _residuals, "Simulated against real": _simulated, "Cross-validation": _validation}
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        chosen = widgets.kept(
-            st.segmented_control,
-            "Check",
-            label_visibility="collapsed",
-            key="model_check",
-            default="Residuals",
-            options=list(checks),
-            required=True,
-        )
+        chosen = widgets.switch("Check", checks, label_visibility="collapsed", key="model_check")
     checks[chosen](choice, controls)
 
 
 def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
     model = choice.model
     with controls:
-        name = widgets.kept(
-            st.selectbox,
-            "Variable",
-            key="check_variable",
-            default=interesting(model),
-            options=model.data.variables,
-            width=270,
+        name = widgets.box(
+            "Variable", model.data.variables, key="check_variable", default=interesting(model), width=270
         )
     if name in model.data.levels:
         table = calibration(model, name, 20 * _MOST_ROWS)
@@ -53,7 +40,7 @@ def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
             f"Where the model gives a level of **{text.plain(name)}** a chance of 30%, it should turn up in about 30% "
             "of those rows. Dots off the dashed line are pulled there by the prior."
         )
-        charts.show(plots.calibration(table), name="calibration", frame=table, alt=f"Calibration of {name}")
+        charts.show(model_charts.calibration(table), name="calibration", frame=table, alt=f"Calibration of {name}")
         return
     table = residuals(model, name, _MOST_DOTS)
     outside = (table.residual.abs() > 2).mean()
@@ -63,11 +50,13 @@ def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        chart = plots.residuals_by_fit(table, name)
+        chart = model_charts.residuals_by_fit(table, name)
         charts.show(chart, name="residuals", frame=lambda: residuals(model, name), alt=f"Residuals of {name}")
         st.caption("Look for a curve, where a straight line fits badly, or a funnel, which asks for a transform.")
     with right:
-        charts.show(plots.residuals_by_rank(table), name="residual-quantiles", alt=f"Normal quantile plot of {name}")
+        charts.show(
+            model_charts.residuals_by_rank(table), name="residual-quantiles", alt=f"Normal quantile plot of {name}"
+        )
         st.caption("Look for ends that bend away from the line: they mean outliers, or a skewed column.")
     if len(table) < model.data.rows:
         st.caption(f"Drawn from a random {len(table):,} of the {model.data.rows:,} rows.")
@@ -85,19 +74,10 @@ def _simulated(choice: Choice, controls: DeltaGenerator) -> None:
     real, simulated, table = found
     with controls:
         names = table.variable.tolist()
-        name = widgets.kept(
-            st.selectbox, "Variable, worst fit first", key="check_first", default=names[0], options=names, width=270
-        )
+        name = widgets.box("Variable, worst fit first", names, key="check_first", width=270)
         others = [other for other in model.data.variables if other != name]
-        second = widgets.kept(
-            st.selectbox,
-            "Against",
-            key="check_second",
-            default=None,
-            options=others,
-            optional=True,
-            placeholder="Another variable",
-            width=270,
+        second = widgets.box(
+            "Against", others, key="check_second", optional=True, placeholder="Another variable", width=270
         )
     off = table.variable[table.distance > table.chance]
     verdict = f"differ from the real ones by more than chance in **{text.plain(text.listing(off))}**"
@@ -117,7 +97,7 @@ def _one_variable(model: Model, name: str, real: pd.Series, simulated: pd.Series
         }
         frame = pd.DataFrame(shares).reset_index(names="level").astype({"level": str})
         shown = frame.loc[frame.real.nlargest(20).index].sort_index()
-        chart = plots.two_shares(shown, height=30 + 28 * len(shown))
+        chart = model_charts.two_shares(shown, height=30 + 28 * len(shown))
         st.caption("Bars are the real shares, and ticks the simulated ones.")
     else:
         ends = (
@@ -133,7 +113,7 @@ def _one_variable(model: Model, name: str, real: pd.Series, simulated: pd.Series
             for key, column in (("real", real), ("simulated", simulated))
         }
         frame = pd.DataFrame({"value": (edges[1:] + edges[:-1]) / 2, **shares})
-        chart = plots.two_curves(frame, name, ["Real", "Simulated"], height=300, steps=True)
+        chart = model_charts.two_curves(frame, name, ["Real", "Simulated"], height=300, steps=True)
     charts.show(chart, name="simulated-against-real", frame=frame, alt=f"Real and simulated {name}")
 
 
@@ -163,12 +143,11 @@ def _validation(choice: Choice, controls: DeltaGenerator) -> None:
     leading = [widgets.rank_label(rank) for rank in range(1, _LEADING + 1)]
     networks = {label: arrows for label, arrows in choice.networks.items() if label in (*leading, choice.label)}
     with controls:
-        folds = widgets.kept(
-            st.selectbox,
+        folds = widgets.box(
             "Folds",
+            [2, 5, 10, 20],
             key="check_folds",
             default=10,
-            options=[2, 5, 10, 20],
             width=110,
             help="The rows are dealt into this many parts. Each part is predicted by a model fitted to the others.",
         )
@@ -188,7 +167,10 @@ def _validation(choice: Choice, controls: DeltaGenerator) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         charts.show(
-            plots.held_out(table), name="cross-validation", frame=table, alt="Held-out log density of each network"
+            model_charts.held_out(table),
+            name="cross-validation",
+            frame=table,
+            alt="Held-out log density of each network",
         )
         st.caption(
             "Log density is how probable the model finds a row. A line is two standard errors either way: if it "

@@ -72,12 +72,10 @@ def predictor(choice: Choice) -> Predictor | None:
     count = widgets.kept(
         st.select_slider, "Networks in the average", key="model_k", default=min(most, 6), options=range(1, most + 1)
     )
-    equal = widgets.kept(
-        st.selectbox,
+    equal = widgets.box(
         "Weight of each network",
+        _WEIGHTS,
         key="model_equal",
-        default=False,
-        options=list(_WEIGHTS),
         format_func=_WEIGHTS.get,
         help="A network stands for its class: all networks that no data can tell from it. By posterior mass, a large "
         "class counts for more; with equal prior weight it does not.",

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cgapp.drawing import model_charts
 from cgapp.model import Model, ProbabilityTable, Regressions
 from cgapp.model.local.configured import ByConfiguration
 from cgapp.model.local.regressions import INTERCEPT, SD, TYPICAL
 from cgapp.ui import charts, graph, shell, state, text, widgets
-from cgapp.ui.model import arrows, plots
+from cgapp.ui.model import arrows
 from cgapp.ui.model.choosing import Choice
 
 _GRAPH, _VARIABLE = "model_graph", "model_variable"
@@ -68,12 +69,11 @@ def _term(family: ByConfiguration, parent: str | None) -> int:
         default = 2 + family.regressors.index(parent) if parent in family.regressors else 0
         if family.regressors and not family.parents and parent is None:
             default = 2
-    return widgets.kept(
-        st.selectbox,
+    return widgets.box(
         label,
+        options,
         key=f"model_term_{family.data.variables.index(family.child)}_{default}",
         default=default,
-        options=options,
         format_func=lambda at: _term_name(family, names[at]),
     )
 
@@ -110,7 +110,7 @@ def _draw(model: Model, family: ByConfiguration, term: int) -> None:
     if discrete and not family.parents:
         shown = table.assign(group=names).iloc[np.sort(np.argsort(-table.estimate.to_numpy())[: 2 * _MOST_DRAWN])]
         charts.show(
-            plots.estimates(shown, "Probability", (0, 1)),
+            model_charts.estimates(shown, "Probability", (0, 1)),
             name="parameters",
             frame=table,
             alt=f"Levels of {family.child}",
@@ -118,7 +118,7 @@ def _draw(model: Model, family: ByConfiguration, term: int) -> None:
         return
     if family.parents:
         shown = table.iloc[term :: len(names)].reset_index(drop=True).assign(group=groups)
-        chart = plots.estimates(shown, title, (0, 1) if discrete else _span(shown), ", ".join(family.parents))
+        chart = model_charts.estimates(shown, title, (0, 1) if discrete else _span(shown), ", ".join(family.parents))
         charts.show(chart, name="parameters", frame=table, alt=title)
         _thin_note(family, len(positions))
         if not widgets.kept(
@@ -126,16 +126,9 @@ def _draw(model: Model, family: ByConfiguration, term: int) -> None:
         ):
             return
         labels = dict(zip(positions.tolist(), groups, strict=True))
-        position = widgets.kept(
-            st.selectbox,
-            "Group",
-            key="model_group",
-            default=int(positions[0]),
-            options=list(labels),
-            format_func=labels.get,
-        )
+        position = widgets.box("Group", labels, key="model_group", format_func=labels.get)
     frame = model.families[family.child].curves(model.own_units, position, term)
-    chart = plots.two_curves(frame[["value", "posterior", "prior"]], title, ["Posterior", "Prior"], height=250)
+    chart = model_charts.two_curves(frame[["value", "posterior", "prior"]], title, ["Posterior", "Prior"], height=250)
     charts.show(chart, name="posterior", frame=frame, alt=f"Prior and posterior. {title}")
 
 
@@ -174,7 +167,7 @@ def _transformed(family: ByConfiguration, term: str) -> str:
     """The columns whose transforms a term's number depends on."""
     involved = [name for name in family.regressors if term in (INTERCEPT, f"slope of {name}")]
     names = [] if term in (TYPICAL, SD) else [family.child, *involved]
-    return text.listing(name for name in names if not family.data.encoding.transforms[name].is_identity)
+    return text.listing(name for name in names if name in family.data.encoding.transformed)
 
 
 def _thin_note(family: ByConfiguration, drawn: int) -> None:

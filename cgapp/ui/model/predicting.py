@@ -9,10 +9,11 @@ import streamlit as st
 from cgapp.data import Dataset, Provenance
 from cgapp.data.cells import spelled, unique_names
 from cgapp.data.variables.dummies import without_combined
+from cgapp.drawing import model_charts
 from cgapp.model import Forecast, Predictor
 from cgapp.model.new_rows import FLAGS, encode_rows, flags_by_row, flags_in_words
 from cgapp.ui import charts, jobs, text, widgets
-from cgapp.ui.model import choosing, plots, uploads
+from cgapp.ui.model import choosing, uploads
 from cgapp.ui.model.parameters import interesting
 from cgapp.ui.scheduler import Job
 from cgapp.words import estimate
@@ -33,9 +34,7 @@ def show(choice: choosing.Choice) -> None:
         target = None
         if task == _ONE:
             default = interesting(choice.model)
-            target = widgets.kept(
-                st.selectbox, "Column to predict", key="model_target", default=default, options=data.variables
-            )
+            target = widgets.box("Column to predict", data.variables, key="model_target", default=default)
         predictor = choosing.predictor(choice)
         st.caption("Each row is answered from whatever it has: gaps and missing columns are fine.")
     if predictor is None:
@@ -147,10 +146,12 @@ def _values_chart(answers: pd.DataFrame, truth: np.ndarray, target: str) -> tupl
     reach = 1.5 * (shown.upper - shown.lower).median()  # one endless interval would flatten the rest
     shown = shown.clip(shown["mean"].min() - reach, shown["mean"].max() + reach)
     if len(known) <= 1:
-        return plots.intervals_by_row(shown, target), "Each dot is a row’s prediction, and its line the 90% interval."
+        return model_charts.intervals_by_row(
+            shown, target
+        ), "Each dot is a row’s prediction, and its line the 90% interval."
     frame = shown[["lower", "upper"]].assign(x=truth[rows], y=shown["mean"])
     about = "Each dot is a row, and its line the 90% interval. A perfect prediction lies on the dashed line."
-    return plots.against_diagonal(frame, f"Actual {target}", f"Predicted {target}"), about
+    return model_charts.against_diagonal(frame, f"Actual {target}", f"Predicted {target}"), about
 
 
 def _levels_chart(answers: pd.DataFrame, truth: np.ndarray) -> tuple[object, str]:
@@ -160,7 +161,7 @@ def _levels_chart(answers: pd.DataFrame, truth: np.ndarray) -> tuple[object, str
         frame["actual"] = np.bincount(truth.astype(int), minlength=len(frame)) / len(truth)
         about += " Ticks show its actual share."
     frame = frame.loc[frame.expected.nlargest(12).index].sort_index()
-    return plots.two_shares(frame, height=30 + 30 * len(frame)), about
+    return model_charts.two_shares(frame, height=30 + 30 * len(frame)), about
 
 
 def _answers(target: str, forecast: Forecast, rows: slice) -> pd.DataFrame:

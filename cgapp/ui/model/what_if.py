@@ -7,10 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.data import Dataset
+from cgapp.drawing import model_charts
 from cgapp.graph import Arrows
 from cgapp.model import ContinuousAnswer, DiscreteAnswer, Predictor, WhatIf
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.model import choosing, distributions, plots
+from cgapp.ui.model import choosing, distributions
 from cgapp.words import estimate, number
 
 _OBSERVE, _INTERVENE = "Observe", "Intervene"
@@ -91,18 +92,11 @@ def _settings(choice: choosing.Choice) -> tuple[dict[str, Any], dict[str, Any]]:
         with st.container(border=True, gap="xsmall", key=key):
             if name in data.levels:
                 levels = data.levels[name]
-                value = widgets.kept(st.selectbox, label, key=f"{key}_level", default=levels[0], options=levels)
+                value = widgets.box(label, levels, key=f"{key}_level")
             else:
                 value = _number(data, name, f"{key}_value")
-            how = widgets.kept(
-                st.segmented_control,
-                f"How {label} gets its value",
-                key=f"{key}_how",
-                default=_OBSERVE,
-                options=list(settings),
-                required=True,
-                label_visibility="collapsed",
-                width="stretch",
+            how = widgets.switch(
+                f"How {label} gets its value", settings, key=f"{key}_how", label_visibility="collapsed", width="stretch"
             )
         settings[how][name] = value
     st.caption(
@@ -224,7 +218,7 @@ def _card(card: _Card, compare: bool) -> None:
         st.markdown(f"**{text.plain(card.name)}**{same * (compare and card.change < max(noise / 2, 1e-4))}")
         if isinstance(now, ContinuousAnswer) and isinstance(usual, ContinuousAnswer):
             names = ["With your settings", "With nothing set"]
-            chart = plots.two_curves(
+            chart = model_charts.two_curves(
                 card.frame, None, names, height=115, legend=False, steps=not now.smooth, ticks=card.ticks
             )
             was = f" (was {estimate(usual.mean, now.sd)})" * (compare and card.change >= 1e-4)
@@ -235,7 +229,7 @@ def _card(card: _Card, compare: bool) -> None:
             words, error = f"Mean **{estimate(now.mean, now.sd)}**{was}  \n{interval}", f"{now.error:.2g}"
         else:
             frame = card.frame.loc[card.frame[["now", "usual"]].max(axis=1).nlargest(_MOST_LEVELS).index].sort_index()
-            chart = plots.two_shares(frame if compare else frame[["value", "now"]], height=115)
+            chart = model_charts.two_shares(frame if compare else frame[["value", "now"]], height=115)
             best = card.frame.loc[card.frame.now.idxmax()]
             was = f" (was {best.usual:.0%})" * (compare and card.change >= 1e-4)
             words, error = f"Likeliest: **{text.plain(best.value)}**, {best.now:.0%}{was}", f"{now.error:.1%}"

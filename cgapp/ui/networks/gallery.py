@@ -34,13 +34,10 @@ def gallery(ranking: "Ranking") -> None:
     grid = st.grid(columns, min_column_width=width, border=True, key=key)
     page, pages = 1, range(1, (len(networks) - 1) // _PER_PAGE + 2)
     if len(pages) > 1:
-        page = widgets.kept(
-            st.segmented_control,
+        page = widgets.switch(
             "Ranks shown",
+            pages,
             key="gallery_page",
-            default=1,
-            options=pages,
-            required=True,
             format_func=lambda page: f"{(page - 1) * _PER_PAGE + 1}–{min(page * _PER_PAGE, len(networks))}",
             label_visibility="collapsed",
         )

@@ -91,12 +91,10 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: 
     """The selected arrow in a sentence and a plot. The box selects one too, for those without a mouse."""
     if not arrows:
         return
-    widgets.kept(
-        st.selectbox,
+    widgets.box(
         "Explain an arrow",
+        arrows,
         key=graph.selection_key(_GRAPH),
-        default=None,
-        options=arrows,
         optional=True,
         format_func=text.arrow,
         placeholder="Explain an arrow: click it, or choose",
@@ -112,7 +110,7 @@ def _explain(ranking: "Ranking", arrows: Arrows, selected: Arrow | None, notes: 
 def _flips(ranking: "Ranking") -> None:
     """Say which of the best network's links, or of those that it lacks, the columns' transforms decide."""
     data, arrows = state.current().data, ranking.networks[0].arrows
-    if all(transform.is_identity for transform in data.encoding.transforms.values()):
+    if not data.encoding.transformed:
         return
 
     def work(job: Job) -> str:

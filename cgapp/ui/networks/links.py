@@ -150,15 +150,7 @@ def _consensus(found: "ArrowTable", unruled: Unruled, key: str, measure: str) ->
 
 def _heat_map(found: "ArrowTable", unruled: Unruled, key: str, measure: str) -> None:
     options = ("Links, either way", "Arrows, row to column")
-    kind = widgets.kept(
-        st.segmented_control,
-        "Cells show",
-        key=f"{key}_cells",
-        default=options[0],
-        options=options,
-        required=True,
-        label_visibility="collapsed",
-    )
+    kind = widgets.switch("Cells show", options, key=f"{key}_cells", label_visibility="collapsed")
     directed = kind == options[1]
     table = found.table.where(found.links.notna()) if directed else found.links
     rows, columns = matrix.window(list(table.index), key=key)

@@ -20,9 +20,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 def show() -> None:
     """A choice of node, and its probabilities or regression as a table that can be edited."""
     data, prior = state.current().data, state.current().prior
-    node = widgets.kept(
-        st.selectbox, "Variable", key="prior_node", default=data.variables[0], options=data.variables, width=320
-    )
+    node = widgets.box("Variable", data.variables, key="prior_node", width=320)
     family = replace(prior.with_network(arrow for arrow in prior.network if arrow[1] == node), iss=1)
     given = jobs.value("prior_node", (node, family), lambda job: prior_parameters(data, family)[node])
     if given is None:
@@ -110,7 +108,7 @@ def _description(data: Dataset, node: str, given: Table | Regression) -> str:
     if isinstance(given, Table):
         return f"The prior probability of each level of {name}{where}. Each row is rescaled to add up to 1."
     on = f" around a straight line in {text.plain(text.listing(given.regressors))}" * bool(given.regressors)
-    transformed = [other for other in (node, *given.regressors) if not data.encoding.transforms[other].is_identity]
+    transformed = [other for other in (node, *given.regressors) if other in data.encoding.transformed]
     scale = f" The numbers refer to {text.plain(text.listing(transformed))} after the transform." * bool(transformed)
     return f"In the prior network, {name} is normally distributed{on}{where}.{scale}"
 

@@ -65,14 +65,14 @@ def _choose() -> tuple[Arrows, str, str]:
     names = state.current().data.variables
     left, middle, right = st.columns(3)
     with right:
-        network = widgets.choose_network("Within", parts.network_choices(), key="sensitivity_within")
+        _, network = widgets.network_box("Within", parts.network_choices(), key="sensitivity_within")
     start = _suggestion(network)
     with left:
-        first = widgets.kept(st.selectbox, "One variable", key="sensitivity_first", default=start[0], options=names)
+        first = widgets.box("One variable", names, key="sensitivity_first", default=start[0])
     others = [name for name in names if name != first]
     with middle:
         default = next(name for name in (start[1], start[0]) if name != first)
-        second = widgets.kept(st.selectbox, "The other", key="sensitivity_second", default=default, options=others)
+        second = widgets.box("The other", others, key="sensitivity_second", default=default)
     return network, first, second
 
 

@@ -54,21 +54,8 @@ def show_options(sizes: tuple[float, ...]) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             end("Smallest size", 0, [stop for stop in stops if stop < sizes[-1]])
             end("Largest size", -1, [stop for stop in stops if stop > sizes[0]])
-            widgets.kept(
-                st.segmented_control,
-                "Points",
-                key="sensitivity_points",
-                default=_usual_points(),
-                options=[7, 13, 25, 49],
-                required=True,
-            )
-            widgets.kept(
-                st.selectbox,
-                "Search at each size",
-                key="sensitivity_effort",
-                default="Quick",
-                options=list(parts.EFFORTS),
-            )
+            widgets.switch("Points", [7, 13, 25, 49], key="sensitivity_points", default=_usual_points())
+            widgets.box("Search at each size", parts.EFFORTS, key="sensitivity_effort")
             widgets.kept(
                 st.toggle,
                 "Compute arrow probabilities",

@@ -95,12 +95,10 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
 
     variable = ""
     if len(sweep.data.variables) > 8:
-        variable = widgets.kept(
-            st.selectbox,
+        variable = widgets.box(
             "Links to show",
+            ["", *sweep.data.variables],
             key="sensitivity_variable",
-            default="",
-            options=["", *sweep.data.variables],
             format_func=lambda name: f"Links of {name}" if name else "Links of all variables",
             label_visibility="collapsed",
             width=280,

@@ -37,14 +37,7 @@ def show_priors() -> None:
     data, prior, seed = analysis.data, sized_prior(), analysis.settings.seed
     left, right = st.columns(2, gap="medium")
     with left:
-        kind = widgets.kept(
-            st.segmented_control,
-            "Vary",
-            key="sensitivity_vary",
-            default="Prior network",
-            options=list(_KINDS),
-            required=True,
-        )
+        kind = widgets.switch("Vary", _KINDS, key="sensitivity_vary")
     with right:
         sizes = _choose_sizes()
     if not sizes:

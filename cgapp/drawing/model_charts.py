@@ -1,4 +1,4 @@
-"""The Model page's charts. Names and levels travel as values and titles, never as field names."""
+"""The charts of a fitted network. Names and levels travel as values and titles, never as field names."""
 
 import json
 from typing import Any, Literal
