@@ -25,24 +25,23 @@ def downloaded(page, label):
 
 def test_the_sweep_of_the_rats_and_choosing_a_point(visit):
     page = visit("sensitivity")
-    expect(page.get_by_text("2 links hold throughout and 2 depend on the prior")).to_be_visible()
+    expect(page.get_by_text("6.3 to 37.2, 2 links hold throughout and none depends on the prior")).to_be_visible()
     expect(page.get_by_text("gains sex → w2 at about 27")).to_be_visible()
-    assert {"drug → w1", "holds", "flips at 71", "absent", "Odds against the best", "Arrows", "Log evidence"} <= set(
-        chart_texts(page)
-    )
+    expect(page.get_by_text("no link flips from 6.3 to 71")).to_be_visible()
+    words = {"drug → w1", "holds", "no evidence", "Odds against the best", "Arrows", "Relative log evidence"}
+    assert words <= set(chart_texts(page))
     links = pd.read_csv(downloaded(page, "CSV table")).set_index(["iss", "link"])
     assert round(links.probability[12, "sex → w2"], 6) == 0.384466
     assert downloaded(page, "PNG picture").read_bytes().startswith(b"\x89PNG")
 
     point = page.locator(".st-key-sensitivity_point")
     expect(point).to_contain_text("Network A is best at size 12, with 2 arrows")
-    page.locator(".st-key-sensitivity_heatmap .mark-rect.role-mark").first.locator("path").last.click(
-        position={"x": 3, "y": 3}
-    )
+    cells = page.locator(".st-key-sensitivity_heatmap .mark-rect.role-mark path[aria-label*='Link:']")
+    cells.last.click(position={"x": 3, "y": 3})
     expect(point).to_contain_text("Network C is best at size 1,300, with 4 arrows")
     expect(point).to_contain_text("Adds drug → w2 and sex → w2")
     press(page, "Use size 1,300")
-    expect(page.get_by_text("From an imaginary sample size of 6.3 to 1,300")).to_be_visible()
+    expect(page.get_by_text("Your own size, 1,300, is not among them")).to_be_visible()
 
     expand(page, "Options of the sweep")
     choose(page, "Largest size", "20")
@@ -76,7 +75,7 @@ def test_the_other_questions_on_the_rats(visit):
 
     open_tab(page, "Compare networks")
     choose(page, "Second network", "Empty network")
-    expect(page.get_by_text("favour the first network by a Bayes factor of 3.4e6")).to_be_visible()
+    expect(page.get_by_text("favour the first network by a Bayes factor of 3.4 million")).to_be_visible()
     assert {"w1", "w2", "+8.75", "+6.27"} <= set(chart_texts(page))
 
     open_tab(page, "Optimal size")
@@ -93,7 +92,7 @@ def test_skew_and_odd_names_in_an_uploaded_table(app, tmp_path):
     upload(app, tmp_path / "skewed.csv")
     go(app, "Sensitivity")
     assert "<b>x</b> – a.b[0]" in chart_texts(app)
-    expect(app.get_by_text("<b>x</b> – a.b[0]: present only above")).to_be_visible()
+    expect(app.get_by_text("no link flips from 0.25 to 37")).to_be_visible()
     app.get_by_role("slider").press("End")
     expect(app.get_by_text("Owed to skewed margins")).to_contain_text("a.b[0]")
     press(app, "Use size 400")
