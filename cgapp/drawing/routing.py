@@ -38,13 +38,13 @@ class Router:
     def _find(self, parent: int, child: int, bends: np.ndarray) -> Curve:
         centres, reach = self.centres, self.reach
         start, end = centres[parent], centres[child]
-        along = (end - start) / abs(end - start) if end != start else 1
-        controls = (start + end) / 2 + 2j * along * bends
+        direction = (end - start) / abs(end - start) if end != start else 1
+        controls = (start + end) / 2 + 2j * direction * bends
 
         def curve(control: np.ndarray, steps: np.ndarray) -> np.ndarray:
             return (1 - steps) ** 2 * start + 2 * steps * (1 - steps) * control + steps**2 * end
 
-        local = (centres - start) / along
+        local = (centres - start) / direction
         near = (local.real > 0) & (local.real < abs(end - start)) & (np.abs(local.imag) < 140 + reach)
         near[[parent, child]] = False
         best = 0

@@ -56,13 +56,13 @@ class MixtureTest:
 
 def row_keys(columns: Iterable[Column], rows: int) -> np.ndarray:
     """For each row, a hash of its words and codes above its place in the table."""
-    mixed = np.zeros(rows, np.uint16)
+    hashes = np.zeros(rows, np.uint16)
     for column in columns if rows > _SAMPLE else ():
         if isinstance(column, Words):
-            mixed = (mixed + column.codes.astype(np.uint16)) * 40503 if len(column.labels) <= 256 else mixed
+            hashes = (hashes + column.codes.astype(np.uint16)) * 40503 if len(column.labels) <= 256 else hashes
         elif column.shape.distinct <= FEW_VALUES:
-            mixed = (mixed + np.searchsorted(column.shape.quantiles, column.numbers).astype(np.uint16)) * 40503
-    return (mixed >> (16 - _HASH_BITS)).astype(np.int64) << _ROW_BITS | np.arange(rows)
+            hashes = (hashes + np.searchsorted(column.shape.quantiles, column.numbers).astype(np.uint16)) * 40503
+    return (hashes >> (16 - _HASH_BITS)).astype(np.int64) << _ROW_BITS | np.arange(rows)
 
 
 def _sample(decision: Decision, tie_breaks: np.ndarray) -> np.ndarray:
