@@ -41,6 +41,22 @@ class Question(NamedTuple):
     widths: np.ndarray
 
 
+class _Rows(NamedTuple):
+    """The rows to answer: `codes` [discrete, row], `values` [continuous, row] and the families' `roles` [row, node]."""
+
+    codes: np.ndarray
+    values: np.ndarray
+    roles: np.ndarray
+
+
+class _Case(NamedTuple):
+    """A `row` whose missing codes have been filled in, the number of families `used`, and the `stage`, 0 or 1."""
+
+    row: int
+    used: int
+    stage: int
+
+
 class _Scratch(NamedTuple):
     """Room for one case, so that the kernel allocates nothing.
 
@@ -86,7 +102,7 @@ def evaluate(
     integers = np.empty(size, np.int64), np.empty(size, np.int64), np.full(count, -1)
     scratch = _Scratch(*integers, np.empty(count), np.empty((2, count)), np.empty(count), np.empty((count, count)))
     out = np.zeros((parts, COLUMNS))
-    _evaluate(network, question, codes.copy(), np.ascontiguousarray(values), roles, scratch, out)
+    _evaluate(network, question, _Rows(codes.copy(), np.ascontiguousarray(values), roles), scratch, out)
     return out
 
 
@@ -135,15 +151,8 @@ def _find_roles(
 
 
 @plain_kernel
-def _evaluate(
-    network: FlatNetwork,
-    question: Question,
-    codes: np.ndarray,
-    values: np.ndarray,
-    roles: np.ndarray,
-    scratch: _Scratch,
-    out: np.ndarray,
-) -> None:
+def _evaluate(network: FlatNetwork, question: Question, rows: _Rows, scratch: _Scratch, out: np.ndarray) -> None:
+    codes, roles = rows.codes, rows.roles
     discrete, part = len(codes), 0
     passes = 2 if question.target >= discrete and len(question.widths) else 1
     for row in range(codes.shape[1]):
@@ -160,7 +169,7 @@ def _evaluate(
                 free += 1
         while True:
             for stage in range(passes):
-                _propagate(network, question, codes, values, row, used, stage, scratch, out[part])
+                _propagate(network, question, rows, _Case(row, used, stage), scratch, out[part])
             part += 1
             turning = free - 1  # an odometer over the free variables
             while turning >= 0 and codes[scratch.free[turning], row] == network.levels[scratch.free[turning]] - 1:
@@ -181,21 +190,14 @@ def _is_used(network: FlatNetwork, role: np.ndarray, variable: int) -> bool:
 
 @plain_step
 def _propagate(
-    network: FlatNetwork,
-    question: Question,
-    codes: np.ndarray,
-    values: np.ndarray,
-    row: int,
-    used: int,
-    stage: int,
-    scratch: _Scratch,
-    out: np.ndarray,
+    network: FlatNetwork, question: Question, rows: _Rows, case: _Case, scratch: _Scratch, out: np.ndarray
 ) -> None:
     """One case: walk down the families, add each missing value to a joint normal, and condition on each known one.
 
     Stage 0 has plug-in variances, and gives the weight and the moments. Stage 1 repeats it with each variance widened
     to match its t, so that an interval is wide where it leans on few rows.
     """
+    codes, values, (row, used, stage) = rows.codes, rows.values, case
     records, discrete, slots = network.records, len(codes), scratch.slots
     known = values[:, min(row, values.shape[1] - 1)]
     means, shared, covariance = scratch.means[stage], scratch.shared, scratch.covariance

@@ -25,12 +25,12 @@ def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.nd
     branches and the products share a logarithm, which makes an exact search of categories a tenth faster.
     """
     totals = np.zeros(len(starts) - 1)
-    previous, before = -1.0, 0.0
+    previous, log_gamma = -1.0, 0.0
     for stretch in range(len(totals)):
         total, product = 0.0, 1.0
         for c in range(starts[stretch], starts[stretch + 1]):
             if alpha[c] != previous:  # under a uniform prior it is the same throughout a stretch
-                previous, before = alpha[c], math.lgamma(alpha[c])
+                previous, log_gamma = alpha[c], math.lgamma(alpha[c])
             x = alpha[c] + step * counts[c]
             ends = x * (x + 7)
             product *= ends * (ends + 6) * ((ends + 10) * (ends + 12))
@@ -40,7 +40,7 @@ def log_rising(alpha: np.ndarray, counts: np.ndarray, step: float, starts: np.nd
             s = r * r
             tail = 1 / 1680 - s * (1 / 1188 - s * (691 / 360360))
             series = r * (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s * tail)))
-            total += (x + 7.5) * math.log(x + 8) - (x + 8) + _LOG_ROOT_TWO_PI + series - before
+            total += (x + 7.5) * math.log(x + 8) - (x + 8) + _LOG_ROOT_TWO_PI + series - log_gamma
         totals[stretch] = total - math.log(product)
     return totals
 

@@ -16,6 +16,7 @@ import pytest
 from tests.browser.driving import assert_no_failure, settle
 
 ROOT = Path(__file__).parents[2]
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")  # the first is the quickest
 
 
 def unavailable(reason):
@@ -28,8 +29,7 @@ def browser():
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
-        path = next(filter(None, map(shutil.which, names)), None)
+        path = next(filter(None, map(shutil.which, (*BROWSERS, playwright.chromium.executable_path))), None)
         if path is None:
             unavailable("install it, or run `playwright install chromium`.")
         chromium = playwright.chromium.launch(executable_path=path)

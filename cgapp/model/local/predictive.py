@@ -5,6 +5,7 @@ by row. `places` are each row's record; they are unsigned, which spares every lo
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -55,52 +56,53 @@ def log_t(records: np.ndarray, at: np.uint64, log_inflation: float, log1p_distan
     )
 
 
+class _Stretch(NamedTuple):
+    """Some rows of one family.
+
+    Attributes:
+        records: All records, end to end.
+        starts: Where each row's record begins in them.
+        values: [continuous variable, row]; the stretch begins at row `first`.
+        columns: The rows of `values` with the regressors, then the child.
+    """
+
+    records: np.ndarray
+    starts: np.ndarray
+    values: np.ndarray
+    first: int
+    columns: np.ndarray
+
+
 def add_log_densities(
     records: np.ndarray, places: np.ndarray, columns: np.ndarray, values: np.ndarray, start: int, total: np.ndarray
 ) -> None:
     """Add each row's log density to `total`. `columns` are the rows of `values` with the regressors, then the child."""
-    flat, starts, terms = records.ravel(), places * np.uint64(records.shape[1]), np.empty((2, len(places)))
-    _inflations_and_distances(flat, starts, columns, values, start, np.empty(len(columns)), terms)
+    rows = _Stretch(records.ravel(), places * np.uint64(records.shape[1]), values, start, columns)
+    terms = np.empty((2, len(places)))
+    _inflations_and_distances(rows, np.empty(len(columns)), terms)
     np.log(terms[0], out=terms[0])
     np.log1p(terms[1], out=terms[1])
-    _add_t(flat, starts, terms, total)
+    _add_t(rows.records, rows.starts, terms, total)
 
 
 @plain_kernel
-def _inflations_and_distances(
-    records: np.ndarray,
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    start: int,
-    offsets: np.ndarray,
-    terms: np.ndarray,
-) -> None:
-    count = len(columns) - 1
-    # A literal count lets the compiler unroll the loops over the regressors.
-    if count == 0:
-        _each_row(records, starts, columns, values, offsets, terms, start, 0)
+def _inflations_and_distances(rows: _Stretch, offsets: np.ndarray, terms: np.ndarray) -> None:
+    count = len(rows.columns) - 1
+    if count == 0:  # a literal count lets the compiler unroll the loops over the regressors
+        _each_row(rows, 0, offsets, terms)
     elif count == 1:
-        _each_row(records, starts, columns, values, offsets, terms, start, 1)
+        _each_row(rows, 1, offsets, terms)
     else:
-        _each_row(records, starts, columns, values, offsets, terms, start, count)
+        _each_row(rows, count, offsets, terms)
 
 
 @plain_step
-def _each_row(
-    records: np.ndarray,
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    offsets: np.ndarray,
-    terms: np.ndarray,
-    start: int,
-    count: int,
-) -> None:
-    y = values[columns[count], start:]
+def _each_row(rows: _Stretch, count: int, offsets: np.ndarray, terms: np.ndarray) -> None:
+    records, starts, values, first, columns = rows
+    y = values[columns[count], first:]
     for i, at in enumerate(starts):
         for j in range(count):
-            offsets[j] = values[columns[j], np.uint64(start + i)] - records[at + np.uint64(REGRESSORS + j)]
+            offsets[j] = values[columns[j], np.uint64(first + i)] - records[at + np.uint64(REGRESSORS + j)]
         mean, inflation = predicted(records, at, count, offsets)
         terms[0, i], terms[1, i] = inflation, distance(records, at, y[i] - mean, inflation)
 
