@@ -50,6 +50,20 @@ def test_copied_rows_give_the_bootstrap_no_links(noise, copies):
     assert found.copies == len(rows) - len(set(rows)) and "copied rows did not count" in found.verdict
 
 
+@pytest.mark.parametrize("copied", [[1000], [500], [1000, 1000]], ids=["twice", "half twice", "three times"])
+def test_copies_are_found_among_categories_that_also_agree_by_chance(copied):
+    table = pd.DataFrame(np.random.default_rng(0).choice(list("xob"), (1000, 9))).add_prefix("square ")
+    assert table.duplicated().any() and cgapp.bootstrap(cgapp.load(table), resamples=1).copies == 0
+    found = cgapp.bootstrap(cgapp.load(pd.concat([table, *map(table.head, copied)])), resamples=20)
+    assert found.copies >= sum(copied) and found.consensus(0.5).empty
+
+
+def test_a_replicated_design_has_no_copies():
+    design = pd.MultiIndex.from_product([list("abcd")] * 3, names=list("uvw")).to_frame(index=False)
+    table = pd.concat([design, design]).assign(fails=lambda rows: rows.u == "a")
+    assert cgapp.bootstrap(cgapp.load(table), resamples=1).copies == 0
+
+
 def test_rows_that_agree_by_chance_all_count():
     random = np.random.default_rng(0)
     ill = random.random(2000) < 0.3
