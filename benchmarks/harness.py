@@ -41,9 +41,11 @@ def browser():
     """A function that gives an empty tab of a new visitor."""
     from playwright.sync_api import sync_playwright
 
+    program = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium")) as chromium,
+        playwright.chromium.launch(executable_path=program) as chromium,
     ):
 
         def new_tab():

@@ -8,7 +8,7 @@ shell.page(
 
 # Imported only now, so that the heading is on its way to the browser while pandas loads.
 from cgapp.ui import state, widgets  # noqa: E402
-from cgapp.ui.data import cards, overview, review, rows, sources  # noqa: E402
+from cgapp.ui.data import cards, layout, overview, review, rows, sources  # noqa: E402
 
 sources.choose_source()
 analysis = state.current()
@@ -18,6 +18,7 @@ review.review(analysis.data)
 views = {
     "Columns": cards.column_cards,
     "Preview": rows.preview,
+    layout.TAB: layout.row_options,
     review.GAPS_TAB: rows.missing_values,
     "File": sources.reading_options,
 }

@@ -19,7 +19,10 @@ def without_copies(data: Dataset) -> Dataset:
     A few factors give the same row again and again, and each time it is evidence. So do many related ones, but only
     their commonest rows. Repeats are copies where rows hardly ever agree by chance and yet unusual rows come back too,
     or where they seldom do and yet too many come back the same number of times.
+    Where the table says what its rows stand for, nothing is a copy.
     """
+    if data.weights is not None or data.layout.subject:
+        return data
     columns = [*data.codes, *data.values]
     _, firsts, repeats = np.unique(_row_hashes(columns), return_index=True, return_counts=True)
     if np.mean(repeats > 1) < _LEAST_REPEATED / 2:

@@ -157,7 +157,7 @@ def best_size(data: Dataset, network: Arrows, prior: Prior | None = None) -> flo
 def _grid(data: Dataset, prior: Prior) -> np.ndarray:
     """Two sizes a decade, from almost nothing to far more than the rows can move."""
     low = 1.001 * smallest_iss(data, prior) if lowest_size(data, prior) else _SMALLEST
-    high = max(min(1e4 * data.rows, _LARGEST), 1e3 * low)
+    high = max(min(1e4 * data.cases, _LARGEST), 1e3 * low)
     return np.geomspace(low, high, math.ceil(2 * math.log10(high / low)) + 1)
 
 

@@ -44,7 +44,7 @@ def default_sizes(
         low = max(min(0.5, own / 4), lowest_size(data, prior), SMALLEST_SIZE)
         low = min(low, own) if own > smallest_iss(data, prior) else low
     if high is None:
-        high = min(rounded(max(100, min(data.rows, 1000), 200 * low, 4 * own), 2), LARGEST_SIZE)
+        high = min(rounded(max(100, min(data.cases, 1000), 200 * low, 4 * own), 2), LARGEST_SIZE)
     low, high = checked_sizes([low])[0], checked_sizes([high])[0]
     if not 2 <= points <= MOST_SIZES:
         raise InputError(f"A sweep has between 2 and {MOST_SIZES:,} points, not {points}.")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.analysis.duplicates import without_copies
+from cgapp.analysis.parts import random_part, unit_name
 from cgapp.analysis.points import arrow_matrix
 from cgapp.analysis.tasks import run_tasks
 from cgapp.checks import check_whole, checked
@@ -31,18 +32,25 @@ class Stability(ArrowTable):
 
     Attributes:
         copies: How many rows were set aside as copies of others.
+        unit: What was drawn: "row", "case" or "subject".
     """
 
     resamples: int
     cancelled: bool
     copies: int = 0
+    unit: str = "row"
 
     @property
     def verdict(self) -> str:
         """The result in plain words."""
         shares = self.links.to_numpy()[np.triu_indices(len(self.links), 1)]
         return searches.stability(
-            shares.tolist(), resamples=self.resamples, share_of_rows=SHARE, cancelled=self.cancelled, copies=self.copies
+            shares.tolist(),
+            resamples=self.resamples,
+            share_of_rows=SHARE,
+            cancelled=self.cancelled,
+            copies=self.copies,
+            unit=self.unit,
         )
 
 
@@ -62,7 +70,8 @@ def bootstrap(
     """Learn the best network of each of many random parts of the table.
 
     A resample holds 63% of the rows, each at most once. Repeated rows would make small groups with no variance, which
-    the score takes for links; for the same reason, rows that the table itself holds as copies count once.
+    the score takes for links; for the same reason, rows that the table itself holds as copies count once. A table of
+    counts gives 63% of its cases, and one with subjects 63% of those, each with all of its rows.
 
     The imaginary sample sizes are the same for all resamples. The prior network's parameters, unless edited or frozen,
     are fitted to each afresh. `on_partial` receives the result so far after each, and a cancelled run returns it.
@@ -82,7 +91,9 @@ def bootstrap(
 
     def result(cancelled: bool) -> Stability:
         table = pd.DataFrame(counts / done, pd.Index(names, name="parent"), pd.Index(names, name="child"))
-        return Stability(table, hidden, tuple(rules.required), done, cancelled, copies=data.rows - distinct.rows)
+        return Stability(
+            table, hidden, tuple(rules.required), done, cancelled, data.rows - distinct.rows, unit_name(data)
+        )
 
     def count(_index: int, network: Network) -> None:
         nonlocal counts, done
@@ -106,5 +117,5 @@ def bootstrap(
 def _best_of_resample(
     data: Dataset, index: int, progress: Progress, *, prior: Prior, rules: Constraints, seed: int, effort: float
 ) -> Network:
-    rows = np.sort(np.random.default_rng([seed, index]).permutation(data.rows)[: math.ceil(SHARE * data.rows)])
-    return learn(data.take(rows), prior, rules, top=1, seed=seed, effort=effort, progress=progress).networks[0]
+    part = random_part(data, SHARE, [seed, index])
+    return learn(part, prior, rules, top=1, seed=seed, effort=effort, progress=progress).networks[0]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -48,13 +49,14 @@ def uniformity(data: Dataset, first: str, second: str, given: Iterable[str] = ()
     if len(set(names)) < len(names) or not set(names) <= set(data.discrete):
         raise InputError(f"The uniformity measure needs different discrete variables, not {', '.join(names)}.")
 
-    def concentration(*extra: str) -> int:  # in whole numbers, because the four terms nearly cancel
-        counts = np.bincount(data.configurations(given + extra))
-        return _cells(data, given + extra) * int(counts @ counts)
+    def concentration(*extra: str) -> Fraction:  # exactly, because the four terms nearly cancel
+        counts = np.bincount(data.configurations(given + extra), data.weights)
+        squares = int(counts @ counts) if data.weights is None else sum(Fraction(n) ** 2 for n in counts.tolist())
+        return _cells(data, given + extra) * Fraction(squares)
 
     total = concentration(first, second) - concentration(first) - concentration(second) + concentration()
     degrees = _cells(data, given) * (len(data.levels[first]) - 1) * (len(data.levels[second]) - 1)
-    return Uniformity(total / data.rows**2, degrees, data.rows)
+    return Uniformity(max(0.0, float(total) / data.total_weight**2), degrees, data.cases)
 
 
 def approximate_iss(data: Dataset, network: Iterable[Arrow]) -> float | None:
@@ -69,12 +71,14 @@ def approximate_iss(data: Dataset, network: Iterable[Arrow]) -> float | None:
         levels, configurations = len(data.levels[node]), _cells(data, parents[node])
         seen = data.configurations(parents[node])
         cells = seen * levels + data.codes[data.discrete.index(node)]
-        counts = np.bincount(cells, minlength=(seen.max() + 1) * levels).reshape(-1, levels)
-        filled = np.maximum(counts, 1)
+        counts = np.bincount(cells, data.weights, minlength=(seen.max() + 1) * levels).reshape(-1, levels)
+        filled = np.where(counts > 0, counts, 1)
         logs = np.log(filled / filled.sum(axis=1, keepdims=True))
         unseen = 1 - len(counts) / configurations
         parameters += int(np.count_nonzero(counts)) - len(counts)
-        advantage += (counts * logs).sum() / data.rows - ((1 - unseen) * logs.mean() - unseen * math.log(levels))
+        advantage += (counts * logs).sum() / data.total_weight - (
+            (1 - unseen) * logs.mean() - unseen * math.log(levels)
+        )
     return float(parameters / advantage) if parameters and advantage > 1e-12 else None
 
 
@@ -117,11 +121,11 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
 
 def _independence(data: Dataset, first: str, second: str, given: list[str]) -> float:
     """The p-value of the G-test, with degrees of freedom for the levels that each configuration has."""
-    strata = data.configurations(given)
+    strata, weights = data.configurations(given), data.row_weights
     cells = [data.configurations([*given, *extra]) for extra in ([first], [second], [first, second])]
-    whole, ones, others, both = (np.bincount(numbers)[numbers] for numbers in (strata, *cells))
-    statistic = 2 * np.log(both / ones * whole / others).sum()
-    degrees = ((np.bincount(strata, 1 / ones) - 1) @ (np.bincount(strata, 1 / others) - 1)).round()
+    whole, ones, others, both = (np.bincount(numbers, weights)[numbers] for numbers in (strata, *cells))
+    statistic = 2 * weights @ np.log(both / ones * whole / others)
+    degrees = ((np.bincount(strata, weights / ones) - 1) @ (np.bincount(strata, weights / others) - 1)).round()
     return float(chdtrc(degrees, max(statistic, 0))) if degrees else 1.0
 
 

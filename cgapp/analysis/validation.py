@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from cgapp.analysis.parts import fold_of, unit_name, units
 from cgapp.analysis.tasks import run_tasks
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset
@@ -65,32 +66,34 @@ def cross_validate(
     Args:
         networks: A ranking, networks by label, or a list of them, which are then labelled 1, 2, ….
         prior: None is the ranking's prior, or else the default.
-        folds: With fewer rows than this, each row is a fold.
+        folds: With fewer rows than this, each row is a fold. Counted cases are dealt out one by one, and subjects
+            with all of their rows.
     """
     if isinstance(networks, Ranking):
         prior = prior or networks.prior
         networks = [network.arrows for network in networks.networks]
     data = aligned(data, prior or Prior())
     labelled = dict(networks) if isinstance(networks, Mapping) else dict(enumerate(networks, 1))
-    if not labelled or data.rows < 3:
-        raise InputError("Cross-validation needs a network and at least 3 rows. Give both.")
+    if not labelled or units(data) < 3:
+        raise InputError(f"Cross-validation needs a network and at least 3 {unit_name(data)}s. Give both.")
     check_whole(folds, "The number of folds", 2)
     check_whole(seed, "The seed", 0)
-    prior, folds = _thawed(data, with_sizes(data, prior)), min(folds, data.rows)
+    prior, folds = _thawed(data, with_sizes(data, prior)), min(folds, units(data))
     candidates = [checked_arrows(data, arrows) for arrows in labelled.values()]
     task = partial(_fold, [*candidates, ()], prior, folds, seed)
     results = run_tasks(task, data, range(folds), executor=executor, progress=progress, stage="Folds")
 
-    densities = np.hstack([result[0] for result in results])
-    differences = densities - densities[densities.mean(axis=1).argmax()]
+    densities = np.hstack([result.densities for result in results])
+    held, weights = (np.hstack([getattr(result, part) for result in results]) for part in ("rows", "weights"))
+    differences = densities - densities[np.average(densities, axis=1, weights=weights).argmax()]
     table = pd.DataFrame({"network": list(labelled), "arrows": [len(arrows) for arrows in candidates]})
     for name, error, each in (
         ("log_density", "standard_error", densities),
         ("difference", "difference_error", differences),
     ):
-        table[name], table[error] = each.mean(axis=1), each.std(axis=1, ddof=1) / np.sqrt(data.rows)
+        table[name], table[error] = _mean_and_error(data, each, held, weights)
 
-    losses = np.average([result[1] for result in results], axis=0, weights=[result[2] for result in results])
+    losses = np.average([each.losses for each in results], axis=0, weights=[each.predicted for each in results])
     discrete = np.isin(data.variables, data.discrete)
     *errors, baseline = np.where(discrete, losses, np.sqrt(losses))
     shared = {"variable": data.variables, "measure": np.where(discrete, "share misclassified", "root mean square")}
@@ -99,6 +102,33 @@ def cross_validate(
         for label, error in zip(labelled, errors, strict=True)
     ]
     return Validation(table, pd.concat(lines, ignore_index=True), folds)
+
+
+class _Fold(NamedTuple):
+    """The held-out `rows`, their `weights` in this fold, and their log `densities` [network, row].
+
+    `losses` [network, variable] are means over rows of so much weight as `predicted`, and end with the empty network's.
+    """
+
+    rows: np.ndarray
+    weights: np.ndarray
+    densities: np.ndarray
+    losses: np.ndarray
+    predicted: float
+
+
+def _mean_and_error(
+    data: Dataset, values: np.ndarray, rows: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean of each line of `values`, and its standard error over independent cases or subjects."""
+    mean, count = np.average(values, axis=1, weights=weights), units(data)
+    deviations = values - mean[:, None]
+    if data.counts is not None:
+        squares = deviations**2 @ weights
+    else:
+        owners = rows if data.subjects is None else data.subjects[rows]
+        squares = np.array([np.square(np.bincount(owners, weights * line)).sum() for line in deviations])
+    return mean, np.sqrt(squares * count / (count - 1)) / weights.sum()
 
 
 def _thawed(data: Dataset, prior: Prior) -> Prior:
@@ -111,12 +141,11 @@ def _thawed(data: Dataset, prior: Prior) -> Prior:
 
 def _fold(
     networks: list[Arrows], prior: Prior, folds: int, seed: int, data: Dataset, fold: int, progress: Progress
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Log densities [network, row] but for the last network, mean losses [network, variable], and the rows in those."""
+) -> _Fold:
     from cgapp.model import fit_several  # sweeps and the bootstrap import this package, and need no model
 
-    held = np.random.default_rng(seed).permutation(data.rows)[fold::folds]
-    models = fit_several(data.take(np.delete(np.arange(data.rows), held)), networks, prior)
+    rest, held, weights = fold_of(data, fold, folds, seed)
+    models = fit_several(rest, networks, prior)
     codes, values = standard_table(data).encoded_rows(held)
     densities = np.array([model.encoded_log_density(codes, values) for model in models[:-1]])
     count = min(len(held), max(1, MOST_PREDICTIONS // (folds * len(data.variables))))
@@ -129,12 +158,12 @@ def _fold(
             near = {name, *(child for parent, child in model.arrows if parent == name)}
             blanket = frozenset(arrow for arrow in model.arrows if arrow[1] in near)
             if blanket not in known:
-                known[blanket] = _loss(model, name, codes, values)
+                known[blanket] = _loss(model, name, codes, values, weights[:count])
             losses[line, column] = known[blanket]
-    return densities, losses, count
+    return _Fold(held, weights, densities, losses, weights[:count].sum())
 
 
-def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray) -> float:
+def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray, weights: np.ndarray) -> float:
     data = model.data
     discrete = name in data.levels
     column = [*codes, *values][standard_table(data).index[name]]
@@ -144,5 +173,5 @@ def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray) -> flo
     lines = model.answer_rows(codes[:, rows], values[:, rows], name, None)
     column[:] = truth
     if discrete:
-        return float(np.mean(lines[:, : len(data.levels[name])].argmax(axis=1) != truth))
-    return float(np.mean((lines[:, 0] - data.encoding.transforms[name].inverse(truth)) ** 2))
+        return float(np.average(lines[:, : len(data.levels[name])].argmax(axis=1) != truth, weights=weights))
+    return float(np.average((lines[:, 0] - data.encoding.transforms[name].inverse(truth)) ** 2, weights=weights))

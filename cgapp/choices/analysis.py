@@ -40,12 +40,13 @@ class Analysis:
 
     `positions` are the places that the user gave to nodes, in pixels with y downwards; `named` are the networks
     that the user has kept under a label; `aside` are the choices that do not apply just now. Change one with
-    `carry_over`. Under a frozen prior, `data` is the table in that prior's encoding.
+    `carry_over`. Under a frozen prior, `data` is the table in that prior's encoding. Without `rules`, the tiers
+    are the table's own.
     """
 
     data: Dataset
     prior: Prior = field(default_factory=Prior)
-    rules: Constraints = field(default_factory=Constraints)
+    rules: Constraints = None  # type: ignore[assignment]
     settings: Settings = field(default_factory=Settings)
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     named: Mapping[str, Arrows] = field(default_factory=dict)
@@ -53,9 +54,12 @@ class Analysis:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "prior", Prior() if self.prior is None else self.prior)
-        object.__setattr__(self, "rules", Constraints() if self.rules is None else self.rules)
+        object.__setattr__(self, "rules", self._first_rules() if self.rules is None else self.rules)
         check_fields(self)
         object.__setattr__(self, "data", aligned(self.data, self.prior))
+
+    def _first_rules(self) -> Constraints:
+        return Constraints(tiers=getattr(self.data, "tiers", ()))  # `check_fields` refuses what is no table
 
     def learn(self, *, progress: Progress = silent) -> Ranking:
         """The ranking that these choices give."""

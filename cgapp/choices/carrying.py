@@ -42,10 +42,12 @@ def carry_over(analysis: Analysis, *, data: Dataset | None = None, **changes: An
     """
     after, lost = analysis, list[str]()
     if data is not None and data is not analysis.data:
-        if data.table is not analysis.data.table and not data.table.equals(analysis.data.table):
+        if data.as_read is not analysis.data.as_read and not data.as_read.equals(analysis.data.as_read):
             data, unfit = with_columns_of(analysis.data, data)
             lost += [f"the column choices for {name}" for name in unfit]
-        after, contradicted = _on_table(analysis, data)
+        after, overruled = _with_times_of(analysis, data)
+        lost += ["your earlier tiers"] * overruled
+        after, contradicted = _on_table(after, data)
         lost += map(str, contradicted)
     if changes:
         after = _with_changes(after, changes)
@@ -62,6 +64,29 @@ def _moved_aside(first: Analysis, second: Analysis) -> tuple[str, ...]:
         tuple(each for each in second.aside.parameters if first.prior.parameters.get(each.name) == each.distribution),
     )
     return tuple(moved.in_words(second.data.variables))
+
+
+def _with_times_of(analysis: Analysis, data: Dataset) -> tuple[Analysis, bool]:
+    """The analysis with the tiers that follow from the times of `data`, and whether they replace the user's own.
+
+    Tiers that came with a table's times go with them. Those that the user has edited stay while the times do.
+    """
+    before, tiers = analysis.data, analysis.rules.tiers
+    is_own = bool(tiers) and list(map(set, tiers)) != list(map(set, before.tiers))
+    is_reshaped = (before.layout.time, before.layout.pairs) != (data.layout.time, data.layout.pairs)
+    positions = {} if is_reshaped else analysis.positions
+    if is_reshaped and not data.tiers and is_own:
+        kept = (tuple(name for name in tier if name not in before.layout.origins) for tier in tiers)
+        tiers = tuple(filter(None, kept))
+    elif is_reshaped:
+        tiers = data.tiers
+    elif before.tiers and tiers and not is_own:  # a column that comes into use finds its time
+        known = {*data.variables, *(name for tier in _all_tiers(analysis) for name in tier)}
+        tiers = tuple(names for tier in data.layout.tiers if (names := tuple(n for n in tier if n in known)))
+    else:
+        return analysis, False
+    rules, aside = replace(analysis.rules, tiers=tiers), replace(analysis.aside, tiers=())
+    return replace(analysis, rules=rules, aside=aside, positions=positions), is_own and bool(data.tiers)
 
 
 def _on_table(analysis: Analysis, data: Dataset) -> tuple[Analysis, list[ArrowChoice]]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from cgapp.data import Dataset, revise, with_column_choice
+from cgapp.data import Dataset, rearranged, revise, with_column_choice
+from cgapp.data.choices import ROW_OPTIONS
 from cgapp.errors import InputError
 
 
@@ -17,15 +18,40 @@ def column_choices(data: Dataset, name: str) -> dict[str, Any]:
 
 
 def table_choices(data: Dataset) -> dict[str, Any]:
-    """What was chosen for the table as a whole, such as its sheet or decimal mark."""
-    return {option: chosen for option, chosen in data.choices.items() if not isinstance(chosen, list | Mapping)}
+    """How the table as a whole is read, such as its sheet or decimal mark."""
+    whole = {option: chosen for option, chosen in data.choices.items() if not isinstance(chosen, list | Mapping)}
+    return {option: chosen for option, chosen in whole.items() if option not in ROW_OPTIONS}
+
+
+def row_choices(data: Dataset) -> dict[str, Any]:
+    """What was chosen about counts, subject and time."""
+    return {option: chosen for option, chosen in data.choices.items() if option in ROW_OPTIONS}
+
+
+def all_columns(data: Dataset) -> list[str]:
+    """Those of the file, and those that were made for each time."""
+    return list(dict.fromkeys([*data.as_read.columns, *data.table.columns]))
 
 
 def with_columns_of(earlier: Dataset, data: Dataset) -> tuple[Dataset, list[str]]:
-    """`data` with the column choices of `earlier` wherever it has none, and the columns whose choices do not fit."""
+    """`data` with the column choices of `earlier` wherever it has none, and the columns whose choices do not fit.
+
+    The counts, the subject and the time go along in the same way.
+    """
+    misfits = []
+    if (rows := row_choices(earlier)) and not row_choices(data):
+        try:
+            data = rearranged(data, **rows)
+        except InputError:
+            misfits = [name for name in rows.values() if isinstance(name, str)]
+    data, unfit = _with_own_columns_of(earlier, data)
+    return data, list(dict.fromkeys([*misfits, *unfit]))
+
+
+def _with_own_columns_of(earlier: Dataset, data: Dataset) -> tuple[Dataset, list[str]]:
     wanted = {
         name: chosen
-        for name in earlier.table.columns
+        for name in all_columns(earlier)
         if (chosen := column_choices(earlier, name)) and not column_choices(data, name)
     }
 
@@ -35,7 +61,7 @@ def with_columns_of(earlier: Dataset, data: Dataset) -> tuple[Dataset, list[str]
             choices = with_column_choice(choices, name, **wanted[name])
         return base if choices == base.choices else revise(base, choices)
 
-    shared = [name for name in wanted if name in data.table.columns]
+    shared = [name for name in wanted if name in all_columns(data)]
     # A column that was left out and is now gone has nothing to lose.
     unfit = [name for name in wanted if name not in shared and name in earlier.variables]
     try:

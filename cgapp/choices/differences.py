@@ -8,7 +8,7 @@ from cgapp import words
 from cgapp.choices.analysis import Analysis
 from cgapp.choices.arrows import arrow_choices
 from cgapp.choices.columns import column_choices
-from cgapp.data import Dataset
+from cgapp.data import Dataset, Layout
 
 _SETTINGS = {
     "iss": "the imaginary sample size",
@@ -58,8 +58,10 @@ def _differences(before: Analysis, after: Analysis) -> Iterator[str]:
 
 
 def _columns(before: Dataset, after: Dataset) -> Iterator[str]:
-    if before.table is not after.table:
-        added = len(after.table) - len(before.table)
+    if before.name == after.name and len(before.as_read) == len(after.as_read):
+        yield from _rows(before.layout, after.layout)
+    if before.as_read is not after.as_read:
+        added = len(after.as_read) - len(before.as_read)
         is_longer = added > 0 and before.name != after.name
         yield f"appending {words.counted(added, 'row')}" if is_longer else f"reading {after.name} another way"
     chosen = [
@@ -73,6 +75,18 @@ def _columns(before: Dataset, after: Dataset) -> Iterator[str]:
     yield from (f"changing the {_COLUMN_OPTIONS.get(option, 'choices')} of {name}" for name, option in chosen)
     if before.choices != after.choices or before.encoding != after.encoding:
         yield f"reading {after.name} another way"
+
+
+def _rows(before: Layout, after: Layout) -> Iterator[str]:
+    if after.counts and after.counts != before.counts:
+        yield f"counting by {after.counts}"
+    if (before.time, before.pairs) != (after.time, after.pairs):
+        shape = "pairs of before and after" if after.pairs else f"a variable for each {after.time}"
+        yield f"making {shape}" if after.time else "going back to the rows of the file"
+    if after.subject and after.subject != before.subject:
+        yield f"taking {after.subject} as the subject"
+    if (before.counts, before.subject) != (after.counts, after.subject):
+        yield "taking each row as one case"
 
 
 def _kind(data: Dataset, name: str) -> str:

@@ -64,7 +64,7 @@ def parser() -> ArgumentParser:
         allow_abbrev=False,
     )
     learn.add_argument("file", metavar="FILE", help="a table, or a saved analysis whose choices the options override")
-    for add_group in (_reading, _columns, _prior, _constraints, _search, _further, _output):
+    for add_group in (_reading, _rows, _columns, _prior, _constraints, _search, _further, _output):
         add_group(learn)
     commands.add_parser("compile", help="compile the kernels now, instead of at first use")
     return top
@@ -82,6 +82,15 @@ def _reading(learn: ArgumentParser) -> None:
     add("--charset", metavar="NAME", help="the encoding of a text file, such as cp1252")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--day-first", action=BooleanOptionalAction, help="whether 03/04/2020 is the 3rd of April")
+
+
+def _rows(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("rows").add_argument
+    add("--counts", metavar="NAME", help="the column that says how many cases each row stands for")
+    add("--subject", metavar="NAME", help="the column that names each row's subject; default: found where it is clear")
+    add("--no-subject", dest="subject", action="store_false", default=None, help="take the rows as independent")
+    add("--time", metavar="NAME", help="make one row of each subject and a variable of each time, and set the tiers")
+    add("--pairs", action=BooleanOptionalAction, help="with --time, make one row of each visit and the next instead")
 
 
 def _columns(learn: ArgumentParser) -> None:

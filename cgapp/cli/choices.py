@@ -9,12 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from cgapp import formats
-from cgapp.choices import Analysis
+from cgapp.choices import Analysis, carry_over
+from cgapp.choices.columns import row_choices
 from cgapp.cli.arguments import split_names
 from cgapp.cli.terminal import show
-from cgapp.data import Dataset, load, revise
+from cgapp.data import Dataset, load, rearranged, revise
 from cgapp.data.cells import listed
-from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS, READING_OPTIONS
+from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS, READING_OPTIONS, ROW_OPTIONS
 from cgapp.errors import InputError
 from cgapp.formats.saved import SUFFIX
 from cgapp.graph import Arrow, Constraints
@@ -58,14 +59,24 @@ def _opened(options: Namespace) -> Analysis:
     columns |= {key: split_names(texts) for key, texts in _given(options, *LIST_OPTIONS).items()}
     for key, texts in _given(options, *MAP_OPTIONS).items():
         columns[key] = {name: _value(value, many=key == "missing") for name, value in _assignments(texts, f"--{key}")}
+    rows = _given(options, *ROW_OPTIONS)
     if not options.file.lower().endswith(SUFFIX):
-        return Analysis(load(options.file, **reading, **columns))
+        return Analysis(load(options.file, **reading, **rows, **columns))
     if reading:
         raise InputError(f"A saved analysis holds its table already read. Leave out --{next(iter(reading))}.")
     analysis = formats.open_analysis(options.file)
+    if rows:
+        analysis = carry_over(analysis, data=rearranged(analysis.data, **_rows(analysis.data, rows))).analysis
     if not columns:
         return analysis
-    return replace(analysis, data=revise(analysis.data, _overridden(dict(analysis.data.choices), columns)))
+    data = revise(analysis.data, _overridden(dict(analysis.data.choices), columns))
+    return carry_over(analysis, data=data).analysis if data.tiers else replace(analysis, data=data)
+
+
+def _rows(data: Dataset, new: dict[str, Any]) -> dict[str, Any]:
+    """The saved choices about rows with the new ones on top. Counts and subjects exclude each other."""
+    saved = {} if "counts" in new or new.get("subject") is False else row_choices(data)
+    return {option: value for option, value in saved.items() if option != "counts"} | new
 
 
 def _overridden(saved: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

@@ -39,6 +39,8 @@ def as_json(results: Results) -> dict[str, Any]:
         "data": {
             "name": data.name,
             "rows": data.rows,
+            "cases": data.cases,
+            **_fields(data.layout, "counts subject time pairs"),
             "discrete": data.discrete,
             "continuous": data.continuous,
             "notes": data.notes,
@@ -109,7 +111,7 @@ def as_text(results: Results) -> str:
     chosen = ", chosen from the table" if results.analysis.prior.iss is None else ""
     flips = results.further.get("transform_flips")
     sections = {
-        f"{data.name}: {counted(data.rows, 'row')}, {len(data.discrete)} discrete and "
+        f"{data.name}: {data.extent}, {len(data.discrete)} discrete and "
         f"{len(data.continuous)} continuous variables": list(data.notes),
         "Prior": [
             f"Imaginary sample size: {prior.sizes.in_words()}{chosen}.",

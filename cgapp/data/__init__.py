@@ -4,7 +4,8 @@
 2. `parsing`: one frozen format for each column, applied strictly, to new rows too.
 3. `variables`: which columns are discrete, continuous or left out, and their encoding.
 
-`notes` reports whatever a step dropped, changed or guessed.
+Between the last two, `rows` settles what a row stands for, and reshapes repeated measurements. `notes` reports
+whatever a step dropped, changed or guessed.
 """
 
 from cgapp.data import examples
@@ -12,12 +13,13 @@ from cgapp.data.appending import appended_table
 from cgapp.data.arrow_notes import gap_labels, thin_families
 from cgapp.data.choices import with_column_choice
 from cgapp.data.dataset import Dataset, encoded
-from cgapp.data.loading import load, revise
+from cgapp.data.loading import load, rearranged, revise
 from cgapp.data.parsing.formats import ColumnFormat
 from cgapp.data.reading.delimited import decode
 from cgapp.data.reading.files import FILE_TYPES, describe_file, read_table
 from cgapp.data.reading.frames import Frame, as_frame, storable
 from cgapp.data.reading.provenance import Provenance
+from cgapp.data.rows.layout import Layout
 from cgapp.data.transforms import Transform
 from cgapp.data.variables.encoding import Encoding
 from cgapp.data.variables.rules import Factor, Measure
@@ -29,6 +31,7 @@ __all__ = [
     "Encoding",
     "Factor",
     "Frame",
+    "Layout",
     "Measure",
     "Provenance",
     "Transform",
@@ -41,6 +44,7 @@ __all__ = [
     "gap_labels",
     "load",
     "read_table",
+    "rearranged",
     "revise",
     "storable",
     "thin_families",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cgapp.data.cells import spelled
+from cgapp.data.cells import listed, spelled
 from cgapp.data.dataset import Dataset
 from cgapp.data.parsing.formats import ColumnFormat
 from cgapp.data.variables.dummies import without_combined
@@ -17,13 +17,19 @@ def appended_table(data: Dataset, more: pd.DataFrame) -> pd.DataFrame:
 
     New cells that the old formats cannot read, such as numbers with the other decimal mark, are an InputError.
     """
-    first = without_combined(data.table)
+    first, layout = without_combined(data.as_read), data.layout
+    if layout.counts and layout.counts not in more:
+        more = more.assign(**{layout.counts: 1})
+    if layout.time and (absent := [name for name in (layout.subject, layout.time) if name not in more]):
+        raise InputError(f"The new rows have no column {listed(absent)}. Give a row for each visit, as the file has.")
     second = more.reindex(columns=first.columns)
-    for name, measure in data.encoding.measures.items():
+    for variable, measure in data.encoding.measures.items():
+        name = layout.origins.get(variable, variable)
         numbers, unreadable = measure.read(second[name])
         if np.count_nonzero(unreadable) > np.count_nonzero(~np.isnan(numbers)) / 4:
             raise InputError(measure.complaint(second[name][unreadable]))
-    formats = {name: decision.column.format for name, decision in data.decisions.items()}
+    formats = dict.fromkeys(first.columns, ColumnFormat())
+    formats |= {layout.origins.get(name, name): decision.column.format for name, decision in data.decisions.items()}
     table = pd.DataFrame({name: _stacked(first[name], second[name], formats[name]) for name in first.columns})
     table.attrs = first.attrs
     return table

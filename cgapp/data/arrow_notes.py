@@ -18,14 +18,14 @@ _FEW_ROWS = 5
 @checked
 def gap_labels(data: Dataset, arrows: Iterable[Arrow]) -> dict[Arrow, str]:
     """The arrows that rest on gaps rather than on values, each with a sentence that says how."""
-    labels = {}
+    labels, weights = {}, data.row_weights
     for parent, child in arrows:
         levels = {name: level for name in (parent, child) if (level := _gap_level(data, name)) is not None}
         if not levels:
             continue
         gaps = {name: data.codes[data.discrete.index(name)] == level for name, level in levels.items()}
         first, *second = gaps.values()
-        if second and np.count_nonzero(first & second[0]) >= 0.8 * np.count_nonzero(first | second[0]) > 0:
+        if second and weights @ (first & second[0]) >= 0.8 * (weights @ (first | second[0])) > 0:
             labels[parent, child] = f"“{parent}” and “{child}” are missing together."
             continue
         for name, gap in gaps.items():
@@ -46,14 +46,16 @@ def _gap_level(data: Dataset, name: str) -> int | None:
 
 def _rests_on_gap(data: Dataset, name: str, gap: np.ndarray, other: str) -> bool:
     """Whether "missing or not" holds over half of what the column's levels tell about the other variable."""
+    weights = data.row_weights
 
     def unexplained(groups: np.ndarray) -> float:
         groups = groups.astype(np.intp)
-        counts = np.maximum(np.bincount(groups), 1)
+        counts = np.maximum(np.bincount(groups, weights), 1e-300)
         if other in data.continuous:
             y = data.values[data.continuous.index(other)]
-            return float(np.log(np.var(y - (np.bincount(groups, y) / counts)[groups]) + 1e-300))
-        joint = np.bincount(groups * 256 + data.codes[data.discrete.index(other)])
+            errors = y - (np.bincount(groups, weights * y) / counts)[groups]
+            return float(np.log(np.average(errors**2, weights=weights) + 1e-300))
+        joint = np.bincount(groups * 256 + data.codes[data.discrete.index(other)], weights)
         joint = joint[joint > 0]
         return float(counts @ np.log(counts) - joint @ np.log(joint))
 
@@ -72,12 +74,13 @@ def thin_families(data: Dataset, arrows: Iterable[Arrow]) -> dict[str, str]:
         factors = [name for name in family if name in data.levels]
         if not factors:
             continue
-        counts = np.bincount(data.configurations(factors))
+        counts = np.bincount(data.configurations(factors), data.weights).round(9)
+        noun = "subjects" if data.layout.subject else "cases" if data.layout.counts else "rows"
         fewest = _FEW_ROWS + len(family) - len(factors)
         thin = int(np.count_nonzero(counts < fewest))
         if thin >= len(counts) / 3:
             flagged[child] = (
                 f"The parents {listed(factors)} split the rows of “{child}” into {counted(len(counts), 'group')}, "
-                f"{thin:,} of them with fewer than {fewest} rows. There the prior counts for much."
+                f"{thin:,} of them with fewer than {fewest} {noun}. There the prior counts for much."
             )
     return flagged

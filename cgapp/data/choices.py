@@ -15,6 +15,7 @@ from cgapp.errors import InputError
 
 MAX_BINS = 20
 READING_OPTIONS = ("sheet", "header", "separator", "charset")
+ROW_OPTIONS = ("counts", "subject", "time", "pairs")
 LIST_OPTIONS = ("discrete", "continuous", "ignore", "keep_case")
 MAP_OPTIONS = ("transform", "bins", "merge", "gaps", "dates", "missing")
 _WORDS = {"transform": ("none", "normalise", "log"), "gaps": ("level", "drop"), "dates": DATE_RULES}
@@ -34,6 +35,10 @@ class Choices:
     gaps: dict[str, str] = field(default_factory=dict)
     dates: dict[str, str] = field(default_factory=dict)
     missing: dict[str, list[float]] = field(default_factory=dict)
+    counts: str | None = None
+    subject: str | bool | None = None
+    time: str | None = None
+    pairs: bool | None = None
     day_first: bool | None = None
     decimal: str | None = None
     sheet: str | None = None
@@ -62,27 +67,55 @@ class Choices:
         return any(groups) and any(name in group for group in groups)
 
 
-def checked_choices(keywords: Mapping[str, Any], columns: Sequence[str]) -> Choices:
-    """Choices whose names are columns of the table and whose values make sense."""
+def checked_choices(keywords: Mapping[str, Any], columns: Sequence[str], *, provisional: bool = False) -> Choices:
+    """Choices whose names are columns of the table and whose values make sense.
+
+    `provisional` ones may also name columns that are yet to be made, one for each time.
+    """
     unknown = set(keywords) - {option.name for option in fields(Choices)}
     if unknown:
         raise InputError(f"There is no choice called {listed(sorted(unknown))}. Remove it.")
     clean = {key: value for key, value in keywords.items() if value is not None}
+    clean = {key: value for key, value in clean.items() if key not in ROW_OPTIONS} | _row_choices(clean, columns)
+
+    def column(name: object) -> str:
+        return spelled(name) if provisional else _column(name, columns)
+
     for option in set(LIST_OPTIONS) & set(clean):
         names = [clean[option]] if isinstance(clean[option], str) else clean[option]
         if not isinstance(names, Iterable):
             raise InputError(f"{option}= takes a list of column names, not {listed([names])}.")
-        clean[option] = list(dict.fromkeys(_column(name, columns) for name in names))
+        clean[option] = list(dict.fromkeys(map(column, names)))
     for option in set(MAP_OPTIONS) & set(clean):
         if not isinstance(clean[option], Mapping):
             raise InputError(f"{option}= takes a dictionary from column names to choices.")
-        clean[option] = {_column(name, columns): _value(option, name, value) for name, value in clean[option].items()}
+        clean[option] = {column(name): _value(option, name, value) for name, value in clean[option].items()}
     choices = Choices(**clean)
     ReadingOptions(choices.sheet, choices.header, choices.separator, choices.charset, choices.decimal)  # checks them
     _refuse_both(choices.discrete, choices.continuous, "discrete and continuous")
     _refuse_both(choices.ignore, choices.discrete + choices.continuous, "used and left out")
     _refuse_both(choices.continuous, choices.bins, "continuous and binned")
+    for role in ("counts", "subject"):
+        if (name := getattr(choices, role)) and (name in (*choices.discrete, *choices.continuous, *choices.bins)):
+            raise InputError(f"“{name}” cannot be both the {role} and a variable. Choose one.")
     return choices
+
+
+def _row_choices(keywords: Mapping[str, Any], columns: Sequence[str]) -> dict[str, Any]:
+    chosen = {option: keywords[option] for option in ROW_OPTIONS if option in keywords}
+    if chosen.pop("pairs", False) not in (False, True):
+        raise InputError(f"pairs= takes True or False, not {listed([keywords['pairs']])}.")
+    for option, name in chosen.items():
+        if not isinstance(name, str) and not (option == "subject" and name is False):
+            raise InputError(f"{option}= takes the name of one column, not {listed([name])}.")
+        chosen[option] = name if name is False else _column(name, columns)
+    if "counts" in chosen and (chosen.get("subject") or "time" in chosen):
+        raise InputError("A row cannot be both a count of cases and a visit of one subject. Choose counts or subject.")
+    if "time" in chosen and chosen.get("subject") in (False, chosen["time"]):
+        raise InputError(f"To order rows by “{chosen['time']}”, another column must name their subject.")
+    if keywords.get("pairs") and "time" not in chosen:
+        raise InputError("Pairs of before and after need a time. Say which column holds it.")
+    return chosen | ({"pairs": True} if keywords.get("pairs") else {})
 
 
 def with_column_choice(keywords: Mapping[str, Any], name: str, /, **changes: Any) -> dict[str, Any]:

@@ -9,16 +9,25 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cgapp.cache import Cache, cached_property
-from cgapp.data.cells import listed, unique_names
+from cgapp.data.cells import listed, spelled, unique_names
+from cgapp.data.choices import Choices
 from cgapp.data.configurations import configuration_numbers
 from cgapp.data.notes import Note, as_sentences, notes_on
 from cgapp.data.reading.frames import Frame, as_frame, tidied
+from cgapp.data.rows.additions import shaped_like
+from cgapp.data.rows.arranging import row_weights
+from cgapp.data.rows.counts import read_counts, repeated_lines
+from cgapp.data.rows.groups import subject_numbers
+from cgapp.data.rows.judging import inherited, judged
+from cgapp.data.rows.layout import Layout
+from cgapp.data.rows.notes import notes_on_rows
 from cgapp.data.transforms import Floats
 from cgapp.data.variables.decisions import decisions_under
 from cgapp.data.variables.encoding import Encoding
 from cgapp.data.variables.kinds import Decision
 from cgapp.data.variables.rules import in_own_units
 from cgapp.errors import InputError
+from cgapp.words import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,9 +35,10 @@ class Dataset:
     """The complete rows of a table, encoded. Made by `load`, and hashed by identity.
 
     `codes` is uint8 [discrete, rows]. `values` is [continuous, rows] on the model scale: after any transform, not
-    standardised. `used` holds the rows' places in `table`, the table as read, and
-    `load(data.table, name=data.name, **data.choices)` builds the same Dataset again. `weights` say how many rows
-    each used row stands for; None is one each. `cache` holds all that has been computed from these rows.
+    standardised. `used` holds the rows' places in `table`. That is the table as read, unless its rows were joined or
+    put side by side as `layout` says; then `source` is. `load(data.as_read, name=data.name, **data.choices)` builds the
+    same Dataset again. `weights` say how many rows each used row stands for: its count, or its share of its subject.
+    None is one each. `cache` holds all that has been computed from these rows.
     """
 
     encoding: Encoding
@@ -40,6 +50,8 @@ class Dataset:
     name: str
     is_sample: bool = False
     weights: Floats | None = None
+    layout: Layout = field(default_factory=Layout)
+    source: pd.DataFrame | None = None
     cache: Cache = field(default_factory=Cache, init=False)
 
     @property
@@ -67,10 +79,59 @@ class Dataset:
         """How many rows the used ones stand for."""
         return self.rows if self.weights is None else float(self.weights.sum())
 
+    @property
+    def row_weights(self) -> Floats:
+        """`weights`, with ones where there are none."""
+        return np.ones(self.rows) if self.weights is None else self.weights
+
+    @property
+    def cases(self) -> int:
+        """How many independent cases the evidence rests on: rows, counted cases or subjects."""
+        return round(self.total_weight)
+
+    @property
+    def extent(self) -> str:
+        """For example "24 rows", "4,526 cases in 24 rows" or "108 rows of 27 subjects"."""
+        rows = counted(self.rows, "pair" if self.layout.pairs else "subject" if self.layout.time else "row")
+        if self.layout.counts:
+            return f"{counted(self.cases, 'case')} in {rows}"
+        return rows if self.subjects is None else f"{rows} of {counted(int(self.subjects.max()) + 1, 'subject')}"
+
+    @property
+    def as_read(self) -> pd.DataFrame:
+        """The table with the rows and columns of its file."""
+        return self.table if self.source is None else self.source
+
+    @property
+    def tiers(self) -> tuple[tuple[str, ...], ...]:
+        """The variables by time, the constant ones first, for `Constraints(tiers=…)`. Empty without `time=`."""
+        tiers = (tuple(name for name in tier if name in self.variables) for tier in self.layout.tiers)
+        return tuple(filter(None, tiers))
+
+    @cached_property
+    def subjects(self) -> np.ndarray | None:
+        """Each used row's subject, numbered from 0. None where every row stands alone."""
+        if not self.layout.subject or self.weights is None or self.layout.is_wide:
+            return None
+        return pd.factorize(subject_numbers(self.table[self.layout.subject])[0][self.used])[0]
+
+    @cached_property
+    def counts(self) -> np.ndarray | None:
+        """The whole number of separate cases in each used row. None unless the table is one of counts."""
+        if not self.layout.counts or self.weights is None or (self.weights % 1).any():
+            return None
+        return self.weights.astype(np.int64)
+
+    @cached_property
+    def choices_by_variable(self) -> Mapping[str, Any]:
+        """`choices`, with those for a column of the file also under its name at each time."""
+        return inherited(Choices(**self.choices), self.layout).as_keywords()
+
     @cached_property
     def decisions(self) -> Mapping[str, Decision]:
         """For every column of the table, what became of it (`kind`) and why (`reason`)."""
-        return decisions_under(self.encoding, self.table, self.choices, {})
+        cases = judged(self.table, self.layout, Choices(**self.choices))
+        return cases.completed(decisions_under(self.encoding, cases.table, cases.choices, {}))
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -80,7 +141,18 @@ class Dataset:
     @cached_property
     def review(self) -> tuple[Note, ...]:
         """Every row and column that was left out, every cell not taken as written, and every guess."""
-        return tuple(notes_on(self.table, self.decisions, self.used, self.choices))
+        layout, lines = self.layout, None
+        if layout.counts:
+            lines = repeated_lines(self._all_counts(), self.table.shape[1])
+        variables = {name: each for name, each in self.decisions.items() if name not in (layout.counts, layout.subject)}
+        return (
+            *notes_on_rows(self.table, layout, self.decisions, self.choices, self.cases),
+            *notes_on(self.table, variables, self.used, self.choices, lines),
+        )
+
+    def _all_counts(self) -> Floats:
+        assert self.layout.counts
+        return read_counts(self.table, self.layout.counts, self.choices.get("decimal"))
 
     @cached_property
     def log_jacobian(self) -> Floats:
@@ -125,6 +197,23 @@ class Dataset:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, codes=codes, values=values, used=self.used[rows], is_sample=True, weights=weights)
 
+    def at_most(self, rows: int, seed: int = 0) -> "Dataset":
+        """Up to so many rows of equal weight that stand for the table, for plots and simulations.
+
+        They are counted cases, or the same number of visits from each subject, drawn at random if there are more.
+        """
+        random = np.random.default_rng(seed)
+        if self.weights is None:
+            return self if self.rows <= rows else self.take(np.sort(random.choice(self.rows, rows, replace=False)))
+        size = min(rows, self.rows if self.counts is None else self.cases)
+        # Evenly spaced points along the weights: each row comes as often as its weight asks, give or take one.
+        order = random.permutation(self.rows)
+        if self.subjects is not None:
+            order = order[np.argsort(random.permutation(self.rows)[self.subjects[order]], kind="stable")]
+        points = (np.arange(size) + 0.5) * (self.total_weight / size)
+        chosen = order[np.searchsorted(np.cumsum(self.weights[order]), points).clip(max=self.rows - 1)]
+        return replace(self.take(np.sort(chosen)), weights=None)
+
     def weighted(self, weights: ArrayLike) -> "Dataset":
         """The same rows, each standing for so many, which need not be whole numbers."""
         numbers = np.array(weights, float)
@@ -132,19 +221,44 @@ class Dataset:
             raise InputError(f"Give one weight above zero for each of the {self.rows:,} rows.")
         return replace(self, weights=numbers)
 
+    def new_rows(self, frame: Frame) -> "Dataset":
+        """The complete rows of another table, encoded as these are, for `followed_by`.
+
+        They may have the counts, subjects and times of this table's file. Without those, each row is one case.
+        """
+        table, layout = tidied(as_frame(frame)), self.layout
+        table = shaped_like(table.set_axis(unique_names(table.columns), axis=1), layout, Choices(**self.choices))
+        if not layout.counts or layout.counts not in table:
+            return encoded(table, self.encoding)
+        counts = read_counts(table, layout.counts, self.choices.get("decimal"))
+        new = encoded(table[counts > 0], self.encoding)
+        return new.weighted(counts[counts > 0][new.used])
+
     def followed_by(self, more: "Dataset") -> "Dataset":
-        """These rows and then those of `more`, which has the same encoding. Their `table` holds the variables alone."""
-        parts = (self, more)
-        weighted = any(part.weights is not None for part in parts)
+        """These rows and then those of `more`, which has the same encoding. Their `table` holds the variables alone.
+
+        It also keeps the counts or the subjects. A subject who is in both parts still counts once.
+        """
+        parts, used = (self, more), np.arange(self.rows + more.rows)
+        table, weights = pd.concat([part.frame for part in parts], ignore_index=True), None
+        if any(part.weights is not None for part in parts):
+            weights = np.hstack([part.row_weights for part in parts])
+        if self.layout.counts:
+            table[self.layout.counts] = 1 if weights is None else weights
+        elif (subject := self.layout.subject) and not self.layout.is_wide:
+            names = [
+                part.table[subject].iloc[part.used] if subject in part.table else [""] * part.rows for part in parts
+            ]
+            table[subject] = pd.array([spelled(name) for each in names for name in each], "str")
+            weights = row_weights(table, self.layout, used, None)
         return replace(
             self,
             codes=np.hstack([part.codes for part in parts]),
             values=np.hstack([part.values for part in parts]),
-            used=np.arange(self.rows + more.rows),
-            table=pd.concat([part.frame for part in parts], ignore_index=True),
-            weights=np.hstack([np.ones(p.rows) if p.weights is None else p.weights for p in parts])
-            if weighted
-            else None,
+            used=used,
+            table=table,
+            weights=weights,
+            source=None,
         )
 
     def configurations(self, names: Iterable[str]) -> np.ndarray:
@@ -159,10 +273,16 @@ class Dataset:
         """The same table under another encoding, without the rows that are incomplete under it."""
         if encoding == self.encoding:
             return self
-        table, own_rows = _with_variables(self.table, encoding), self.is_sample or self.weights is not None
-        other = encoded(table.iloc[self.used] if own_rows else table, encoding, self.name)
-        used = self.used[other.used] if own_rows else other.used
-        weights = None if self.weights is None else self.weights[other.used]
+        table, decimal = _with_variables(self.table, encoding), self.choices.get("decimal")
+        usual = row_weights(table, self.layout, self.used, decimal)
+        own_rows = self.is_sample or not np.array_equal(self.weights, usual)  # type: ignore[arg-type]
+        rows = self.used if own_rows else np.flatnonzero(self._all_counts()) if self.layout.counts else None
+        other = encoded(table if rows is None else table.iloc[rows], encoding, self.name)
+        used = other.used if rows is None else rows[other.used]
+        if own_rows:
+            weights = None if self.weights is None else self.weights[other.used]
+        else:
+            weights = row_weights(table, self.layout, used, decimal)
         return replace(
             self, encoding=encoding, codes=other.codes, values=other.values, used=used, table=table, weights=weights
         )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cgapp.checks import checked
 from cgapp.data.cells import listed
-from cgapp.data.choices import checked_choices
+from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS, ROW_OPTIONS, Choices, checked_choices, with_column_choice
 from cgapp.data.dataset import Dataset
 from cgapp.data.parsing.columns import for_columns
 from cgapp.data.reading.files import Source, name_of, table_in
@@ -16,12 +16,16 @@ from cgapp.data.reading.frames import is_frame, without_empty_rows
 from cgapp.data.reading.matrices import refuse_covariances
 from cgapp.data.reading.options import ReadingOptions
 from cgapp.data.reading.provenance import Provenance
+from cgapp.data.rows.arranging import arranged, row_weights
+from cgapp.data.rows.judging import judged
+from cgapp.data.rows.layout import Layout
 from cgapp.data.variables.decisions import decide
 from cgapp.data.variables.dummies import with_dummies_combined
 from cgapp.data.variables.encoding import Encoding
 from cgapp.errors import InputError
 
 _COLUMNS = "parsed columns"
+_ARRANGED = ("arranged",)  # in the memo, where no column can be called so
 
 
 @checked
@@ -38,6 +42,10 @@ def load(
     dates: Mapping[str, str] | None = None,
     missing: Mapping[str, Sequence[float]] | None = None,
     keep_case: Collection[str] = (),
+    counts: str | None = None,
+    subject: str | bool | None = None,
+    time: str | None = None,
+    pairs: bool = False,
     day_first: bool | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
@@ -59,6 +67,11 @@ def load(
     dates : for a column of dates "number", "year", "quarter", "month" or "weekday"
     missing : for a numeric column the codes that mean "missing", such as [-999]; [] takes all as data
     keep_case : columns in which "a" and "A" are two levels
+    counts : the column that says how many cases each row stands for
+    subject : the column that names each row's subject, who then counts once. None finds it where that is clear, and
+        False takes the rows as independent.
+    time : with a subject, makes one row of each subject and one variable of each column and time; see `tiers`
+    pairs : with a time, makes one row of each visit and the next instead
     day_first, decimal : the order in 01/02/2024, and "." or ","; None goes by the cells
     sheet, header, separator, charset : the sheet or R data frame; the header's row from 1, or 0 for none; the
         character between cells; the character set. None goes by the file.
@@ -72,6 +85,7 @@ def load(
     keywords = {
         **{"discrete": discrete, "continuous": continuous, "ignore": ignore, "keep_case": keep_case},
         **{"transform": transform, "bins": bins, "merge": merge, "gaps": gaps, "dates": dates, "missing": missing},
+        **{"counts": counts, "subject": subject, "time": time, "pairs": pairs},
         **{"day_first": day_first, "decimal": decimal},
     }
     table = without_empty_rows(table_in(source, ReadingOptions(decimal=decimal, **reading), compact=True))
@@ -83,7 +97,20 @@ def load(
 
 def revise(data: Dataset, choices: Mapping[str, Any]) -> Dataset:
     """The same table under other `choices` (the keywords of `load`). Only changed columns are read again."""
-    return _build(data.table, choices, data.name, data.cache.peek(_COLUMNS) or {})
+    return _build(data.as_read, choices, data.name, data.cache.peek(_COLUMNS) or {})
+
+
+def rearranged(data: Dataset, **rows: Any) -> Dataset:
+    """The same table under other choices of `counts`, `subject`, `time` and `pairs`; those not given are unset.
+
+    The choices for columns stay, but for the columns of one time and for the type of the new counts or subject.
+    """
+    choices = {option: value for option, value in data.choices.items() if option not in ROW_OPTIONS}
+    for name in data.layout.origins:
+        choices = with_column_choice(choices, name, **dict.fromkeys(LIST_OPTIONS + MAP_OPTIONS))
+    for name in filter(None, [rows.get("counts"), rows.get("subject")]):
+        choices = with_column_choice(choices, name, discrete=False, continuous=False, bins=None)
+    return revise(data, choices | rows)
 
 
 def _remedy(table: pd.DataFrame) -> str:
@@ -95,9 +122,26 @@ def _remedy(table: pd.DataFrame) -> str:
     return "Use a table with more rows, or give the columns' types."
 
 
-def _build(table: pd.DataFrame, keywords: Mapping[str, Any], name: str, memo: dict[Any, Any]) -> Dataset:
-    choices = checked_choices(keywords, table.columns.tolist())
-    decisions, used = decide(table, choices, memo)
+def _memo_for(memo: dict[Any, Any], layout: Layout, choices: Choices) -> dict[Any, Any]:
+    """Where to remember the columns of a table that is not the one read. Only its latest shape is kept."""
+    shape = (layout, choices.missing, choices.keep_case, choices.gaps, choices.decimal, choices.day_first)
+    last, own = memo.get(_ARRANGED, (None, None))
+    if last != shape:
+        memo[_ARRANGED] = shape, (own := {})
+    return own
+
+
+def _build(source: pd.DataFrame, keywords: Mapping[str, Any], name: str, memo: dict[Any, Any]) -> Dataset:
+    columns = source.columns.tolist()
+    # Counts can turn columns into dummies, and times make new ones.
+    may_grow = bool(keywords.get("time") or keywords.get("counts"))
+    table, layout = arranged(source, choices := checked_choices(keywords, columns, provisional=may_grow), memo)
+    if may_grow:
+        choices = checked_choices(keywords, list(dict.fromkeys([*columns, *table.columns])))
+    cases = judged(table, layout, choices)
+    is_as_read = table is source and not layout.counts
+    decisions, used = decide(cases.table, cases.choices, memo if is_as_read else _memo_for(memo, layout, choices))
+    decisions, (picked, used) = cases.completed(decisions), cases.one_of_each(used)
     encoding = Encoding(tuple(decision.rule for decision in decisions.values() if decision.rule))
     if not encoding.rules:
         reasons = " ".join(f"“{decision.name}”: {decision.reason}" for decision in list(decisions.values())[:4])
@@ -108,11 +152,23 @@ def _build(table: pd.DataFrame, keywords: Mapping[str, Any], name: str, memo: di
     def fill(item: tuple[str, np.ndarray]) -> None:
         variable, row = item
         cells = decisions[variable].cells
-        cells = cells if len(used) == len(cells) else cells.take(used)
+        cells = cells if len(picked) == len(cells) else cells.take(picked)
         row[:] = encoding.transforms[variable].forward(cells) if variable in encoding.transforms else cells
 
     for_columns(fill, list(zip(encoding.discrete + encoding.continuous, [*codes, *values], strict=True)), len(used))
-    data = Dataset(encoding, codes, values, used, table, choices.as_keywords(), name)
+    weights = row_weights(table, layout, used, choices.decimal)
+    data = Dataset(
+        encoding,
+        codes,
+        values,
+        used,
+        table,
+        choices.as_keywords(),
+        name,
+        weights=weights,
+        layout=layout,
+        source=None if table is source else source,
+    )
     # Each column's cells are there twice: as parsed, and as decided.
     data.cache.put(_COLUMNS, memo, 2 * sum(getattr(decision.cells, "nbytes", 0) for decision in decisions.values()))
     vars(data)["decisions"] = decisions  # fills the cached property, which would decide everything again

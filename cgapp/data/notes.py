@@ -17,6 +17,18 @@ from cgapp.words import counted, listing
 
 _KINDS = {"discrete": "is discrete", "continuous": "is continuous", "ignored": "is left out"}
 _KEYWORDS = ("sheet", "header", "decimal", "day_first", "missing", "keep_case", "gaps")
+ROW_REPORTS = ("counted", "subjects", "timed", "arranged")
+# For the notes on what a row stands for: what a program's user can do about each.
+_ROW_KEYWORDS = {
+    "counts": " If so, choose it with counts=.",
+    "subject": " If so, choose it with subject=.",
+    "time": " Choose it with time=.",
+    "pairs": " Choose them with time= and pairs=True.",
+    "subjects": " If the rows are independent, say subject=False.",
+    "timed": " The order of time is in the table's tiers.",
+    "counted": "",
+    "arranged": "",
+}
 
 
 class Note(NamedTuple):
@@ -24,6 +36,7 @@ class Note(NamedTuple):
 
     The `topic` of a doubt is the keyword of `load` that settles it. The others are "type" for a column's type or its
     being left out, "rows" for what gaps cost, "redundant" for columns that others determine, and "remark".
+    What a row stands for is offered under its keyword, and reported under one of `ROW_REPORTS`.
     """
 
     text: str
@@ -32,9 +45,17 @@ class Note(NamedTuple):
 
 
 def notes_on(
-    table: pd.DataFrame, decisions: Mapping[str, Decision], used: np.ndarray, choices: Mapping[str, Any]
+    table: pd.DataFrame,
+    decisions: Mapping[str, Decision],
+    used: np.ndarray,
+    choices: Mapping[str, Any],
+    lines: np.ndarray | None = None,
 ) -> Iterator[Note]:
-    """The file first, then each column, then the rows and what ties columns together."""
+    """The file first, then each column, then the rows and what ties columns together.
+
+    Where the decisions were made on repeated rows, `lines` has the place of each in `table`.
+    """
+    used = used if lines is None else np.flatnonzero(np.isin(lines, used))
     provenance = Provenance.of(table)
     yield from map(Note, provenance.remarks)
     yield from (Note(doubt, keyword) for keyword, doubt in provenance.doubts.items())
@@ -48,7 +69,7 @@ def notes_on(
         if decision.rule or (is_unasked and decision.column.format.dates not in (None, "calendar")):
             yield from (Note(f"“{name}”: {remark}", "remark", (name,)) for remark in decision.column.remarks)
             yield from (Note(f"“{name}”: {doubt}", topic, (name,)) for topic, doubt in decision.column.doubts.items())
-    yield from _gap_notes(decisions, len(table))
+    yield from _gap_notes(decisions, len(table), lines)
     for found in determined_columns(decisions, used):
         text = f"“{found.name}” can be worked out from “{found.by}”, so a link between them is no finding."
         yield Note(f"{text} Consider leaving it out.", "redundant", (found.name,))
@@ -63,7 +84,9 @@ def as_sentences(notes: Iterable[Note], decisions: Mapping[str, Decision]) -> tu
     on_rest = []
     on_column = {name: [_typed(decision)] for name, decision in decisions.items()}
     for text, topic, columns in notes:
-        if topic in ("rows", "redundant") or len(columns) > 1:
+        if topic in _ROW_KEYWORDS:
+            on_file.append(text + _ROW_KEYWORDS[topic])
+        elif topic in ("rows", "redundant") or len(columns) > 1:
             on_rest.append(text)
         elif topic != "type":
             sentence = f"{text} Choose with {topic}=." if topic in _KEYWORDS else text
@@ -75,13 +98,15 @@ def _typed(decision: Decision) -> str:
     return f"“{decision.name}” {_KINDS[decision.kind]}. {decision.reason}"
 
 
-def _gap_notes(decisions: Mapping[str, Decision], rows: int) -> Iterator[Note]:
+def _gap_notes(decisions: Mapping[str, Decision], rows: int, lines: np.ndarray | None) -> Iterator[Note]:
     if costs := row_costs(decisions.values()):
         dropped = np.flatnonzero(np.logical_or.reduce([decisions[name].open_gaps() for name in costs]))
-        places = listing([*(str(row + 1) for row in dropped[:5]), *["more"] * (len(dropped) > 5)])
+        named = dropped if lines is None else np.unique(lines[dropped])
+        places = listing([*(str(row + 1) for row in named[:5]), *["more"] * (len(named) > 5)])
+        rows, noun = (rows, "row") if lines is None else (len(lines), "case")
         costliest = sorted(costs, key=lambda name: -costs[name][0])
         each = listing((f"{costs[name][0]:,} in “{name}”" for name in costliest), 12)
-        used = f"{rows - len(dropped):,} of {counted(rows, 'row')} are used"
+        used = f"{rows - len(dropped):,} of {counted(rows, noun)} are used"
         yield Note(f"{used}; dropped for a gap: row {places}. The gaps are {each}.", "rows", tuple(costs))
     lost, levelled = [], []
     for name, decision in decisions.items():

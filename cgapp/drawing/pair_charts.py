@@ -31,9 +31,11 @@ def pair_table(data: Dataset, first: str, second: str) -> pd.DataFrame:
     if first in data.discrete and second in data.discrete:
         across, down = (data.codes[data.discrete.index(name)].astype(int) for name in (first, second))
         index = pd.MultiIndex.from_product([data.levels[first], data.levels[second]], names=["x", "y"])
-        counts = np.bincount(across * len(data.levels[second]) + down, minlength=len(index))
+        counts = np.bincount(across * len(data.levels[second]) + down, data.weights, len(index))
+        counts = counts.round(1) if (counts % 1).any() else counts.astype(np.int64)
         table = pd.DataFrame({"rows": counts}, index).reset_index()
         return table.assign(share=(table.rows / table.groupby("x").rows.transform("sum")).fillna(0))
+    data = data.at_most(MOST_DOTS) if data.layout.counts else data  # every visit of a subject is a dot
     rows = np.random.default_rng(0).choice(data.rows, min(data.rows, MOST_DOTS), replace=False)
     sample = data.encoding.decode(data.codes[:, rows], data.values[:, rows])
     return pd.DataFrame({"x": sample[first], "y": sample[second]})

@@ -22,11 +22,12 @@ def python_script(analysis: Analysis) -> str:
     archive = file_stem(data) + SUFFIX
     saved = f"cgapp.open_analysis({archive!r})"
     imports = ["import cgapp"]
+    choices = dict(data.choices) | ({"subject": data.layout.subject} if data.layout.subject else {})
     if example := _example(data):
         imports.append("from cgapp.data import examples")
-        source = _call("data = cgapp.load", [f"examples.{example}()"], dict(data.choices))
+        source = _call("data = cgapp.load", [f"examples.{example}()"], choices)
     elif _is_one_file(data):
-        source = _call("data = cgapp.load", [repr(data.name)], dict(data.choices))
+        source = _call("data = cgapp.load", [repr(data.name)], choices)
     else:
         source = f"data = {saved}.data"
     if prior.encoding is not None:
@@ -63,7 +64,7 @@ def _example(data: Dataset) -> str | None:
     """The function of `cgapp.data.examples` that gives this table, if one does."""
     for name in examples.CREDITS:
         if name in data.name.casefold() and not PurePath(data.name).suffix and not data.is_sample:
-            return name if getattr(examples, name)().equals(data.table) else None
+            return name if getattr(examples, name)().equals(data.as_read) else None
     return None
 
 

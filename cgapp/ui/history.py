@@ -68,6 +68,7 @@ class History:
     def then(self, step: Step) -> "History":
         """With one more step, after which there is nothing to redo."""
         same_table = step.analysis.data.table is self.now.analysis.data.table
+        same_table = same_table and step.analysis.data.layout.counts == self.now.analysis.data.layout.counts
         step = replace(step, table_bytes=self.now.table_bytes) if same_table else _measured(step)
         return self._moved(step, (self.now, *self.past)[:MOST_STEPS], ())
 
@@ -141,4 +142,8 @@ def _with(step: Step, **changes: Any) -> Step:
 
 
 def _measured(step: Step) -> Step:
-    return replace(step, table_bytes=int(step.analysis.data.table.memory_usage(deep=True).sum()))
+    data = step.analysis.data
+    size = sum(int(table.memory_usage(deep=True).sum()) for table in (data.table, data.source) if table is not None)
+    if data.layout.counts:  # its columns were judged on the repeated rows, and the decisions keep those
+        size += 2 * sum(getattr(decision.cells, "nbytes", 0) for decision in data.decisions.values())
+    return replace(step, table_bytes=size)

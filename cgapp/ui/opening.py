@@ -92,7 +92,7 @@ def _go_to(step: Step) -> None:
 
 def _read(content: bytes, name: str, reading: Mapping[str, Any]) -> Dataset:
     data = load(io.BytesIO(content), name=name, **reading)
-    if data.table.shape[1] < 2:
+    if data.as_read.shape[1] < 2:
         raise InputError("The table has only one column, and a network needs at least two. Check how it is read.")
     return data
 
@@ -122,7 +122,7 @@ def _open_table(data: Dataset, relatives: list[Step], file: str, label: str) -> 
 def _carry(source: Step, data: Dataset, file: str, label: str) -> None:
     """The analysis of `source` goes on if `data` is its own table read again. Otherwise a copy of it does."""
     earlier = source.analysis.data
-    if is_equal := data.table.equals(earlier.table):
+    if is_equal := data.as_read.equals(earlier.as_read):
         data = with_columns_of(earlier, data)[0]  # to `carry_over`, no choices on the same table mean just that
     is_own = (is_equal or file == source.file) and (data.name, _sheet(data)) == (earlier.name, _sheet(earlier))
     named = {name: arrows for name, arrows in source.analysis.named.items() if name != TRUE_NETWORK}  # of no upload
@@ -139,7 +139,7 @@ def _relatives(data: Dataset) -> list[Step]:
 
 def _are_related(first: Dataset, second: Dataset) -> bool:
     """Whether most columns of the narrower table are in the other too."""
-    ours, theirs = set(first.table.columns), set(second.table.columns)
+    ours, theirs = set(first.as_read.columns), set(second.as_read.columns)
     return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 

@@ -107,7 +107,7 @@ def _summary() -> str:
 
     data = state.current().data
     return (
-        f"**{text.plain(data.name)}** · {text.count(data.rows, 'row')} · "
+        f"**{text.plain(data.name)}** · {data.extent} · "
         f"{len(data.discrete)} discrete and {len(data.continuous)} continuous variables"
     )
 

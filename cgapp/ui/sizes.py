@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from cgapp.analysis.parts import unit_name
 from cgapp.errors import InputError
 from cgapp.prior import LARGEST_SIZE, Prior
 from cgapp.ui import jobs, shell, state, widgets
@@ -75,7 +76,8 @@ def control(key: str, *, full: bool = False) -> bool:
         if full or automatic or len(set(sizes)) > 1:
             needs = f" The chosen scale needs more than {number(smallest)}." * bool(smallest and full)
             both = " for both the categories and the measurements" * (mixed and automatic and len(set(sizes)) == 1)
-            st.caption(f"{origin} the prior counts as {sizes.in_words()}{both}, beside {data.rows:,} real rows.{needs}")
+            real = f"{data.cases:,} real {unit_name(data)}s"
+            st.caption(f"{origin} the prior counts as {sizes.in_words()}{both}, beside {real}.{needs}")
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             if full and mixed:
                 widgets.kept(st.toggle, "Move the two apart", key="sizes_apart", default=False)
@@ -102,7 +104,7 @@ def _slider(
             raise InputError(f"The imaginary sample size must be above {number(smallest)}. Enter a larger one.")
         move(new)
 
-    low, high = max(smallest, min(0.09, size / 5)), max(10_000, 10 * state.current().data.rows, 100 * smallest)
+    low, high = max(smallest, min(0.09, size / 5)), max(10_000, 10 * state.current().data.cases, 100 * smallest)
     stops = sorted({size, *(stop for stop in _STOPS if low < stop <= min(high, LARGEST_SIZE))})
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", wrap=False):
         widgets.bound(

@@ -42,13 +42,15 @@ def caveats(points: int, *, probabilities: bool, unsettled: int, unproven: int) 
     return notes
 
 
-def stability(shares: Sequence[float], *, resamples: int, share_of_rows: float, cancelled: bool, copies: int) -> str:
+def stability(
+    shares: Sequence[float], *, resamples: int, share_of_rows: float, cancelled: bool, copies: int, unit: str = "row"
+) -> str:
     """A bootstrap, from the share of its resamples in which each link came back."""
     steady, shaky = sum(share >= 0.85 for share in shares), sum(0.5 <= share < 0.85 for share in shares)
     early = " (stopped early)" * cancelled
     copied = f" {counted(copies, 'copied row')} did not count again." * bool(copies)
     return (
-        f"In {counted(resamples, 'resample')} of {share_of_rows:.0%} of the rows{early}, "
+        f"In {counted(resamples, 'resample')} of {share_of_rows:.0%} of the {unit}s{early}, "
         f"{counted(steady, 'link')} came back at least 85% of the time and {shaky} more at least half the time. "
         f"A link that needs the whole table to show comes back less often than its probability suggests.{copied}"
     )

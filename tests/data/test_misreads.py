@@ -114,7 +114,8 @@ def test_what_a_column_of_numbers_is_taken_for(name, cells, kind):
 def test_growth_with_four_ages_is_found():
     subject, age = np.repeat(np.arange(27), 4), np.tile([8, 10, 12, 14], 27)
     distance = 0.66 * age + draws().normal(0, 2, 27)[subject] + draws().normal(0, 1.4, 108)
-    data = load(pd.DataFrame({"distance": distance, "age": age, "Subject": [f"M{each}" for each in subject]}))
+    table = pd.DataFrame({"distance": distance, "age": age, "Subject": [f"M{each}" for each in subject]})
+    data = load(table, subject=False)  # the ages are what is tested; counted once each, 27 subjects are too few
     assert {"age", "distance"} in map(set, cgapp.learn(data, top=1).networks[0].arrows)
     assert said(data, "amounts rather than codes")
 

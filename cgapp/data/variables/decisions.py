@@ -1,6 +1,5 @@
 """All decisions about a table, in the order they are made: kinds, dummies, ties, copies, gaps, transforms."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data.cells import listed
-from cgapp.data.choices import MAP_OPTIONS, Choices, checked_choices
+from cgapp.data.choices import MAP_OPTIONS, Choices
 from cgapp.data.parsing.columns import Hints, for_columns, parse_column
 from cgapp.data.reading.provenance import Provenance
 from cgapp.data.variables.copies import without_copies
@@ -24,8 +23,8 @@ Decisions = dict[str, Decision]
 
 def decide(table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> tuple[Decisions, np.ndarray]:
     """What becomes of each column, and the places of the rows to use."""
-    provenance, choices = Provenance.of(table), choices.in_effect()
-    decisions = _without_dummies(_kinds(table, provenance, choices, memo), provenance, choices)
+    choices = choices.in_effect()
+    decisions = first_decisions(table, choices, memo)
     decisions = without_copies(with_ties_binned(decisions, choices), choices)
     for name in choices.ignore:
         kept = decisions[name].copy_of
@@ -35,11 +34,14 @@ def decide(table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> tuple
     return with_transforms(decisions, choices, memo), used
 
 
-def decisions_under(
-    encoding: Encoding, table: pd.DataFrame, keywords: Mapping[str, Any], memo: dict[Any, Any]
-) -> Decisions:
+def first_decisions(table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> Decisions:
+    """What each column is on its own. Those that the user leaves out still have their kind."""
+    provenance = Provenance.of(table)
+    return _without_dummies(_kinds(table, provenance, choices, memo), provenance, choices)
+
+
+def decisions_under(encoding: Encoding, table: pd.DataFrame, choices: Choices, memo: dict[Any, Any]) -> Decisions:
     """Decisions that agree with an encoding made earlier, keeping the usual reasons wherever they still hold."""
-    choices = checked_choices(keywords, list(table.columns))
     decisions = decide(table, choices, memo)[0]
     codes = {
         r.name: list(r.format.missing)

@@ -23,11 +23,17 @@ _FEWEST_ROWS, _FIRST_ROWS = 8, 32
 _EXPECTED_OVERLAPS = 10
 
 
-def with_dummies_combined(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with one more column in front of each run of dummies, which its `Provenance.dummies` lists."""
-    provenance = Provenance.of(table)
+def with_dummies_combined(table: pd.DataFrame, rows: np.ndarray | None = None, apart: str = "") -> pd.DataFrame:
+    """The table with one more column in front of each run of dummies, which its `Provenance.dummies` lists.
+
+    They are sought in these `rows`, which may repeat, and in all columns but the one set `apart`.
+    """
+    provenance, given = Provenance.of(table), table
     table = without_combined(table)
-    runs = list(_runs(table)) if len(table) >= _FEWEST_ROWS else []
+    judged = table if rows is None else table.drop(columns=apart, errors="ignore").take(rows)
+    runs = list(_runs(judged)) if len(judged) >= _FEWEST_ROWS else []
+    if rows is not None and runs == list(provenance.dummies.values()):
+        return given
     if not runs and not provenance.dummies:
         return table
     table, dummies = table.copy(deep=False), {}

@@ -33,6 +33,7 @@ _QUANTITIES = {
     *("temp", "temperature", "pressure", "speed", "distance", "depth", "height", "length", "weight", "size"),
     *("income", "price", "amount", "count", "rate", "score", "rank", "mean", "median", "total", "percent", "pct"),
 }
+DECLARED = "A measurement, as the file declares"
 
 
 class Role(NamedTuple):
@@ -51,7 +52,7 @@ def role_of(name: str, shape: Shape, *, declared: bool, insisted: bool) -> Role:
     if shape.distinct <= 2:
         return Role("discrete", f"Numeric codes: only {values}.")
     if declared and not named_as_codes and not _is_row_number(shape):
-        return Role("continuous", f"A measurement, as the file declares: {values}.")
+        return Role("continuous", f"{DECLARED}: {values}.")
     if shape.distinct <= min(FEW_VALUES, shape.count / 2):
         if not named_as_codes and _is_graded(shape, is_quantity):
             amounts = ", ".join(map(spelled, np.unique(shape.quantiles)))

@@ -19,9 +19,11 @@ from cgapp.analysis import (
     transform_flips,
     uses_data_twice,
 )
+from cgapp.analysis.parts import unit_name
 from cgapp.checks import checked
 from cgapp.choices import Analysis
 from cgapp.data import gap_labels, thin_families
+from cgapp.data.notes import ROW_REPORTS
 from cgapp.drawing import sweep_charts
 from cgapp.drawing.layout import all_positions
 from cgapp.drawing.network import CHANGES_LEGEND, LEGEND, network_svg, rules_legend
@@ -89,6 +91,8 @@ def html_report(
     }
     page = templates.get_template("template.html").render(
         data=data,
+        unit=unit_name(data),
+        on_rows=[note.text for note in data.review if note.topic in ROW_REPORTS],
         prior=prior,
         sizes_chosen=analysis.prior.iss is None,
         rules=rules,

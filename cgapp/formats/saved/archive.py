@@ -20,7 +20,7 @@ from cgapp.formats.saved.migrations import STEPS
 from cgapp.formats.saved.rows import MOST_BYTES, check_unpacked, read_rows, read_table, write_tables
 from cgapp.search import with_sizes
 
-_DOCUMENT, _TABLES = "analysis.json", ("table.parquet", "encoded.parquet")
+_DOCUMENT, _TABLES = "analysis.json", ("table.parquet", "encoded.parquet", "source.parquet")
 _MOST_DOCUMENT_BYTES = 64 * 10**6
 
 
@@ -41,7 +41,7 @@ def save_analysis(
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:  # entries carry no date, so the same analysis gives the same bytes
         archive.writestr(zipfile.ZipInfo(_DOCUMENT), text, zipfile.ZIP_DEFLATED)
-        for name, content in zip(_TABLES, write_tables(analysis.data), strict=True):
+        for name, content in zip(_TABLES, write_tables(analysis.data), strict=False):
             archive.writestr(zipfile.ZipInfo(name), content)
     if path is not None:
         write_file(path, file.getvalue())
@@ -60,9 +60,10 @@ def open_analysis(source: Source) -> Analysis:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             document = json.loads(_member(archive, _DOCUMENT, _MOST_DOCUMENT_BYTES), parse_constant=_no_constant)
             _check_version(document)
-            check_unpacked(sum(archive.getinfo(name).file_size for name in _TABLES))
-            table, encoded = (_member(archive, name, MOST_BYTES) for name in _TABLES)
-        frame = read_table(table)
+            names = _TABLES if document["table"].get("as_read") else _TABLES[:2]
+            check_unpacked(sum(archive.getinfo(name).file_size for name in names))
+            table, encoded, *others = (_member(archive, name, MOST_BYTES) for name in names)
+        frame, as_read = read_table(table), read_table(others[0]) if others else None
         document = _migrated(document, frame)
         encoding = encoding_from(document["variables"])
         rows = read_rows(encoded, frame, encoding)
@@ -71,7 +72,7 @@ def open_analysis(source: Source) -> Analysis:
     except Exception as error:  # ZIP, zlib, JSON and Parquet each have errors of their own
         raise _damaged(error) from error
     try:
-        return analysis_from(document, dataset_from(document, encoding, frame, *rows))
+        return analysis_from(document, dataset_from(document, encoding, frame, as_read, rows))
     except (ValueError, TypeError, OverflowError) as error:
         raise _damaged(error) from error
 

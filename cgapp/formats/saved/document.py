@@ -5,13 +5,13 @@ Every key is spelled out, so that renaming a field of a class cannot change the 
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from cgapp.choices import Analysis, ArrowChoice, Aside, Settings, TypedParameters
-from cgapp.data import ColumnFormat, Dataset, Encoding, Factor, Measure, Transform
+from cgapp.data import ColumnFormat, Dataset, Encoding, Factor, Layout, Measure, Transform
 from cgapp.data.choices import checked_choices
 from cgapp.data.reading.provenance import Provenance
+from cgapp.formats.saved.rows import Rows
 from cgapp.graph import Constraints, check_names, checked_arrows
 from cgapp.prior import Prior, Regression, Table, prior_parameters
 from cgapp.search.sizing import ChosenSizes, keep_sizes, known_sizes
@@ -30,6 +30,7 @@ _SOURCE_KEYS = (
     "measurements",
     "dummies",
 )
+_LAYOUT_KEYS = ("counts", "subject", "time", "pairs", "joined", "tiers", "origins", "remarks")
 _FORMAT_KEYS = ("decimal", "unit", "dates", "day_first", "last_year", "missing", "labels")
 
 
@@ -43,7 +44,9 @@ def document_of(analysis: Analysis) -> Json:
             "name": data.name,
             "choices": dict(data.choices),
             "sample": data.is_sample,
-            "source": {key: getattr(Provenance.of(data.table), key) for key in _SOURCE_KEYS},
+            "source": _source(data.table),
+            "layout": {key: getattr(data.layout, key) for key in _LAYOUT_KEYS},
+            "as_read": None if data.source is None else _source(data.source),
         },
         "variables": _variables(data.encoding),
         "prior": _prior(analysis.prior, len(data.variables)),
@@ -68,14 +71,45 @@ def document_of(analysis: Analysis) -> Json:
     }
 
 
+def _source(table: pd.DataFrame) -> Json:
+    return {key: getattr(Provenance.of(table), key) for key in _SOURCE_KEYS}
+
+
 def dataset_from(
-    document: Json, encoding: Encoding, table: pd.DataFrame, codes: np.ndarray, values: np.ndarray, used: np.ndarray
+    document: Json, encoding: Encoding, table: pd.DataFrame, source: pd.DataFrame | None, rows: Rows
 ) -> Dataset:
-    """The Dataset of a document and its rows."""
-    entry = document["table"]
+    """The Dataset of a document and its rows. `source` is the table as read, where that is not `table`."""
+    entry, columns = document["table"], list(table.columns)
     Provenance(**{key: entry["source"][key] for key in _SOURCE_KEYS}).attach(table)
-    choices = checked_choices(entry["choices"], list(table.columns)).as_keywords()
-    return Dataset(encoding, codes, values, used, table, choices, entry["name"], is_sample=entry["sample"])
+    if source is not None:
+        Provenance(**{key: entry["as_read"][key] for key in _SOURCE_KEYS}).attach(source)
+        columns = list(dict.fromkeys([*source.columns, *columns]))
+    choices = checked_choices(entry["choices"], columns).as_keywords()
+    layout = _layout_from(entry["layout"], table, table if source is None else source, encoding)
+    codes, values, used, weights = rows
+    return Dataset(
+        encoding, codes, values, used, table, choices, entry["name"], entry["sample"], weights, layout, source
+    )
+
+
+def _layout_from(entry: Json, table: pd.DataFrame, as_read: pd.DataFrame, encoding: Encoding) -> Layout:
+    lists: Json = {
+        "joined": tuple(entry["joined"]),
+        "tiers": tuple(map(tuple, entry["tiers"])),
+        "remarks": tuple(entry["remarks"]),
+    }
+    layout = Layout(**{key: entry[key] for key in _LAYOUT_KEYS} | lists)
+    roles = {layout.counts, layout.subject} - {None}
+    made, read = {*roles, *layout.origins}, {*roles, layout.time, *layout.origins.values()} - {None}
+    is_timed = bool(layout.subject and layout.remarks)
+    if (
+        made - set(table.columns)
+        or read - set(as_read.columns)
+        or roles & set(encoding.variables)
+        or (layout.time and not is_timed)
+    ):
+        raise ValueError("its counts, subject or time do not match its table")
+    return layout
 
 
 def analysis_from(document: Json, data: Dataset) -> Analysis:

@@ -21,6 +21,10 @@ def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
     about, prior = document["table"], document["prior"]
     decimal = about["choices"].get("decimal") or about["source"]["decimal"]
 
+    source = about["source"] | {"value_labels": {}, "measurements": [], "dummies": {}}
+    layout: Json = {"counts": None, "subject": None, "time": None, "pairs": False}
+    layout |= {"joined": [], "tiers": [], "origins": {}, "remarks": []}
+
     def variables(entries: list[Json]) -> list[Json]:
         return [
             entry | {"format": _format(entry, table.get(entry["name"]), decimal), "dummies": []} for entry in entries
@@ -29,7 +33,8 @@ def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
     return document | {
         "version": 2,
         "chosen_sizes": None,
-        "table": about | {"source": about["source"] | {"value_labels": {}, "measurements": [], "dummies": {}}},
+        "table": about
+        | {"source": source, "choices": about["choices"] | {"subject": False}, "layout": layout, "as_read": None},
         "variables": variables(document["variables"]),
         "prior": prior | {"variables": prior["variables"] and variables(prior["variables"])},
         "aside": {"arrows": [], "tiers": [], "parameters": []},

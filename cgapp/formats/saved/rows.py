@@ -1,7 +1,10 @@
-"""The two Parquet tables of a saved analysis: the table as read, and the rows as they were analysed.
+"""The Parquet tables of a saved analysis: the table, and its rows as they were analysed.
 
-The second is what makes a file open to the same result: no cell is parsed, binned or judged again.
+The second is what makes a file open to the same result: no cell is parsed, binned or judged again. A third holds the
+table as read, where its rows were joined or put side by side.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +21,17 @@ MOST_BYTES = 2 * 10**9
 """The most that a saved file may hold, packed or unpacked."""
 
 _ROW = ""  # no column of a table is nameless, so this cannot clash with a variable
+_WEIGHT = " weight"  # nor does a name begin with a space
 _TEXTS = (pa.string(), pa.large_string())
+
+
+class Rows(NamedTuple):
+    """The fields of a Dataset that encoded.parquet holds."""
+
+    codes: np.ndarray
+    values: np.ndarray
+    used: np.ndarray
+    weights: np.ndarray | None
 
 
 def check_unpacked(size: int, most: int = MOST_BYTES) -> None:
@@ -29,17 +42,25 @@ def check_unpacked(size: int, most: int = MOST_BYTES) -> None:
         )
 
 
-def write_tables(data: Dataset) -> tuple[bytes, bytes]:
-    """table.parquet and encoded.parquet."""
-    unusual = (pd.PeriodDtype, pd.IntervalDtype, pd.SparseDtype)
-    frame = data.table.astype({name: object for name, kind in data.table.dtypes.items() if isinstance(kind, unusual)})
-    table = pa.table({name: pa.array(column) for name, column in storable(frame).items()})
-    check_unpacked(table.nbytes)
+def write_tables(data: Dataset) -> list[bytes]:
+    """table.parquet, encoded.parquet and, if the table is not as it was read, source.parquet."""
+    table = _as_arrow(data.table)
     encoded = {_ROW: data.used.astype(np.int64), **dict(zip(data.discrete, data.codes, strict=True))}
     for name, measure in data.encoding.measures.items():
         if table[name].type != pa.float64() or measure.date:  # otherwise the table itself has the numbers
             encoded[name] = data.measurements(name)
-    return _written(table), _written(pa.table(encoded))
+    if data.weights is not None:
+        encoded[_WEIGHT] = data.weights
+    tables = [table, pa.table(encoded)] + ([] if data.source is None else [_as_arrow(data.source)])
+    return list(map(_written, tables))
+
+
+def _as_arrow(frame: pd.DataFrame) -> pa.Table:
+    unusual = (pd.PeriodDtype, pd.IntervalDtype, pd.SparseDtype)
+    frame = frame.astype({name: object for name, kind in frame.dtypes.items() if isinstance(kind, unusual)})
+    table = pa.table({name: pa.array(column) for name, column in storable(frame).items()})
+    check_unpacked(table.nbytes)
+    return table
 
 
 def _written(table: pa.Table) -> bytes:
@@ -49,13 +70,13 @@ def _written(table: pa.Table) -> bytes:
 
 
 def read_table(content: bytes) -> pd.DataFrame:
-    """table.parquet."""
+    """table.parquet or source.parquet."""
     return from_arrow(_read(content))
 
 
-def read_rows(content: bytes, table: pd.DataFrame, encoding: Encoding) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A Dataset's `codes`, `values` and `used`, from encoded.parquet. Parts that disagree are a ValueError."""
-    encoded = _read(content, extra_columns=1)
+def read_rows(content: bytes, table: pd.DataFrame, encoding: Encoding) -> Rows:
+    """The rows in use, from encoded.parquet. Parts that disagree are a ValueError."""
+    encoded = _read(content, extra_columns=2)
     for names in (table.columns, encoding.variables):
         if len(set(names)) < len(names) or not set(names) <= set(table.columns):
             raise ValueError("its variables do not match its table")
@@ -69,7 +90,10 @@ def read_rows(content: bytes, table: pd.DataFrame, encoding: Encoding) -> tuple[
         line[:] = transform.forward(numbers)
     if not np.isfinite(values).all():
         raise ValueError("a row in use has a gap")
-    return codes, values, used
+    weights = encoded[_WEIGHT].to_numpy().astype(float) if _WEIGHT in encoded.column_names else None
+    if weights is not None and not (np.isfinite(weights) & (weights > 0)).all():
+        raise ValueError("a row in use has no weight")
+    return Rows(codes, values, used, weights)
 
 
 def _indices(column: pa.ChunkedArray, count: int) -> np.ndarray:

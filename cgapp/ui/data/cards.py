@@ -12,7 +12,7 @@ from cgapp.data.parsing.dates import DATE_RULES
 from cgapp.data.reading.provenance import Provenance
 from cgapp.data.variables.kinds import Decision
 from cgapp.ui import charts, shell, text, widgets
-from cgapp.ui.data import changes
+from cgapp.ui.data import changes, layout
 from cgapp.ui.data.number_lists import parse_list
 from cgapp.ui.data.plots import LEAST_WIDTH, distribution
 
@@ -60,6 +60,10 @@ def _visible(cards: list[tuple[int, Decision]]) -> list[tuple[int, Decision]]:
 
 def _card(data: Dataset, decision: Decision, key: str, label: str | None) -> None:
     name = text.plain(decision.name)
+    if decision.name in (data.layout.counts, data.layout.subject):
+        st.markdown(f"**{name}**")
+        st.caption(f"{text.plain(decision.reason)} Change that under **{layout.TAB}**.")
+        return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.markdown(f"**{name}**", width="stretch")
         menu = st.popover("Options", type="tertiary", size="small", key=f"{key}_options", on_change="rerun")
@@ -92,7 +96,7 @@ def _options(data: Dataset, decision: Decision, key: str) -> None:
         widgets.bound(widget, label, key=f"{key}_{label}", value=value, change=change, at=f"{key}_menu", **more)
 
     def chosen(option: str) -> Any:
-        return data.choices.get(option, {}).get(name)
+        return data.choices_by_variable.get(option, {}).get(name)
 
     if isinstance(column, Numbers) and column.is_date:
         control(

@@ -9,8 +9,16 @@ from cgapp.ui.data.sources import sheet_picker
 
 def overview(data: Dataset) -> None:
     """Rows and columns in use, the sheet, and the button that leads to a result."""
-    read, left_out = len(data.table), data.table.shape[1] - len(data.variables)
-    rows = text.count(read, "row") if data.rows == read else f"{data.rows:,} of {text.count(read, 'row')}"
+    read, layout = len(data.table), data.layout
+    left_out = data.table.shape[1] - len(data.variables) - bool(layout.counts or layout.subject)
+    if data.weights is None:
+        rows = (
+            data.extent
+            if data.rows == read
+            else f"{data.rows:,} of {text.count(read, 'subject' if layout.is_wide else 'row')}"
+        )
+    else:
+        rows = data.extent + f" · {text.count(read - data.rows, 'row')} not used" * (data.rows < read)
     columns = f"{len(data.discrete)} discrete and {len(data.continuous)} continuous variables"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):

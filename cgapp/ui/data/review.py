@@ -8,12 +8,25 @@ from cgapp.data import Dataset, Provenance
 from cgapp.data.notes import Note
 from cgapp.ui import shell, state, text, widgets
 from cgapp.ui.data.changes import change_column, set_kind
+from cgapp.ui.data.layout import set_rows, set_time
 from cgapp.ui.data.sources import change_reading
 
 TAB_KEY, GAPS_TAB = "data_tab", "Missing values"
 _FIRST, _PER_PAGE = 3, 20
 # What can change every result comes first.
-_ORDER = ("header", "sheet", "decimal", "missing", "day_first", "rows", "redundant", "type", "gaps", "keep_case")
+_ORDER: tuple[str, ...] = (
+    "header",
+    "sheet",
+    "decimal",
+    "counted",
+    "counts",
+    "subjects",
+    "subject",
+    "timed",
+    "time",
+    "pairs",
+)
+_ORDER += ("missing", "day_first", "rows", "redundant", "type", "gaps", "keep_case")
 Buttons = dict[str, Callable[[], None]]
 
 
@@ -62,6 +75,25 @@ def _buttons(data: Dataset, note: Note) -> Buttons:
             return {"Show the gaps": lambda: state.memory().update({TAB_KEY: GAPS_TAB})}
         case "type", (name,):
             return _other_type(data, name)
+    return _row_buttons(note)
+
+
+def _row_buttons(note: Note) -> Buttons:
+    match note.topic, note.columns:
+        case "counts", (name,):
+            return {"Use it as counts": shell.action(set_rows, counts=name)}
+        case "counted", _:
+            return {"They are not counts": shell.action(set_rows)}
+        case "subject", (name,):
+            return {"It is the subject": shell.action(set_rows, subject=name)}
+        case "subjects", _:
+            return {"The rows are independent": shell.action(set_rows, subject=False)}
+        case "time", (name,):
+            return {"One row for each subject": shell.action(set_time, name)}
+        case "pairs", (name,):
+            return {"Before and after": shell.action(set_time, name, True)}
+        case "timed", _:
+            return {"Back to the rows of the file": shell.action(set_time, None)}
     return {}
 
 

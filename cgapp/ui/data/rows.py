@@ -23,7 +23,8 @@ def preview(data: Dataset) -> None:
     count = min(len(table), _PREVIEW_ROWS, max(20, _PREVIEW_CELLS // table.shape[1]))
     used = np.isin(np.arange(count), data.used[:count])
     labels = pd.Index([f"{row}{'' if flag else ' (not used)'}" for row, flag in enumerate(used, 1)])
-    st.caption(f"{'All' if count == len(data.table) else 'The first'} {text.count(count, 'row')}, as read.")
+    how = "as read" if data.source is None else "side by side" if data.layout.time else "as joined"
+    st.caption(f"{'All' if count == len(data.table) else 'The first'} {text.count(count, 'row')}, {how}.")
     row_names = st.column_config.Column("Row", width=50 if used.all() else 120)
     cells = [list(map(spelled, row)) for row in table.head(count).to_numpy(object).tolist()]
     st.dataframe(pd.DataFrame(cells, labels, table.columns, dtype=object), column_config={"_index": row_names})
@@ -32,9 +33,10 @@ def preview(data: Dataset) -> None:
 def missing_values(data: Dataset) -> None:
     """Each column with gaps: what they cost, and the other ways to treat them."""
     costs = row_costs(data.decisions.values())
+    rows = len(data.decisions[data.variables[0]].cells)  # counted rows are repeated there
     holed = [(place, d, gaps) for place, d in enumerate(data.decisions.values()) if (gaps := _gaps(d)) > 0]
     holed = sorted(
-        (entry for entry in holed if entry[2] < len(data.table)),
+        (entry for entry in holed if entry[2] < rows),
         key=lambda entry: (entry[1].name not in costs, -entry[2]),
     )
     if not holed:
@@ -46,7 +48,7 @@ def missing_values(data: Dataset) -> None:
     )
     page = widgets.pager("Columns with gaps", len(holed), _PER_PAGE, key="gaps_start", width=230)
     for place, decision, gaps in holed[page]:
-        _gap_row(decision, gaps, costs.get(decision.name), len(data.table), f"gaps_{place}")
+        _gap_row(decision, gaps, costs.get(decision.name), rows, f"gaps_{place}")
 
 
 def _gaps(decision: Decision) -> int:

@@ -12,7 +12,7 @@ import streamlit as st
 from cgapp import formats
 from cgapp.formats.exports import NETWORK_FORMATS, arrows_csv
 from cgapp.formats.names import file_stem, network_file_name
-from cgapp.formats.tables import columns_table
+from cgapp.formats.tables import columns_table, used_table
 from cgapp.graph import equivalence_class
 from cgapp.ui import downloads, graph, jobs, state, text, widgets
 from cgapp.ui.ranking import latest_ranking
@@ -64,7 +64,7 @@ def tables() -> None:
     """The tables behind the pages, as far as they have been computed."""
     data, ranking = state.current().data, latest_ranking()
     with st.container(gap="xsmall"):
-        _table_row("Data", "The rows and columns in use, as they were analysed", lambda: data.frame)
+        _table_row("Data", "The rows and columns in use, as they were analysed", lambda: used_table(data))
         _table_row("Columns", "What became of each column, and why", lambda: columns_table(data))
         if ranking:
             _table_row("Ranking", "Each network with its odds and scores", ranking.table)

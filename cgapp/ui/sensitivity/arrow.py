@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.analysis import ArrowReasons, default_sizes, explain_arrow, skewed_arrows
+from cgapp.analysis.parts import unit_name
 from cgapp.analysis.sizes import rounded
 from cgapp.drawing.pair_charts import MOST_LEVELS, factor_chart, pair_chart, pair_table
 from cgapp.graph import Arrow, Arrows
@@ -31,7 +32,7 @@ def show_arrow() -> None:
 
     def work(job: Job) -> tuple[ArrowReasons, pd.DataFrame, pd.DataFrame]:
         # Steck's approximation is for sizes far above the number of rows, so a discrete pair's curve goes that far.
-        far = 100 * data.rows if {first, second} <= set(data.discrete) else 0
+        far = 100 * data.cases if {first, second} <= set(data.discrete) else 0
         sizes = default_sizes(data, prior, 41, high=max(default_sizes(data, prior)[-1], rounded(far, 2)))
         reasons = explain_arrow(data, network, first, second, prior, analysis.rules, iss=sizes, progress=job)
         return reasons, skewed_arrows(data, network, prior), pair_table(data, *reasons.arrow)
@@ -87,9 +88,10 @@ def _suggestion(network: Arrows) -> Arrow:
 def _plot_caption(reasons: ArrowReasons, pair: Arrow, table: pd.DataFrame) -> str:
     data = state.current().data
     if "rows" in table:
-        words = "Rows in each cell, shaded by their share of the column."
+        words = f"{unit_name(data).capitalize()}s in each cell, shaded by their share of the column."
     else:
-        words = "One dot a row" + (f", for {len(table):,} of them" if len(table) < data.rows else "")
+        words = f"One dot a {'case' if data.layout.counts else 'row'}"
+        words += f", for {len(table):,} of them" if len(table) < max(data.rows, data.cases) else ""
         words += "; the bar is the mean." if pair[0] in data.discrete else "."
     if any(len(data.levels.get(name, ())) > MOST_LEVELS for name in pair):
         words += f" Only the {MOST_LEVELS} most common levels are shown."

@@ -33,7 +33,7 @@ def show_options(sizes: tuple[float, ...]) -> None:
     """The range, the number of points, and how much work each gets."""
     analysis = state.current()
     lowest = lowest_size(analysis.data, sized_prior())
-    top = max(100 * analysis.data.rows, 10 * sizes[-1])
+    top = max(100 * analysis.data.cases, 10 * sizes[-1])
     stops = sorted({sizes[0], sizes[-1], *(stop for stop in parts.ROUND_SIZES if lowest <= stop <= top)})
 
     def end(label: str, place: int, options: list[float]) -> None:

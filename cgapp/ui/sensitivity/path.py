@@ -114,7 +114,7 @@ def _heatmap(sweep: Sweep, chosen: float) -> None:
     omitted = int((sweep.verdicts.verdict != Verdict.FORBIDDEN).sum()) - len(sweep_charts.shown_links(sweep, variable))
     st.caption(
         "The imaginary sample size is how many rows the prior is worth; "
-        f"the table has {sweep.data.rows:,}. A link is an arrow in either direction; a bar marks where its "
+        f"the table has {sweep.data.cases:,}. A link is an arrow in either direction; a bar marks where its "
         "probability crosses one half. Dots are the links of the best network: click a column to see it."
         + " The data speak against the greyed sizes, so the verdicts leave them out." * (not sweep.plausible.all())
         + (f" Not shown: {text.count(omitted, 'other pair')}." if omitted else "")

@@ -91,7 +91,7 @@ def _choose_sizes() -> tuple[float, ...]:
     # Bøttcher contrasts 12 with 2,000. On a larger table so large a size gives dense networks, slowly.
     large = max(2000.0 if len(analysis.data.variables) <= 5 else 100.0, rounded(10 * lowest, 1))
     other = large if own < large / 2 else max(2.0, lowest)
-    stops = (stop for stop in parts.ROUND_SIZES if 0.1 <= stop <= 100 * max(large, analysis.data.rows))
+    stops = (stop for stop in parts.ROUND_SIZES if 0.1 <= stop <= 100 * max(large, analysis.data.cases))
     chosen = widgets.kept(
         st.multiselect,
         "Imaginary sample sizes",
