@@ -143,14 +143,15 @@ class Dataset:
         """Every row and column that was left out, every cell not taken as written, and every guess."""
         layout, lines = self.layout, None
         if layout.counts:
-            lines = repeated_lines(self._all_counts(), self.table.shape[1])
+            lines = repeated_lines(self.all_counts(), self.table.shape[1])
         variables = {name: each for name, each in self.decisions.items() if name not in (layout.counts, layout.subject)}
         return (
             *notes_on_rows(self.table, layout, self.decisions, self.choices, self.cases),
             *notes_on(self.table, variables, self.used, self.choices, lines),
         )
 
-    def _all_counts(self) -> Floats:
+    def all_counts(self) -> Floats:
+        """For a table of counts, that of every row, used or not."""
         assert self.layout.counts
         return read_counts(self.table, self.layout.counts, self.choices.get("decimal"))
 
@@ -276,7 +277,7 @@ class Dataset:
         table, decimal = _with_variables(self.table, encoding), self.choices.get("decimal")
         usual = row_weights(table, self.layout, self.used, decimal)
         own_rows = self.is_sample or not np.array_equal(self.weights, usual)  # type: ignore[arg-type]
-        rows = self.used if own_rows else np.flatnonzero(self._all_counts()) if self.layout.counts else None
+        rows = self.used if own_rows else np.flatnonzero(self.all_counts()) if self.layout.counts else None
         other = encoded(table if rows is None else table.iloc[rows], encoding, self.name)
         used = other.used if rows is None else rows[other.used]
         if own_rows:

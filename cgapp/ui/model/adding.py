@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from cgapp.choices.appending import appended
-from cgapp.data import encoded
 from cgapp.ui import shell, state, text
 from cgapp.ui.model import uploads
 
@@ -14,13 +13,13 @@ _KEY = "model_added"
 
 def control() -> uploads.Upload | None:
     """The uploader, and the rows that it has taken."""
-    encoding = state.current().data.encoding
+    data = state.current().data
     with st.popover("Add rows", icon=":material/add:"):
         st.caption(
             "The parameters learn from the new rows too, while the arrows and the prior stay as they are. "
             "You can then append the rows to the table, so that they count on every page and are saved with it."
         )
-        return uploads.uploader("A table with the same columns", key=_KEY, check=lambda table: encoded(table, encoding))
+        return uploads.uploader("A table with the same columns", key=_KEY, check=data.new_rows)
 
 
 def pending() -> uploads.Upload | None:
@@ -40,4 +39,4 @@ def _append(added: uploads.Upload) -> None:
     # Without its file, since reading that again would lose the new rows.
     state.change(replace(now, file=""), data=appended(now.analysis.data, added.table, added.name))
     uploads.forget(_KEY)
-    state.notify(f"The table now has {text.count(len(state.current().data.table), 'row')}.")
+    state.notify(f"The table now has {text.count(len(state.current().data.as_read), 'row')}.")

@@ -64,7 +64,8 @@ def _show(
         dots = table.sample(min(len(table), MOST_DOTS), random_state=0)
         chart = pair_chart(data, parent, child, dots if effect.curved else dots.drop(columns="curve", errors="ignore"))
         chart.height = _HEIGHT
-        caption = "One dot a row" + f" ({len(dots):,} of {data.rows:,})" * (len(dots) < data.rows)
+        noun, total = ("case", data.cases) if data.layout.counts else ("row", data.rows)
+        caption = f"One dot a {noun}" + f" ({len(dots):,} of {total:,})" * (len(dots) < total)
     others = text.listing([other for other, _ in family if other != parent], 3)
     caption += f", adjusted for {others}." if others else "."
     if "line" in table:

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cgapp.analysis import Validation, cross_validate
+from cgapp.analysis.parts import unit_name
 from cgapp.data import Encoding, encoded
 from cgapp.drawing import model_charts
 from cgapp.drawing.pair_charts import pair_chart, pair_table
@@ -58,8 +59,8 @@ def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
             model_charts.residuals_by_rank(table), name="residual-quantiles", alt=f"Normal quantile plot of {name}"
         )
         st.caption("Look for ends that bend away from the line: they mean outliers, or a skewed column.")
-    if len(table) < model.data.rows:
-        st.caption(f"Drawn from a random {len(table):,} of the {model.data.rows:,} rows.")
+    if len(table) < (model.data.cases if model.data.layout.counts else model.data.rows):
+        st.caption(f"Drawn from a random {len(table):,} of the {model.data.extent}.")
 
 
 def _simulated(choice: Choice, controls: DeltaGenerator) -> None:
@@ -149,7 +150,8 @@ def _validation(choice: Choice, controls: DeltaGenerator) -> None:
             key="check_folds",
             default=10,
             width=110,
-            help="The rows are dealt into this many parts. Each part is predicted by a model fitted to the others.",
+            help=f"The {unit_name(analysis.data)}s are dealt into this many parts. "
+            "Each part is predicted by a model fitted to the others.",
         )
     outcome = jobs.result(
         "validation",

@@ -49,10 +49,12 @@ def choose() -> Choice | None:
     if model is None:
         return None
     with summary, st.container(horizontal=True, vertical_alignment="center"):
-        words = f"Fitted to {text.count(analysis.data.rows, 'row')}"
+        words = f"Fitted to {analysis.data.extent}"
         if added:
-            words += f" and **{model.rows - analysis.data.rows:,} more** from {text.plain(added.name)}"
-            if gaps := len(added.table) - model.rows + analysis.data.rows:
+            more = "more" if analysis.data.weights is None else "more rows"
+            words += f" and **{model.rows - analysis.data.rows:,} {more}** from {text.plain(added.name)}"
+            gaps = len(added.table) - model.rows + analysis.data.rows
+            if gaps and analysis.data.source is None and not analysis.data.layout.counts:  # else other rows go too
                 words += f" ({gaps:,} with gaps left out)"
         st.markdown(f"{words}, with a prior worth {sizes.sized_prior().sizes.in_words()}.", width="content")
         if added:

@@ -95,17 +95,24 @@ def _forecast(
         return
     known, answers, name = ~np.isnan(truth), forecast.table, text.plain(target)
     words = f"**{name}** is predicted for {text.count(len(table), 'row')}."
+    weights = np.ones(len(table))
+    if own and data.layout.counts:
+        weights = data.all_counts()
+        known &= weights > 0
+        words += f" The figures below weigh them by {text.plain(data.layout.counts)}."
+
+    def mean(values: np.ndarray | pd.Series) -> float:
+        return float(np.average(values[known], weights=weights[known]))
+
     if target in data.levels:
         best = answers.to_numpy().argmax(axis=1)
         if known.any():
-            words += (
-                f" Where it is known, the most probable level is right in **{np.mean((best == truth)[known]):.0%}**."
-            )
-        chart, about = _levels_chart(answers, truth)
+            words += f" Where it is known, the most probable level is right in **{mean(best == truth):.0%}**."
+        chart, about = _levels_chart(answers, truth, weights)
     else:
         if known.any():
-            error = np.sqrt(np.mean((answers["mean"] - truth)[known] ** 2))
-            inside = np.mean(((answers.lower <= truth) & (truth <= answers.upper))[known])
+            error = np.sqrt(mean((answers["mean"] - truth) ** 2))
+            inside = mean((answers.lower <= truth) & (truth <= answers.upper))
             words += f" Where it is known, the typical miss is **{estimate(error)}**,"
             words += f" and **{inside:.0%}** of the 90% intervals hold it."
         chart, about = _values_chart(answers, truth, target)
@@ -154,11 +161,11 @@ def _values_chart(answers: pd.DataFrame, truth: np.ndarray, target: str) -> tupl
     return model_charts.against_diagonal(frame, f"Actual {target}", f"Predicted {target}"), about
 
 
-def _levels_chart(answers: pd.DataFrame, truth: np.ndarray) -> tuple[object, str]:
-    frame = pd.DataFrame({"level": answers.columns, "expected": answers.mean().to_numpy()})
+def _levels_chart(answers: pd.DataFrame, truth: np.ndarray, weights: np.ndarray) -> tuple[object, str]:
+    frame = pd.DataFrame({"level": answers.columns, "expected": np.average(answers, axis=0, weights=weights)})
     about = "Bars show each level’s probability, averaged over the rows."
     if not np.isnan(truth).any():
-        frame["actual"] = np.bincount(truth.astype(int), minlength=len(frame)) / len(truth)
+        frame["actual"] = np.bincount(truth.astype(int), weights, len(frame)) / weights.sum()
         about += " Ticks show its actual share."
     frame = frame.loc[frame.expected.nlargest(12).index].sort_index()
     return model_charts.two_shares(frame, height=30 + 30 * len(frame)), about

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from cgapp.analysis.parts import unit_name
 from cgapp.drawing.palette import TEXT
 from cgapp.graph import Arrow, Constraints
 from cgapp.progress import portion
@@ -52,7 +53,8 @@ def stability() -> None:
     analysis = state.current()
     data, prior, rules, seed = analysis.data, analysis.prior, analysis.rules, analysis.settings.seed
     st.markdown(
-        "The **bootstrap** repeats the search on random parts of your table, each with 63% of its rows, "
+        "The **bootstrap** repeats the search on random parts of your table, "
+        f"each with 63% of its {unit_name(data)}s, "
         "and counts how often each link comes back."
     )
     resamples = widgets.kept(
