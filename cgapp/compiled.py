@@ -50,6 +50,9 @@ brief_kernel = _compiler()
 inner_kernel = _compiler(no_cpython_wrapper=True)
 """For one that only kernels call. It has no way in from Python, which would take a good part of the compile time."""
 
+summing_step = _compiler(no_cpython_wrapper=True, _nrt=False, fastmath={"reassoc", "contract"})
+"""For an inner one whose sums may be taken in any order, which lets the processor add several terms at once."""
+
 plain_kernel = _compiler(nogil=True, _nrt=False)
 """For one that allocates nothing. Without reference counts, threads that share its arrays do not fight over them."""
 

@@ -10,6 +10,13 @@ _CALL = 6e-5
 """The Python around one request to the scorer."""
 _TWO_THREADS = 1.8
 """The speed-up of work that is shared between cores."""
+LARGEST_LOGIT = 10.0
+"""What is counted for a logit near the limit on its coefficients, before its parents are known."""
+
+
+def shared(seconds: float) -> float:
+    """The time of work that is shared between cores."""
+    return seconds / _TWO_THREADS
 
 
 def prior_moments(state_sizes: list[int]) -> float:
@@ -34,6 +41,43 @@ def products_pass(rows: int, variables: int, linked: int, seconds_for_moments: f
     """Summing products with each variable added to a family."""
     per_cell, columns_for_grouping, share_not_yet_cached = 4e-10, 8, 0.25
     return share_not_yet_cached * linked * seconds_for_moments + per_cell * rows * (variables + columns_for_grouping)
+
+
+def additive_neighbours(columns: int) -> float:
+    """An additive regression with each variable added, where all main effects have that many columns."""
+    fixed, per_column = 1.5e-5, 2.5e-7
+    return fixed + per_column * columns
+
+
+def additive_subsets(sets: float, regressors: float) -> float:
+    """The additive regressions for all `sets` of measurements under one set of discrete parents."""
+    fixed, per_set, per_factor_entry = 1.5e-5, 8e-8, 1e-9
+    return fixed + sets * (per_set + per_factor_entry * regressors**2) / _TWO_THREADS
+
+
+def logit_fit(rows: int, levels: int, columns: int) -> float:
+    """Newton's method for one logit, with so many columns for each of so many levels beyond the first."""
+    passes, per_row, per_level, per_product, per_factor_step = 6, 1e-8, 8e-9, 1.2e-10, 2e-10
+    products = levels * (levels + 1) / 2 * columns * (columns + 7) / 2
+    one_pass = rows * (per_row + per_level * levels + per_product * products)
+    return _CALL + passes * (one_pass + per_factor_step * (levels * columns) ** 3 / 6)
+
+
+def logit_screening(rows: int, levels: int, columns: int) -> float:
+    """Estimating a logit with each variable added, where all main effects have that many columns."""
+    fixed, per_row, per_cell = 3e-4, 2e-8, 2e-10
+    return fixed + rows * levels * (per_row + per_cell * columns)
+
+
+def logit_neighbours(fit: float, fits: int, screening: float) -> float:
+    """A logit's neighbours, of which at most `fits` are fitted."""
+    share_not_yet_cached = 0.4
+    return (share_not_yet_cached * fits * fit + screening) / _TWO_THREADS
+
+
+def logit_bytes(families: float) -> float:
+    """The memory for so many logits' scores and coefficients."""
+    return 2500 * families
 
 
 def discrete_subset(neighbours: float, discrete: int, configurations: float) -> float:

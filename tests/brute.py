@@ -3,11 +3,12 @@
 import itertools
 import math
 from collections import defaultdict
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import linalg, special, stats
 
 import cgapp
 from cgapp.prior import prior_parameters
@@ -36,22 +37,24 @@ def as_it_is(table):
     )
 
 
-def random_dag(rng, data, chance=0.5):
+def random_dag(rng, data, chance=0.5, logits=False):
     order = [*rng.permutation(data.discrete).tolist(), *rng.permutation(data.continuous).tolist()]
+    order = rng.permutation(order).tolist() if logits else order
     return [pair for pair in itertools.combinations(order, 2) if rng.random() < chance]
 
 
-def random_rules(rng, data):
-    required = random_dag(rng, data, 0.12)
+def random_rules(rng, data, logits=False):
+    required = random_dag(rng, data, 0.12, logits)
     order = list(nx.topological_sort(digraph(data, required)))
     tiered = [name for name in order if rng.random() < 0.4]
     forbidden = [pair for pair in itertools.permutations(order, 2) if pair not in required and rng.random() < 0.15]
     most = max([1, *(sum(child == name for _, child in required) for name in order)])
     limit = None if rng.random() < 0.5 else most + int(rng.integers(2))
-    return cgapp.Constraints(forbidden, required, [tiered[: len(tiered) // 2], tiered[len(tiered) // 2 :]], limit)
+    tiers = [tiered[: len(tiered) // 2], tiered[len(tiered) // 2 :]]
+    return cgapp.Constraints(forbidden, required, tiers, limit, any_direction=logits and rng.random() < 0.5)
 
 
-def random_prior(rng, data):
+def random_prior(rng, data, regression="separate"):
     pairs = list(itertools.permutations(data.variables, 2))
     return cgapp.Prior(
         iss=10 ** rng.uniform(-0.5, 2),
@@ -59,6 +62,7 @@ def random_prior(rng, data):
         arrow_odds=rng.choice([1, 0.3, 2, None]),
         beliefs={pair: rng.uniform(0.05, 0.95) for pair in pairs if rng.random() < 0.15},
         observed_frequencies=rng.random() < 0.5,
+        regression=regression,
     )
 
 
@@ -68,26 +72,32 @@ def digraph(data, arrows):
     return graph
 
 
-def keeps(data, rules, arrows):
+def keeps(data, rules, arrows, prior=None):
     tier = {name: rank for rank, names in enumerate(rules.tiers) for name in names}
+
+    def may_be_logit(a, b):
+        earlier = tier.get(a, math.inf) < tier.get(b, -math.inf) or nx.has_path(digraph(data, rules.required), a, b)
+        only_way = (earlier or (b, a) in rules.forbidden) and (prior or cgapp.Prior()).regression != "separate"
+        return rules.any_direction or (a, b) in rules.required or only_way
+
     children = [child for _, child in arrows]
     return (
         set(rules.required) <= set(arrows)
         and not set(rules.forbidden) & set(arrows)
         and not any(tier[a] > tier[b] for a, b in arrows if a in tier and b in tier)
-        and not any(a in data.continuous and b in data.discrete for a, b in arrows)
+        and all(may_be_logit(a, b) for a, b in arrows if a in data.continuous and b in data.discrete)
         and (rules.max_parents is None or all(children.count(child) <= rules.max_parents for child in children))
         and nx.is_directed_acyclic_graph(digraph(data, arrows))
     )
 
 
-def all_dags(data, rules):
-    options = [
-        [None, *(arrow for arrow in (pair, pair[::-1]) if arrow[1] in data.continuous or arrow[0] in data.discrete)]
-        for pair in itertools.combinations(data.variables, 2)
-    ]
+def all_dags(data, rules, prior=None):
+    def possible(arrow):
+        return keeps(data, replace(rules, max_parents=None), {*rules.required, arrow}, prior)
+
+    options = [[None, *filter(possible, (pair, pair[::-1]))] for pair in itertools.combinations(data.variables, 2)]
     graphs = (tuple(sorted(filter(None, chosen))) for chosen in itertools.product(*options))
-    return [arrows for arrows in graphs if keeps(data, rules, arrows)]
+    return [arrows for arrows in graphs if keeps(data, rules, arrows, prior)]
 
 
 def pattern(arrows):
@@ -111,7 +121,7 @@ def log_prior(data, prior, arrows):
 def posterior(data, prior, rules):
     """Every allowed DAG's log posterior, up to a constant, grouped by class."""
     families, classes = {}, defaultdict(dict)
-    for arrows in all_dags(data, rules):
+    for arrows in all_dags(data, rules, prior):
         total = log_prior(data, prior, arrows)
         for child in data.variables:
             family = (child, tuple(a for a, b in arrows if b == child))
@@ -187,3 +197,28 @@ def literal_score(data, arrows, prior):
             location = z @ [mu[v] - beta @ mu[given], *beta]
             total += stats.multivariate_t(location, shape, df=degrees).logpdf(data.values[v][rows])
     return total
+
+
+def main_effects(data, codes, parents):
+    """For each discrete parent, orthonormal contrasts of these `codes` [variable, row]; as [column, row]."""
+    factors = [data.discrete.index(name) for name in parents if name in data.levels]
+    parts = [linalg.helmert(len(data.levels[data.discrete[factor]]))[:, codes[factor]] for factor in factors]
+    return np.vstack([np.empty((0, codes.shape[1])), *parts])
+
+
+def literal_additive(data, child, parents, prior):
+    """One regression whose prior is the joint table's cells, pooled: its log multivariate t, and its posterior mean."""
+    measures = [data.continuous.index(name) for name in (*parents, child) if name in data.continuous]
+    cells, _, nus, rhos, mus, phis = zip(*joint_cells(data, prior), strict=True)
+    contrasts = main_effects(data, np.array([list(cell.values()) for cell in cells]).T, parents)
+    points, nu, shifts = np.vstack([contrasts, np.array(mus)[:, measures].T]), sum(nus), len(contrasts)
+    mu, phi = np.average(points, axis=1, weights=nus), nu * np.atleast_2d(np.cov(points, aweights=nus, ddof=0))
+    phi[shifts:, shifts:] += sum(phis)[np.ix_(measures, measures)]
+    phi[:shifts, :shifts] *= max(nu, min(prior.slope_rows / 8, 32 * nu)) / nu
+    x = np.vstack([main_effects(data, data.codes, parents), data.values[measures[:-1]]]).T - mu[:-1]
+    inverse, y = np.linalg.inv(phi[:-1, :-1]), data.values[measures[-1]]
+    beta, degrees = inverse @ phi[:-1, -1], sum(rhos) + x.shape[1]
+    spread = 1 / nu + x @ inverse @ x.T
+    shape, location = (phi[-1, -1] - phi[-1, :-1] @ beta) / degrees * (np.eye(len(y)) + spread), mu[-1] + x @ beta
+    fitted = location + spread @ np.linalg.solve(np.eye(len(y)) + spread, y - location)
+    return stats.multivariate_t(location, shape, df=degrees).logpdf(y), fitted

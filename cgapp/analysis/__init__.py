@@ -1,6 +1,6 @@
 """How much of the answer is the prior, and how much is chance."""
 
-from cgapp.analysis.alternatives import dag_priors, prior_networks, scales, uses_data_twice
+from cgapp.analysis.alternatives import dag_priors, prior_networks, regressions, scales, uses_data_twice
 from cgapp.analysis.beliefs import overruled_beliefs
 from cgapp.analysis.factors import Comparison, compare_networks
 from cgapp.analysis.grid import PriorGrid, compare_priors
@@ -37,6 +37,7 @@ __all__ = [
     "optimal_iss",
     "overruled_beliefs",
     "prior_networks",
+    "regressions",
     "required_evidence",
     "scales",
     "sensitivity",

@@ -1,11 +1,11 @@
-"""Other priors that one might have chosen: prior networks, scales and DAG priors."""
+"""Other priors that one might have chosen: prior networks, scales, forms and DAG priors."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from cgapp.checks import checked
 from cgapp.data import Dataset
-from cgapp.graph import Arrows, Constraints, count_allowed, parents_of
+from cgapp.graph import Arrows, Constraints, as_prior_network, count_allowed, parents_of
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import family_score, learn
@@ -26,7 +26,8 @@ def prior_networks(
 ) -> dict[str, Prior]:
     """`prior` with the empty, its own ("Drawn"), the best, the worst and each named network as the prior network.
 
-    As in Bøttcher §9.5, best and worst are judged under the empty prior network.
+    As in Bøttcher §9.5, best and worst are judged under the empty prior network. Arrows from a measurement to a
+    category are reversed, since a prior network cannot have them.
     """
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
@@ -35,10 +36,11 @@ def prior_networks(
     if ranking.cancelled:
         raise Cancelled
     priors = {"Empty": empty} | ({"Drawn": prior} if prior != empty else {})
-    priors["Best"] = empty.with_network(ranking.networks[0].arrows)
-    priors["Worst"] = empty.with_network(worst_network(data, empty, rules, progress=portion(progress, 0.5, 1)))
+    priors["Best"] = empty.with_network(as_prior_network(data, ranking.networks[0].arrows))
+    worst = worst_network(data, empty, rules, progress=portion(progress, 0.5, 1))
+    priors["Worst"] = empty.with_network(as_prior_network(data, worst))
     for name, arrows in (named or {}).items():
-        priors[f"{name} (named)" if name in priors else name] = empty.with_network(arrows)
+        priors[f"{name} (named)" if name in priors else name] = empty.with_network(as_prior_network(data, arrows))
     return priors
 
 
@@ -47,6 +49,13 @@ def scales(prior: Prior) -> dict[str, Prior]:
     """`prior` under each of the three scales of §7.1."""
     names = {"Proportional": "proportional", "Bøttcher": "bottcher", "Heckerman": "heckerman"}
     return {label: replace(prior, scale=scale) for label, scale in names.items()}
+
+
+@checked
+def regressions(prior: Prior) -> dict[str, Prior]:
+    """`prior` with either form of regression, with the additive one alone, and as Bøttcher's model."""
+    names = {"Either form": "either", "Additive": "additive", "Separate": "separate"}
+    return {label: replace(prior, regression=form) for label, form in names.items()}
 
 
 @checked
@@ -75,7 +84,7 @@ def worst_network(data: Dataset, prior: Prior, rules: Constraints, *, progress: 
     The true worst of a large space is far too dense to serve as a prior network, so each node then takes the one
     parent that lowers its score most.
     """
-    count = count_allowed(data, rules) if len(data.variables) <= 12 else None
+    count = count_allowed(data, rules, prior) if len(data.variables) <= 12 else None
     if count is not None and count <= _MOST_RANKED:
         return learn(data, prior, rules, method="exact", top=count).networks[-1].arrows
 
@@ -83,7 +92,7 @@ def worst_network(data: Dataset, prior: Prior, rules: Constraints, *, progress: 
 
     graph = nx.DiGraph(rules.required)
     graph.add_nodes_from(data.variables)
-    allowed = rules.allowed(data)
+    allowed = rules.allowed(data, prior)
     for number, child in enumerate(sorted(data.variables)):
         progress(number / len(data.variables), "Looking for a poor network")
         if graph.in_degree(child) or rules.max_parents == 0:

@@ -13,6 +13,6 @@ def overruled_beliefs(data: Dataset, prior: Prior, rules: Constraints) -> dict[A
     """A note on each of the prior's beliefs that changes nothing, because the rules exclude or require its arrow."""
     return {
         arrow: overruled_belief(arrow, status)
-        for arrow, status in rules.statuses(data, prior.beliefs).items()
+        for arrow, status in rules.statuses(data, prior.beliefs, prior).items()
         if status != Status.ALLOWED
     }

@@ -43,7 +43,7 @@ class Comparison:
         if self.first == self.second:
             return evidence.SAME_NETWORKS
         if equivalent(self.first, self.second):
-            return evidence.EQUIVALENT_NETWORKS
+            return evidence.equivalent_networks(self.log_factor)
         for_winner = self.nodes.log_factor if self.log_factor >= 0 else -self.nodes.log_factor
         return evidence.networks(self.log_factor, self.log_prior_odds, self.nodes.node.iloc[for_winner.argmax()])
 

@@ -113,7 +113,8 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
     names = list(data.variables)
     best = np.array([arrow_matrix(names, point.best) for point in points])
     tables = np.array([_arrow_table(names, point) for point in points])
-    allowed = rules.allowed(data).loc[names, names].to_numpy()
+    prior = min((point.ranking.prior for point in points), key=lambda prior: prior.regression == "separate")
+    allowed = rules.allowed(data, prior).loc[names, names].to_numpy()
     weight = np.where(np.isnan(tables), best, tables).sum(axis=0)
 
     first, second = np.triu_indices(len(names), 1)
@@ -124,7 +125,7 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
         matrix = arrow_matrix(names, arrows)
         return matrix[parent, child] | matrix[child, parent]
 
-    hidden = marked(rules.unexaminable(data))
+    hidden = marked(rules.unexaminable(data, prior))
     ruled = [hidden, marked(tuple(rules.required)), ~allowed[parent, child]]
     rule = np.select(ruled, [Verdict.UNEXAMINABLE, Verdict.REQUIRED, Verdict.FORBIDDEN], "")
     forward = tables[:, parent, child]

@@ -12,7 +12,8 @@ from cgapp.analysis.steck import Uniformity, is_uniform, skewed_arrows, uniformi
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows
+from cgapp.graph import Arrow, Arrows, Constraints, checked_arrows, logit_arrows
+from cgapp.graph.constraints import Status
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
 from cgapp.search import with_sizes
@@ -82,7 +83,7 @@ def explain_arrow(
     directions = [(first, second), (second, first)]
     present = next((arrow for arrow in directions if arrow in arrows), None)
     without = tuple(arrow for arrow in arrows if arrow != present)
-    options, obstacles = _options(data, without, directions, rules)
+    options, obstacles = _options(data, without, present, directions, prior, rules)
     moves = _moves(data, arrows, present, dict([*options.items(), (None, without)]), obstacles, prior)
 
     arrow = present or max(
@@ -90,7 +91,8 @@ def explain_arrow(
         key=lambda each: (each not in obstacles, round(log_bayes_factor(data, options[each], without, prior), 6)),
     )
     given = tuple(parent for parent, child in without if child == arrow[1])
-    steck = uniformity(data, *arrow, given) if arrow[1] in data.discrete and is_uniform(data, prior) else None
+    is_table = set(data.discrete).issuperset((*arrow, *given))
+    steck = uniformity(data, *arrow, given) if is_table and is_uniform(data, prior) else None
     sizes = np.array(split_sizes(data, prior, iss)[0])
     factors = np.empty((len(sizes), len(options)))
     order = sorted(options, key=lambda each: each != arrow)
@@ -114,27 +116,30 @@ def explain_arrow(
         log_odds=log_posterior_odds(data, options[arrow], without, prior),
         flips=tuple(crossings(sizes, factors[:, 0])),
         required=arrow in rules.required,
-        unexaminable=any({first, second} == set(pair) for pair in rules.unexaminable(data)),
+        unexaminable=any({first, second} == set(pair) for pair in rules.unexaminable(data, prior)),
     )
 
 
 def _options(
-    data: Dataset, without: Arrows, directions: list[Arrow], rules: Constraints
+    data: Dataset, without: Arrows, present: Arrow | None, directions: list[Arrow], prior: Prior, rules: Constraints
 ) -> tuple[dict[Arrow, Arrows], dict[Arrow | None, Obstacle]]:
     """The network with each direction that can be scored, and what stands against a direction or against no arrow."""
     options: dict[Arrow, Arrows] = {}
     obstacles: dict[Arrow | None, Obstacle] = {}
-    allowed = rules.allowed(data)
-    for parent, child in directions:
+    for arrow, status in rules.statuses(data, directions, prior).items():
         try:
-            options[parent, child] = checked_arrows(data, (*without, (parent, child)))
+            options[arrow] = checked_arrows(data, (*without, arrow))
         except InputError:
-            typed = parent in data.continuous and child in data.discrete
-            obstacles[parent, child] = Obstacle.CONTINUOUS_PARENT if typed else Obstacle.CYCLE
+            obstacles[arrow] = Obstacle.CYCLE
             continue
-        crowded = rules.max_parents is not None and sum(head == child for _, head in without) >= rules.max_parents
-        if crowded or not allowed.loc[parent, child] or (child, parent) in rules.required:
-            obstacles[parent, child] = Obstacle.RULED_OUT
+        crowded = rules.max_parents is not None and sum(head == arrow[1] for _, head in without) >= rules.max_parents
+        if status in (Status.CONTINUOUS_TO_DISCRETE, Status.UNEXAMINABLE):
+            obstacles[arrow] = Obstacle.CONTINUOUS_PARENT
+        elif crowded or status not in (Status.ALLOWED, Status.REQUIRED):
+            obstacles[arrow] = Obstacle.RULED_OUT
+    if prior.regression == "separate" and len(options) == 2:  # Bøttcher's model has no logit that was not asked for
+        for arrow in logit_arrows(data, [each for each in options if each in obstacles and each != present]):
+            del options[arrow]
     if set(directions) & set(rules.required):
         obstacles[None] = Obstacle.REQUIRED
     return options, obstacles

@@ -86,7 +86,7 @@ def bootstrap(
     rules.check(data)
     distinct = without_copies(data)
     prior = with_sizes(distinct, prior, progress=portion(progress, 0, 0))
-    names, hidden = list(data.variables), rules.unexaminable(data)
+    names, hidden = list(data.variables), rules.unexaminable(data, prior)
     counts, done = np.zeros((len(names), len(names))), 0
 
     def result(cancelled: bool) -> Stability:

@@ -60,14 +60,14 @@ def uniformity(data: Dataset, first: str, second: str, given: Iterable[str] = ()
 
 
 def approximate_iss(data: Dataset, network: Iterable[Arrow]) -> float | None:
-    """Steck's closed form for the optimal size of the discrete part of `network`, under a uniform prior.
+    """Steck's closed form for the optimal size of the tables of `network`, under a uniform prior.
 
     It is the effective number of parameters, divided by how much better the fitted network predicts the data than it
     predicts uniform noise. An empty cell counts as 1 inside the logarithm. `None` where the divisor is not positive.
     """
     parents = parents_of(data.variables, checked_arrows(data, network))
     parameters, advantage = 0, 0.0
-    for node in data.discrete:
+    for node in (node for node in data.discrete if set(data.discrete).issuperset(parents[node])):
         levels, configurations = len(data.levels[node]), _cells(data, parents[node])
         seen = data.configurations(parents[node])
         cells = seen * levels + data.codes[data.discrete.index(node)]
@@ -108,7 +108,7 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
     parents, rows = parents_of(data.variables, arrows), []
     informed = replace(prior, network=(), parameters={}, scale="proportional", observed_frequencies=True)
     for parent, child in arrows if is_uniform(data, prior) else ():
-        if child not in data.discrete:
+        if not set(data.discrete).issuperset((child, *parents[child])):
             continue
         others = [name for name in parents[child] if name != parent]
         without = tuple((name, child) for name in others)

@@ -17,7 +17,7 @@ from cgapp.analysis.verdicts import link_verdicts
 from cgapp.cache import cached_property
 from cgapp.checks import checked
 from cgapp.data import Dataset
-from cgapp.graph import Arrows, Constraints, class_key
+from cgapp.graph import Arrows, Constraints, class_key, equivalent
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import Network, score, with_sizes
@@ -82,7 +82,7 @@ class Sweep:
     @property
     def unexaminable(self) -> Arrows:
         """The pairs that the rules leave no direction."""
-        return self.rules.unexaminable(self.data)
+        return self.rules.unexaminable(self.data, self.prior)
 
     def at(self, iss: float) -> Point:
         """The point nearest to `iss` on a log scale."""
@@ -227,9 +227,9 @@ class Sweep:
         return " ".join(self.sentences + self.caveats)
 
     def _log_odds(self, label: str, point: Point) -> float:
-        arrows = self.networks[label]
-        for network in point.ranking.networks:
-            if network.arrows == arrows:
+        arrows, links = self.networks[label], len(self.networks[label])
+        for network in point.ranking.networks:  # the best member of a class can change with the size
+            if network.arrows == arrows or (len(network.arrows) == links and equivalent(network.arrows, arrows)):
                 return network.log_odds
         return log_posterior_odds(self.data, arrows, point.best, point.ranking.prior)
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 MOST_PREDICTIONS = 2_000_000
 """Rows times variables that the errors are measured on. The log density always uses every row."""
+_DRAWS = 128  # where a logit's parent is predicted; their noise averages out over the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,7 +171,7 @@ def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray, weight
     truth = column.copy()
     column[:] = -1 if discrete else np.nan
     rows = slice(None) if any(name in arrow for arrow in model.arrows) else slice(1)  # unlinked, one answer fits all
-    lines = model.answer_rows(codes[:, rows], values[:, rows], name, None)
+    lines = model.answer_rows(codes[:, rows], values[:, rows], name, None, _DRAWS)
     column[:] = truth
     if discrete:
         return float(np.average(lines[:, : len(data.levels[name])].argmax(axis=1) != truth, weights=weights))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cgapp.choices.analysis import Analysis
 from cgapp.choices.aside import ArrowChoice
 from cgapp.data import Dataset
-from cgapp.graph import Arrow, Arrows, as_arrows
+from cgapp.graph import Arrows, as_arrows, logit_arrows
 
 
 def arrow_choices(analysis: Analysis) -> list[ArrowChoice]:
@@ -43,13 +43,6 @@ def with_arrow_choices(analysis: Analysis, choices: Sequence[ArrowChoice]) -> An
 
 
 def applies(choice: ArrowChoice, data: Dataset) -> bool:
-    """Whether both ends are in use and, if the arrow is part of a network, the model can have it."""
-    if choice.role in ("forbidden", "belief"):
-        return all(name in data.variables for name in choice.arrow)
-    return is_possible(choice.arrow, data)
-
-
-def is_possible(arrow: Arrow, data: Dataset) -> bool:
-    """Whether a network on this table can have the arrow."""
-    parent, child = arrow
-    return parent in data.variables and child in (data.variables if parent in data.levels else data.continuous)
+    """Whether both ends are in use and, if the arrow is part of the prior network, that can have it."""
+    in_use = all(name in data.variables for name in choice.arrow)
+    return in_use and not (choice.role == "prior" and logit_arrows(data, [choice.arrow]))

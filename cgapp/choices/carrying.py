@@ -11,7 +11,7 @@ from cgapp.choices.aside import ArrowChoice, Aside, Tiers, TypedParameters
 from cgapp.choices.columns import with_columns_of
 from cgapp.data import Dataset, Encoding
 from cgapp.errors import InputError
-from cgapp.graph import checked_arrows
+from cgapp.graph import checked_prior_network
 
 
 class Carried(NamedTuple):
@@ -143,7 +143,7 @@ def _with_changes(analysis: Analysis, changes: dict[str, Any]) -> Analysis:
     """The fields replaced and checked. Waiting arrows go with a network that is forgotten or no longer the start."""
     after = replace(analysis, **changes)
     after.rules.check(after.data)
-    checked_arrows(after.data, after.prior.network)
+    checked_prior_network(after.data, after.prior.network)
 
     def has_network(choice: ArrowChoice) -> bool:
         if choice.role == "start":

@@ -14,6 +14,9 @@ _SETTINGS = {
     "iss": "the imaginary sample size",
     "nu": "the size for measurements",
     "rho": "the size for variances",
+    "kappa": "the size for logits",
+    "regression": "the model",
+    "any_direction": "the directions allowed",
     "arrow_odds": "the odds per arrow",
     "arrow_growth": "the growth of the odds",
     "max_parents": "the parent limit",
@@ -118,7 +121,9 @@ def _tiers(before: Analysis, after: Analysis) -> Iterator[str]:
 
 def _settings(before: Any, after: Any) -> Iterator[str]:
     names = [each.name for each in fields(after) if each.name not in _DESCRIBED_APART]
-    for name in sorted(names, key=("iss", "nu", "rho").__contains__):  # another scale may have raised the sizes
+    for name in sorted(
+        names, key=("regression", "iss", "nu", "rho", "kappa").__contains__
+    ):  # another scale may have raised the sizes
         value, noun = getattr(after, name), _SETTINGS.get(name, f"the {name.replace('_', ' ')}")
         if value != getattr(before, name):
             is_number = isinstance(value, int | float) and not isinstance(value, bool)

@@ -32,17 +32,35 @@ def check_names(data: Dataset, names: Iterable[str]) -> None:
 
 
 def checked_arrows(data: Dataset, arrows: Iterable[Sequence[str]]) -> Arrows:
-    """The arrows, sorted, if they form a network that the model allows on this table."""
+    """The arrows, sorted, if they form a network on this table."""
     pairs = as_arrows(arrows)
     check_names(data, (name for pair in pairs for name in pair))
-    for parent, child in pairs:
-        if child in data.levels and parent not in data.levels:
-            raise InputError(
-                f"{parent} → {child} is not possible: a continuous variable cannot be a parent of a discrete one. "
-                f"Reverse the arrow, or bin {parent} into categories."
-            )
     refuse_cycles(pairs)
     return pairs
+
+
+def logit_arrows(data: Dataset, arrows: Iterable[Arrow]) -> Arrows:
+    """Those that lead from a measurement to a category."""
+    return tuple((parent, child) for parent, child in arrows if child in data.levels and parent not in data.levels)
+
+
+def checked_prior_network(data: Dataset, arrows: Iterable[Sequence[str]]) -> Arrows:
+    """`checked_arrows` for a prior network, which is conditional Gaussian."""
+    pairs = as_arrows(arrows)
+    check_names(data, (name for pair in pairs for name in pair))
+    for parent, child in logit_arrows(data, pairs):
+        raise InputError(
+            f"{parent} → {child} is not possible in a prior network, where a continuous variable cannot be a parent of "
+            f"a discrete one. Reverse the arrow. To let the search find it, put {parent} in an earlier tier."
+        )
+    return checked_arrows(data, pairs)
+
+
+def as_prior_network(data: Dataset, arrows: Iterable[Sequence[str]]) -> Arrows:
+    """The network with its `logit_arrows` reversed, which never makes a cycle."""
+    pairs = checked_arrows(data, arrows)
+    turned = logit_arrows(data, pairs)
+    return as_arrows(pair[::-1] if pair in turned else pair for pair in pairs)
 
 
 def refuse_cycles(arrows: Sequence[Arrow]) -> None:

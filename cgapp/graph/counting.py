@@ -14,7 +14,7 @@ from cachetools import LRUCache, cached
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.graph.constraints import Constraints
+from cgapp.graph.constraints import Constraints, Forms
 from cgapp.graph.space import Space, blocks_of
 
 _MOST_TERMS = 60_000
@@ -41,9 +41,9 @@ def count_dags(discrete: int, continuous: int) -> int:
     return _robinson(discrete) * _robinson(continuous) << discrete * continuous
 
 
-def count_allowed(data: Dataset, rules: Constraints | None = None) -> int | None:
+def count_allowed(data: Dataset, rules: Constraints | None = None, prior: Forms | None = None) -> int | None:
     """The number of DAGs that keep the rules; None where the rules are too irregular or the table too wide."""
-    space = (rules or Constraints()).space(data)
+    space = (rules or Constraints()).space(data, prior)
     return _total_weight(space, space.allowed.astype(int), [1] * (space.limit + 1))
 
 

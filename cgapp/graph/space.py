@@ -61,6 +61,12 @@ class Space:
         return [tuple(block.tolist()) for block in blocks_of(self.allowed)]
 
     @cached_property
+    def block_of(self) -> list[int]:
+        """The number of each variable's block."""
+        numbers = {node: number for number, block in enumerate(self.blocks) for node in block}
+        return [numbers[node] for node in range(self.size)]
+
+    @cached_property
     def sparsest(self) -> Dag:
         """The network of the required arrows alone."""
         return tuple(tuple(np.flatnonzero(column).tolist()) for column in self.required.T)

@@ -5,18 +5,32 @@ from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, What
 from cgapp.model.checks import calibration, mismatches, real_and_simulated, residuals
 from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
 from cgapp.model.effects import ArrowEffect, describe_arrow
-from cgapp.model.local import LocalDistribution, ProbabilityTable, Regressions
+from cgapp.model.forms import Form, describe_form
+from cgapp.model.local import (
+    AdditiveRegression,
+    Local,
+    LocalDistribution,
+    Logit,
+    LogOdds,
+    ProbabilityTable,
+    Regressions,
+)
 from cgapp.model.posterior import Average, Model, average, fit, fit_several, warm_up
 from cgapp.model.predictor import Predictor
 
 __all__ = [
+    "AdditiveRegression",
     "ArrowEffect",
     "Average",
     "ContinuousAnswer",
     "Dirichlet",
     "DiscreteAnswer",
     "Forecast",
+    "Form",
+    "Local",
     "LocalDistribution",
+    "LogOdds",
+    "Logit",
     "Model",
     "NormalInverseGamma",
     "Predictor",
@@ -27,6 +41,7 @@ __all__ = [
     "average",
     "calibration",
     "describe_arrow",
+    "describe_form",
     "fit",
     "fit_several",
     "mismatches",

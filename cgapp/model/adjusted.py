@@ -11,17 +11,19 @@ from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.model.checks import some_rows
-from cgapp.model.local import ProbabilityTable, Regressions
-from cgapp.model.local.configured import ByConfiguration
+from cgapp.model.local import Local, Logit, ProbabilityTable
+from cgapp.model.local.family import Family, MainEffects
 from cgapp.model.posterior import Model
+from cgapp.statistics.standard import standard_table
 
 _MOST_ROWS = 10_000
+_BANDS = 10
 _KNOTS = [0.05, 0.35, 0.65, 0.95]  # quantiles
 _SIGNIFICANCE = 0.001
 _LEAST_BEND = 0.03  # its share of the variance that the child's other parents leave
 
 
-def family_with(model: Model, parent: str, child: str) -> ProbabilityTable | Regressions:
+def family_with(model: Model, parent: str, child: str) -> Local:
     """The family that holds this arrow."""
     if (parent, child) not in model.arrows:
         raise InputError(f"The network has no arrow {parent} → {child}. Choose one of its arrows.")
@@ -39,17 +41,21 @@ def adjusted_data(model: Model, parent: str, child: str) -> pd.DataFrame:
     - for a discrete parent, the `mean` of `y` at the row's level.
 
     A discrete child gives one row for each pair of levels `x` and `y`: its `rows`, and the adjusted `share` of `y`.
+    A logit also gives the model's risk as `line`; for its continuous parent, `x` is the mean in each tenth of the rows.
     """
     family = family_with(model, parent, child)
     data = some_rows(family.data, _MOST_ROWS)
+    if isinstance(family, Logit):
+        return _risks(data, family, parent)
     values, groups, transforms = _column(data, parent), _groups(data, family, parent), data.encoding.transforms
     own = _columns(data, parent) if parent in data.levels else np.column_stack([_standard(values), _bends(values)])
     others = [_standard(_column(data, name)) for name in family.regressors if name != parent]
+    others += _indicators(data, family, parent)
     observed = _columns(data, child)
     design, response = (_centred(part, groups) for part in (np.column_stack([own, *others]), observed))
     coefficients = np.linalg.lstsq(design, response, rcond=1e-9)[0]
     component = observed.mean(axis=0) + (own - own.mean(axis=0)) @ coefficients[: own.shape[1]]
-    if not isinstance(family, Regressions):
+    if isinstance(family, ProbabilityTable):
         return _shares(data, parent, child, component)
 
     def back(adjusted: np.ndarray) -> np.ndarray:
@@ -61,12 +67,12 @@ def adjusted_data(model: Model, parent: str, child: str) -> pd.DataFrame:
     if parent in data.levels:
         table.insert(0, "x", pd.Categorical.from_codes(values, pd.Index(data.levels[parent])))
         return table.assign(mean=table.groupby("x", observed=True).y.transform("mean"))
-    slope = np.average(family.posterior.slopes[:, family.regressors.index(parent)], weights=family.rows)
+    slope = np.average(family.slopes_of(parent)[0], weights=family.rows)
     table.insert(0, "x", transforms[parent].inverse(values))
     return table.assign(line=back(observed.mean() + slope * (values - values.mean())), curve=back(component[:, 0]))
 
 
-def is_curved(family: ByConfiguration, parent: str) -> bool:
+def is_curved(family: Family, parent: str) -> bool:
     """Whether the rows clearly bend away from the straight lines that the model draws on a continuous `parent`.
 
     A spline is added to each configuration's own regression. It must pass the F test, both as it is and with a
@@ -74,7 +80,8 @@ def is_curved(family: ByConfiguration, parent: str) -> bool:
     """
     data = some_rows(family.data, _MOST_ROWS)
     values, groups = _column(data, parent), _groups(data, family, parent)
-    design = np.column_stack([np.ones(data.rows), *(_standard(_column(data, name)) for name in family.regressors)])
+    regressors = [_standard(_column(data, name)) for name in family.regressors]
+    design = np.column_stack([np.ones(data.rows), *regressors, *_indicators(data, family, parent)])
     # The child and the spline's columns, and then what each configuration's regression leaves of them.
     left = np.column_stack([_column(data, family.child), _bends(values)])
     left -= left.mean(axis=0)
@@ -97,6 +104,27 @@ def is_curved(family: ByConfiguration, parent: str) -> bool:
     return bool(special.fdtrc(terms, free, statistic / terms) < _SIGNIFICANCE)
 
 
+def _risks(data: Dataset, family: Logit, parent: str) -> pd.DataFrame:
+    """The model's risks with all rows at one value of the parent, and those plus the residuals of the rows near it."""
+    codes, values = standard_table(data).encoded_rows(np.arange(data.rows))
+    column, observed = _column(data, parent), _columns(data, family.child)
+    if parent in data.levels:
+        bands, own = column, codes[family.table.index[parent]]
+    else:
+        bands = np.searchsorted(np.quantile(column, np.arange(1, _BANDS) / _BANDS), column)
+        own = values[family.table.index[parent] - family.table.discrete]
+    residuals, parts = observed - family.chances(codes, values).T, []
+    for band in np.unique(bands):
+        rows = bands == band
+        own[:] = middle = band if parent in data.levels else column[rows].mean()
+        x = data.levels[parent][band] if parent in data.levels else data.encoding.transforms[parent].inverse(middle)
+        line = family.chances(codes, values).mean(axis=1)
+        shares = (line + residuals[rows].mean(axis=0)).clip(0, 1)
+        columns = {"rows": observed[rows].sum(axis=0).astype(int), "share": shares / shares.sum(), "line": line}
+        parts.append(pd.DataFrame({"x": x if isinstance(x, str) else float(x), "y": family.levels, **columns}))
+    return pd.concat(parts, ignore_index=True)
+
+
 def _shares(data: Dataset, parent: str, child: str, component: np.ndarray) -> pd.DataFrame:
     """A linear adjustment can leave a share just outside 0 to 1, so the shares are cut and add up to 1 again."""
     codes, outcomes = _column(data, parent), data.levels[child]
@@ -117,9 +145,18 @@ def _columns(data: Dataset, name: str) -> np.ndarray:
     return (column == np.arange(len(data.levels[name])) if name in data.levels else column).astype(float)
 
 
-def _groups(data: Dataset, family: ByConfiguration, parent: str) -> np.ndarray:
-    """Each row's configuration of the discrete parents other than `parent`, numbered from 0."""
-    return data.configurations(name for name in family.parents if name != parent)
+def _groups(data: Dataset, family: Family, parent: str) -> np.ndarray:
+    """Each row's configuration, from 0, of the discrete parents other than `parent` that have parameters by group."""
+    return data.configurations(
+        name for name in family.parents if name != parent and not isinstance(family, MainEffects)
+    )
+
+
+def _indicators(data: Dataset, family: Family, parent: str) -> list[np.ndarray]:
+    """The columns of the discrete parents other than `parent` that have main effects."""
+    return [
+        _columns(data, name)[:, 1:] for name in family.parents if name != parent and isinstance(family, MainEffects)
+    ]
 
 
 def _centred(columns: np.ndarray, groups: np.ndarray) -> np.ndarray:

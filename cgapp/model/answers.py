@@ -12,6 +12,7 @@ from cgapp.graph import Arrows
 from cgapp.model.conditioning import SD, VALUE, WEIGHT
 from cgapp.model.mixtures import Mixtures
 from cgapp.model.ways_back import Inverse, WayBack
+from cgapp.words import forms
 
 MOSTLY = 0.5
 """An answer is flagged as resting on the prior where the share is above this."""
@@ -113,11 +114,19 @@ class WhatIf(Mapping[str, DiscreteAnswer | ContinuousAnswer]):
 
     Attributes:
         reversible: Arrows at an intervened variable that point the other way in an equivalent network. That network
-            fits the data equally well, and would answer differently.
+            states the same independences, and would answer differently.
+        assumed: Arrows from a category to a measurement that the answers depend on, and that have that direction only
+            because the rules do not say which of the two comes first.
     """
 
     answers: Mapping[str, DiscreteAnswer | ContinuousAnswer]
     reversible: Arrows
+    assumed: Arrows
+
+    @property
+    def verdict(self) -> str:
+        """What `assumed` and `reversible` mean for the answers, in plain words; empty if there are none."""
+        return forms.of_intervention(self.assumed, self.reversible)
 
     def __getitem__(self, name: str) -> DiscreteAnswer | ContinuousAnswer:
         return self.answers[name]

@@ -7,7 +7,8 @@ from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names
-from cgapp.model.local import ProbabilityTable, Regressions
+from cgapp.model.local import Logit, ProbabilityTable
+from cgapp.model.local.linear import LinearFamily
 from cgapp.model.posterior import Model
 from cgapp.statistics.standard import standard_table
 
@@ -22,13 +23,12 @@ def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
     """
     check_names(model.data, [name])
     family = model.families[name]
-    if not isinstance(family, Regressions):
+    if not isinstance(family, LinearFamily):
         raise InputError(f"{name} is discrete, and has no residuals. Use `calibration`, or choose a measurement.")
     data = some_rows(model.data, most)
     codes, values = standard_table(data).encoded_rows(np.arange(data.rows))
-    belief, columns = family.posterior.take(family.positions(family.keys_of(codes))), values[family.columns]
-    fitted, back = belief.line(columns[:-1].T)[0], model.own_units.inverse(name).within
-    standardised = (columns[-1] - fitted) / np.sqrt(belief.variances)
+    (fitted, variances), back = family.lines(codes, values), model.own_units.inverse(name).within
+    standardised = (values[family.columns[-1]] - fitted) / np.sqrt(variances)
     return pd.DataFrame(
         {"observed": data.measurements(name), "fitted": back(fitted), "residual": standardised}, data.used
     )
@@ -42,16 +42,14 @@ def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFram
     """
     check_names(model.data, [name])
     family = model.families[name]
-    if not isinstance(family, ProbabilityTable):
+    if not isinstance(family, ProbabilityTable | Logit):
         raise InputError(f"{name} is continuous. Use `residuals`, or choose a discrete variable.")
     data = some_rows(model.data, most)
-    positions, codes = (
-        family.positions(family.keys_of(standard_table(data).codes)),
-        data.codes[data.discrete.index(name)],
-    )
+    chances = family.chances(*standard_table(data).encoded_rows(np.arange(data.rows)))
+    codes = data.codes[data.discrete.index(name)]
     tables = []
     for code, level in enumerate(data.levels[name]):
-        rows = pd.DataFrame({"predicted": family.posterior.probabilities[positions, code], "observed": codes == code})
+        rows = pd.DataFrame({"predicted": chances[code], "observed": codes == code})
         bands = rows.groupby(np.minimum(rows["predicted"] // 0.1, 9))
         tables.append(bands.mean().assign(level=level, rows=bands.size()))
     return pd.concat(tables, ignore_index=True)[["level", "predicted", "observed", "rows"]]

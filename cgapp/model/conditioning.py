@@ -1,7 +1,7 @@
 """Rows with gaps, one at a time: which families bear on a question, and what they say in each discrete case.
 
 A gap is a code of −1 or a value of NaN. Once the missing discrete values are fixed, the missing continuous ones are
-jointly normal, so every answer is a mixture with one part for each such case.
+jointly normal, so every answer is a mixture with one part for each such case. `tilting` adds the logits.
 """
 
 from __future__ import annotations
@@ -16,15 +16,16 @@ from cgapp.model.conjugate import WIDEST
 from cgapp.model.flat import FlatNetwork, locate
 from cgapp.model.local.predictive import REGRESSORS, ROWS, VARIANCE, distance, log_t, predicted
 from cgapp.model.local.tables import LOG_PROBABILITIES
+from cgapp.model.tilting import FEWEST_DRAWS, Gaussian, Room, room_for, sort_logits, tilt
 
 UNUSED, KNOWN, HIDDEN = range(3)
 """The role of a node's family in a question."""
 
-COLUMNS = 7
-WEIGHT, OWN_UNSEEN, ANY_UNSEEN, VALUE, SD, CENTRE, WIDTH = range(COLUMNS)
+COLUMNS = 8
+WEIGHT, OWN_UNSEEN, ANY_UNSEEN, VALUE, SD, CENTRE, WIDTH, NOISE = range(COLUMNS)
 """The columns of a mixture's parts: the weight; whether the target's family, and whether any, is in a configuration
-without rows; the target's level or mean, and its standard deviation; and the normal that stands in for its t when an
-interval is wanted."""
+without rows; the target's level or mean, and its standard deviation; the normal that stands in for its t when an
+interval is wanted; and the weight's relative variance, where a logit's parents were drawn."""
 
 
 class Question(NamedTuple):
@@ -34,11 +35,15 @@ class Question(NamedTuple):
         target: A node, or −1 for the density of what is known.
         cut: True for the nodes that were set from outside, and so no longer listen to their parents.
         widths: From `interval_variances`, or empty where no interval is wanted.
+        normals: From `even_normals`, or empty if the network has no logit.
+        repeats: How many rows are draws for one and the same row, and so share the `normals`.
     """
 
     target: int
     cut: np.ndarray
     widths: np.ndarray
+    normals: np.ndarray
+    repeats: int
 
 
 class _Rows(NamedTuple):
@@ -50,11 +55,16 @@ class _Rows(NamedTuple):
 
 
 class _Case(NamedTuple):
-    """A `row` whose missing codes have been filled in, the number of families `used`, and the `stage`, 0 or 1."""
+    """A `row` whose missing codes have been filled in, the number of families `used`, and the `stage`, 0 or 1.
+
+    It has so many `draws` of the question's normals, from the `first` on.
+    """
 
     row: int
     used: int
     stage: int
+    first: int
+    draws: int
 
 
 class _Scratch(NamedTuple):
@@ -64,7 +74,7 @@ class _Scratch(NamedTuple):
         nodes: The nodes whose families are in use, parents first.
         free: The missing discrete variables, whose levels the cases run through.
         slots: Each measurement's place in the joint normal of the missing ones, or −1.
-        offsets: One family's regressors, less their means.
+        offsets: One family's indicators and regressors, less their means.
         means, covariance: Of that joint normal; the means for both stages.
         shared: The covariance of one family's mean with it.
     """
@@ -76,6 +86,7 @@ class _Scratch(NamedTuple):
     means: np.ndarray
     shared: np.ndarray
     covariance: np.ndarray
+    room: Room
 
 
 def find_roles(
@@ -100,7 +111,8 @@ def evaluate(
     """
     size, count = len(network.order), len(values)
     integers = np.empty(size, np.int64), np.empty(size, np.int64), np.full(count, -1)
-    scratch = _Scratch(*integers, np.empty(count), np.empty((2, count)), np.empty(count), np.empty((count, count)))
+    normal = np.empty((2, count)), np.empty(count), np.empty((count, count))
+    scratch = _Scratch(*integers, np.empty(count + network.levels.sum()), *normal, room_for(network, question.normals))
     out = np.zeros((parts, COLUMNS))
     _evaluate(network, question, _Rows(codes.copy(), np.ascontiguousarray(values), roles), scratch, out)
     return out
@@ -162,15 +174,18 @@ def _evaluate(network: FlatNetwork, question: Question, rows: _Rows, scratch: _S
             if role[node] != UNUSED:
                 scratch.nodes[used] = node
                 used += 1
-        free = 0
+        free, cases = 0, question.repeats
         for variable in range(discrete):
             if codes[variable, row] < 0 and _is_used(network, role, variable):
                 scratch.free[free], codes[variable, row] = variable, 0
-                free += 1
+                free, cases = free + 1, cases * network.levels[variable]
+        draws = max(len(question.normals) // cases // 2 * 2, FEWEST_DRAWS)
+        turn, turns = row if question.repeats > 1 else 0, max(len(question.normals) // draws, 1)
         while True:
             for stage in range(passes):
-                _propagate(network, question, rows, _Case(row, used, stage), scratch, out[part])
-            part += 1
+                case = _Case(row, used, stage, turn % turns * draws, draws)
+                _propagate(network, question, rows, case, scratch, out[part])
+            part, turn = part + 1, turn + 1
             turning = free - 1  # an odometer over the free variables
             while turning >= 0 and codes[scratch.free[turning], row] == network.levels[scratch.free[turning]] - 1:
                 codes[scratch.free[turning], row] = 0
@@ -189,6 +204,18 @@ def _is_used(network: FlatNetwork, role: np.ndarray, variable: int) -> bool:
 
 
 @plain_step
+def _indicate(network: FlatNetwork, node: int, codes: np.ndarray, offsets: np.ndarray) -> int:
+    """Write an additive regression's indicators, less their means. Returns how many there are."""
+    count, means = 0, network.record_start[node] + REGRESSORS
+    for place in range(network.parent_start[node], network.first_regressor[node] if network.main_effects[node] else 0):
+        parent = network.parents[place]
+        for level in range(1, network.levels[parent]):
+            offsets[count] = (codes[parent] == level) - network.records[means + count]
+            count += 1
+    return count
+
+
+@plain_step
 def _propagate(
     network: FlatNetwork, question: Question, rows: _Rows, case: _Case, scratch: _Scratch, out: np.ndarray
 ) -> None:
@@ -197,7 +224,7 @@ def _propagate(
     Stage 0 has plug-in variances, and gives the weight and the moments. Stage 1 repeats it with each variance widened
     to match its t, so that an interval is wide where it leans on few rows.
     """
-    codes, values, (row, used, stage) = rows.codes, rows.values, case
+    codes, values, (row, used, stage, _, _) = rows.codes, rows.values, case
     records, discrete, slots = network.records, len(codes), scratch.slots
     known = values[:, min(row, values.shape[1] - 1)]
     means, shared, covariance = scratch.means[stage], scratch.shared, scratch.covariance
@@ -211,15 +238,17 @@ def _propagate(
             if node == question.target:
                 out[OWN_UNSEEN] = 1.0
         if node < discrete:
-            weight += records[at + LOG_PROBABILITIES + codes[node, row]]
+            if not network.main_effects[node]:
+                weight += records[at + LOG_PROBABILITIES + codes[node, row]]
             continue
-        first = network.first_regressor[node]
+        first, indicators = network.first_regressor[node], _indicate(network, node, codes[:, row], scratch.offsets)
         count = network.parent_start[node + 1] - first
+        centres, slopes = at + REGRESSORS + indicators, at + REGRESSORS + 2 * indicators + count
         for slot in range(size):
             shared[slot] = 0.0
         inherited, moved, certain = 0.0, 0.0, True
         for j in range(count):
-            parent, slope = network.parents[first + j] - discrete, records[at + REGRESSORS + count + j]
+            parent, slope = network.parents[first + j] - discrete, records[slopes + j]
             value = known[parent]
             if math.isnan(value):
                 certain = False
@@ -231,8 +260,8 @@ def _propagate(
                     moved += slope * (means[slots[parent]] - value)
                     for slot in range(size):
                         shared[slot] += slope * covariance[slots[parent], slot]
-            scratch.offsets[j] = value - records[at + REGRESSORS + j]
-        mean, inflation = predicted(records, np.uint64(at), count, scratch.offsets)
+            scratch.offsets[indicators + j] = value - records[centres + j]
+        mean, inflation = predicted(records, np.uint64(at), indicators + count, scratch.offsets)
         value = known[node - discrete]
         if certain and not math.isnan(value):
             if stage == 0:
@@ -242,7 +271,7 @@ def _propagate(
         for j in range(count):
             slot = slots[network.parents[first + j] - discrete]
             if slot >= 0:
-                inherited += records[at + REGRESSORS + count + j] * shared[slot]
+                inherited += records[slopes + j] * shared[slot]
         variance = records[at + VARIANCE]
         if stage == 1:
             width = question.widths[network.first_record[node] + record]
@@ -262,8 +291,17 @@ def _propagate(
                     means[slot] += gain * (value - mean)
                     for other in range(size):
                         covariance[slot, other] -= gain * shared[other]
+    noise = 0.0
+    if len(question.normals):
+        room, normals = scratch.room, question.normals[case.first : case.first + case.draws]
+        settled, logits, dimensions = sort_logits(network, scratch.nodes[:used], codes[:, row], known, slots, room)
+        weight += settled
+        if logits:
+            normal, target = Gaussian(slots, means, covariance), max(question.target - discrete, -1)
+            averaged, noise = tilt(network, codes[:, row], normal, room, logits, target, normals[:, :dimensions])
+            weight += averaged
     if stage == 0:
-        out[WEIGHT] = weight
+        out[WEIGHT], out[NOISE] = weight, noise
     if question.target >= discrete:
         slot = slots[question.target - discrete]
         out[VALUE + 2 * stage], out[SD + 2 * stage] = means[slot], math.sqrt(max(covariance[slot, slot], 1e-300))

@@ -1,6 +1,7 @@
 """What one arrow means: its sign, size and interval, in numbers and in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -9,7 +10,10 @@ from cgapp.checks import checked
 from cgapp.model.adjusted import family_with, is_curved
 from cgapp.model.conjugate import tails
 from cgapp.model.contrasts import Contrast, Strata, differ, pooled
-from cgapp.model.local import ProbabilityTable, Regressions
+from cgapp.model.local import AdditiveRegression, Logit, ProbabilityTable, Regressions
+from cgapp.model.local.family import Family
+from cgapp.model.local.linear import LinearFamily
+from cgapp.model.main_effects import RiskChange, clearest_risk, clearest_shift
 from cgapp.model.posterior import Model
 from cgapp.words import effects as wording
 from cgapp.words.effects import Difference, Levels, Slope, Subject
@@ -23,8 +27,8 @@ class ArrowEffect:
         subject: The arrow, the child's other parents, and the credible level.
         size, lower, upper: The estimate and its credible interval, in the child's own units. From a continuous parent
             it is the change per unit (near the middle of the data, if a column is transformed). From a discrete one it
-            is the difference between the two levels that clearly differ most, in probability if the child is discrete.
-            NaN where no rows can be compared.
+            is the difference between the two levels that clearly differ most. For a discrete child it is in
+            probability, averaged over the rows. NaN where no rows can be compared.
         sign: 1 or −1 where the interval excludes zero, else 0. With two levels, the second is compared with the first.
         particulars: Which levels or amounts are compared, and what qualifies that; None if the size is NaN.
         only_spread: The parent changes how much the child varies, but neither its average nor its slopes.
@@ -73,29 +77,29 @@ def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) ->
     subject = Subject(
         parent, child, tuple(name for name in family.parents + family.regressors if name != parent), level
     )
-    if isinstance(family, Regressions) and parent in family.regressors:
+    if isinstance(family, Logit):
+        return _risk(family, subject)
+    if not isinstance(family, ProbabilityTable) and parent in family.regressors:
         return _slope(family, subject)
+    if isinstance(family, AdditiveRegression):
+        return _in_own_units(family, subject, clearest_shift(family, parent, level))
     strata = Strata(family, parent)
     if not strata.comparable:
         return ArrowEffect(subject, np.nan, np.nan, np.nan, None)
     return _chance(family, subject, strata) if isinstance(family, ProbabilityTable) else _shift(family, subject, strata)
 
 
-def _slope(family: Regressions, subject: Subject) -> ArrowEffect:
-    parent, level = subject.parent, subject.level
-    column, posterior, transforms = family.regressors.index(parent), family.posterior, family.data.encoding.transforms
-    slopes, reach = posterior.slopes[:, column], posterior.half_width(posterior.slope_scales[:, column], level)
+def _slope(family: Regressions | AdditiveRegression, subject: Subject) -> ArrowEffect:
+    parent, transforms = subject.parent, family.data.encoding.transforms
+    slopes, scales = family.slopes_of(parent)
+    reach = family.posterior.half_width(scales, subject.level)
     size, half = pooled(slopes, reach, family.rows)
-    # The chain rule at the middle of the data takes a slope on the model scale back to the columns' own units.
-    middle = {name: transforms[name].inverse(family.centre[at]) for name, at in ((parent, column), (family.child, -1))}
-    parent_gain, child_gain = (transforms[name].log_derivative(middle[name]) for name in (parent, family.child))
-    factor = float(np.exp(parent_gain - child_gain))
-    step = 10.0 ** np.floor(np.log10(max(family.spread[column] / np.exp(parent_gain), 1e-300)))
+    factor = _gain(family, parent) / _gain(family, family.child)  # the chain rule takes a slope to own units
     straight = transforms[parent].is_identity and transforms[family.child].is_identity
     sure = (family.rows > 0) & (np.abs(slopes) > reach)
     found = Slope(
-        step=float(step),
-        near=None if straight else float(middle[parent]),
+        step=_round_step(family, parent),
+        near=None if straight else _middle(family, parent),
         groups=family.parents if (family.rows > 0).sum() > 1 else (),
         both_signs=len(set(np.sign(slopes[sure]))) > 1,
     )
@@ -124,34 +128,77 @@ def _chance(family: ProbabilityTable, subject: Subject, strata: Strata) -> Arrow
 
 
 def _shift(family: Regressions, subject: Subject, strata: Strata) -> ArrowEffect:
-    posterior, transform = family.posterior, family.data.encoding.transforms[family.child]
-    heights, scales = posterior.line(strata.centres(family.means[:, :-1]))
-    contrast = strata.clearest(heights, posterior.half_width(scales, subject.level))
+    heights, scales = family.posterior.line(strata.centres(family.means[:, :-1]))
+    contrast = strata.clearest(heights, family.posterior.half_width(scales, subject.level))
+    slopes, spread = differing_slopes(family, strata), differing_spread(family, strata)
+    only_spread = bool(spread) and not slopes and not differ(strata, heights, _as_sd(family, scales))
+    spreads = (float(np.exp(spread.size)), _levels(family, subject, spread)) if spread else None
+    return replace(_in_own_units(family, subject, contrast, slopes=slopes, spread=spreads), only_spread=only_spread)
+
+
+def _in_own_units(family: LinearFamily, subject: Subject, contrast: Contrast, **particulars: Any) -> ArrowEffect:
+    transform = family.data.encoding.transforms[family.child]
     shifts = contrast.size + np.array([0, -1, 1]) * contrast.reach
     ends = transform.inverse(contrast.middle + shifts / 2) - transform.inverse(contrast.middle - shifts / 2)
-
-    # Tests use the normal with the same 99% interval as each t, so that thin configurations count for little.
-    def as_sd(scale: np.ndarray) -> np.ndarray:
-        return posterior.half_width(scale, 0.99) / special.ndtri(0.995)
-
-    slopes = [
-        name
-        for name, slope, scale in zip(family.regressors, posterior.slopes.T, posterior.slope_scales.T, strict=True)
-        if differ(strata, slope, as_sd(scale), tests=len(family.regressors))
-    ]
-    log_sds, log_reach = np.log(posterior.variances) / 2, np.sqrt(special.polygamma(1, _free(family) / 2)) / 2
-    spread = strata.clearest(log_sds, log_reach) if differ(strata, log_sds, log_reach) else None
-    only_spread = bool(spread) and not slopes and not differ(strata, heights, as_sd(scales))
     difference = Difference(
         _levels(family, subject, contrast),
-        one_of_many=strata.levels > 2,
+        one_of_many=len(family.data.levels[subject.parent]) > 2,
         both_signs=contrast.both_signs,
         transformed=not transform.is_identity,
-        slopes=tuple(slopes),
-        spread=(float(np.exp(spread.size)), _levels(family, subject, spread)) if spread else None,
+        **particulars,
     )
     size, lower, upper = ends.tolist()
-    return ArrowEffect(subject, size, lower, upper, difference, only_spread)
+    return ArrowEffect(subject, size, lower, upper, difference)
+
+
+def _risk(family: Logit, subject: Subject) -> ArrowEffect:
+    data, parent = family.data, subject.parent
+    step = 1.0 if parent in data.levels else _round_step(family, parent)
+    change = clearest_risk(family, parent, subject.level, step)
+    outcome, size, lower, upper = family.levels[change.outcome], *(end / step for end in change.ends)
+    if parent not in data.levels:
+        near = None if data.encoding.transforms[parent].is_identity else _middle(family, parent)
+        return ArrowEffect(
+            subject, size, lower, upper, Slope(step, near, outcome=outcome, odds_ratio=change.odds_ratio)
+        )
+    many = len(data.levels[parent]) > 2 or len(family.levels) > 2
+    difference = Difference(_levels(family, subject, change), many, False, outcome, odds_ratio=change.odds_ratio)
+    return ArrowEffect(subject, size, lower, upper, difference)
+
+
+def differing_slopes(family: Regressions, strata: Strata) -> tuple[str, ...]:
+    """The regressors whose slopes clearly differ between the levels of one discrete parent."""
+    slopes = {name: family.slopes_of(name) for name in family.regressors}
+    return tuple(
+        name for name, (slope, scale) in slopes.items() if differ(strata, slope, _as_sd(family, scale), len(slopes))
+    )
+
+
+def differing_spread(family: Regressions, strata: Strata) -> Contrast | None:
+    """The clearest contrast of log standard deviations between the levels of one discrete parent, if they differ."""
+    log_sds, reach = np.log(family.posterior.variances) / 2, np.sqrt(special.polygamma(1, _free(family) / 2)) / 2
+    return strata.clearest(log_sds, reach) if differ(strata, log_sds, reach) else None
+
+
+def _as_sd(family: Regressions, scale: np.ndarray) -> np.ndarray:
+    """That of the normal with the same 99% interval as each t, so that thin configurations count for little."""
+    return family.posterior.half_width(scale, 0.99) / special.ndtri(0.995)
+
+
+def _middle(family: Family, name: str) -> float:
+    """A measurement's mean on the model's scale, in its own units."""
+    centre = family.table.centre[family.table.index[name] - family.table.discrete]
+    return float(family.data.encoding.transforms[name].inverse(centre))
+
+
+def _gain(family: Family, name: str) -> float:
+    """The model's units for one of a measurement's own, at its middle."""
+    return float(np.exp(family.data.encoding.transforms[name].log_derivative(np.array(_middle(family, name)))))
+
+
+def _round_step(family: Family, name: str) -> float:
+    spread = family.table.spread[family.table.index[name] - family.table.discrete]
+    return float(10.0 ** np.floor(np.log10(max(spread / _gain(family, name), 1e-300))))
 
 
 def _free(family: Regressions) -> np.ndarray:
@@ -159,6 +206,6 @@ def _free(family: Regressions) -> np.ndarray:
     return np.maximum(family.rows - len(family.regressors) - 1, 1e-3)
 
 
-def _levels(family: ProbabilityTable | Regressions, subject: Subject, contrast: Contrast) -> Levels:
+def _levels(family: Family, subject: Subject, contrast: Contrast | RiskChange) -> Levels:
     levels = family.data.levels[subject.parent]
     return levels[contrast.first], levels[contrast.second]

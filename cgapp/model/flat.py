@@ -1,4 +1,4 @@
-"""A conditional Gaussian network as flat arrays, which is what the kernels of exact inference read."""
+"""A network as flat arrays, which is what the kernels of inference read."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from scipy import special
 
 from cgapp.compiled import plain_step
 from cgapp.model.conjugate import t_quantile, tails
-from cgapp.model.local import ProbabilityTable, Regressions
+from cgapp.model.local import Local
+from cgapp.model.local.configured import ByConfiguration
 from cgapp.model.local.predictive import DEGREES, PRECISION
 
 
@@ -27,6 +28,7 @@ class FlatNetwork(NamedTuple):
         record_width: The entries in one record of each node.
         first_record: How many records the earlier nodes have.
         moments: Each continuous node's mean and variance over all rows, [node, 2].
+        main_effects: Whether each node has one record for all configurations: an additive regression, or a logit.
     """
 
     order: np.ndarray
@@ -43,9 +45,10 @@ class FlatNetwork(NamedTuple):
     record_width: np.ndarray
     first_record: np.ndarray
     moments: np.ndarray
+    main_effects: np.ndarray
 
 
-def flat_network(in_order: Sequence[ProbabilityTable | Regressions]) -> FlatNetwork:
+def flat_network(in_order: Sequence[Local]) -> FlatNetwork:
     """The network of these local distributions, in which parents come before their children."""
     table = in_order[0].table
     nodes = sorted(in_order, key=lambda local: table.index[local.child])
@@ -62,11 +65,14 @@ def flat_network(in_order: Sequence[ProbabilityTable | Regressions]) -> FlatNetw
         flat_parents,
         parent_start[:-1] + [len(local.parents) for local in nodes],
         *_ragged(children, np.int64),
-        *_ragged([() if local.lists_all else local.keys for local in nodes], np.int64),
+        *_ragged(
+            [own.keys if isinstance(own, ByConfiguration) and not own.lists_all else () for own in nodes], np.int64
+        ),
         *_ragged([local.records.ravel() for local in nodes], np.float64),
         np.array([local.records.shape[1] for local in nodes]),
         np.cumsum([0] + [len(local.records) for local in nodes]),
         np.column_stack([table.centre, table.spread**2]),
+        np.array([not isinstance(local, ByConfiguration) for local in nodes]),
     )
 
 
@@ -88,6 +94,8 @@ def _ragged(parts: Sequence[Sequence[int] | np.ndarray], dtype: type) -> tuple[n
 @plain_step
 def locate(network: FlatNetwork, node: int, codes: np.ndarray, row: int) -> int:
     """Which of the node's records applies to one row whose discrete parents are known, as in `positions`."""
+    if network.main_effects[node]:
+        return 0
     key = 0
     for at in range(network.parent_start[node], network.first_regressor[node]):
         parent = network.parents[at]

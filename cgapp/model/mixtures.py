@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from cgapp.compiled import plain_kernel
-from cgapp.model.conditioning import ANY_UNSEEN, CENTRE, OWN_UNSEEN, SD, VALUE, WEIGHT, WIDTH
+from cgapp.model.conditioning import ANY_UNSEEN, CENTRE, NOISE, OWN_UNSEEN, SD, VALUE, WEIGHT, WIDTH
 from cgapp.model.conjugate import tails
 from cgapp.model.ways_back import WayBack
 
@@ -59,7 +59,9 @@ class Mixtures:
         cell = self.owners * levels + self.parts[:, VALUE].astype(np.int64)
         weights = self.parts[:, WEIGHT]
         chances = np.bincount(cell, weights, self.rows * levels).reshape(-1, levels)
-        squares = np.bincount(cell, self.drawn * weights**2, self.rows * levels).reshape(-1, levels)
+        squares = np.bincount(cell, (self.drawn + self.parts[:, NOISE]) * weights**2, self.rows * levels).reshape(
+            -1, levels
+        )
         all_squares = squares.sum(axis=1, keepdims=True)
         variance = squares * (1 - chances) ** 2 + (all_squares - squares) * chances**2
         # The last term keeps the error honest where a few draws hold all the weight and happen to agree.
@@ -72,8 +74,9 @@ class Mixtures:
         mean = self.total(weights * means)
         distances = (means - mean[self.owners]) ** 2
         variance = self.total(weights * (variances + distances))
-        squares = self.drawn * weights**2
-        return mean, np.sqrt(variance), np.sqrt(self.total(squares * distances) + self.total(squares) ** 2 * variance)
+        squares, within = (self.drawn + self.parts[:, NOISE]) * weights**2, self.parts[:, NOISE] * weights**2
+        error = self.total(squares * distances + within * variances) + self.total(squares) ** 2 * variance
+        return mean, np.sqrt(variance), np.sqrt(error)
 
     def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         """A continuous target's central interval, on the model scale."""

@@ -32,7 +32,7 @@ _MEAN_TOLERANCE, _SD_TOLERANCE = 0.02, 0.05
 """How nearly, in standard deviations, the plain inverse must reproduce a column to be kept."""
 _MOST_INFORMANTS = 4
 """Where some neighbours are missing, only so many count, which bounds the number of maps."""
-_ROWS, _DRAWS = 1000, 24_000
+_ROWS, _DRAWS, _LOGIT_DRAWS = 1000, 24_000, 128
 _FEWEST_SIMULATED, _MOST_SIMULATED, _MOST_SIMULATED_CELLS = 50_000, 400_000, 20_000_000
 
 
@@ -80,10 +80,6 @@ class OwnUnits:
         maps = [self.way_back(name, tuple(np.flatnonzero(informing[first]).tolist())) for first in firsts]
         return list(zip(maps, rows, strict=True))
 
-    @property
-    def _flat(self) -> list[FlatNetwork]:
-        return [network.flat for network in self.networks]
-
     def _column(self, name: str) -> np.ndarray:
         if name not in self._columns:
             self._columns[name] = self.data.measurements(name)
@@ -121,11 +117,11 @@ class OwnUnits:
         data, inverse, rows = self.data, self.inverse(name), self._rows_by_rank(name)
         codes, values = standard_table(data).encoded_rows(rows)
         values[np.setdiff1d(np.arange(len(values)), informants)] = np.nan
-        question, random = self._question(name, np.zeros(len(data.variables), bool)), np.random.default_rng(0)
+        asked, random = self._questions(name, np.zeros(len(data.variables), bool)), np.random.default_rng(0)
         answers = np.array(
             [
                 evaluate(network, question, codes, values, find_roles(network, question, codes, values)[0], len(rows))
-                for network in self._flat
+                for network, question in asked
             ]
         )
         # Each row's draws lie one in each of some equally probable slices of its normal, which leaves little noise.
@@ -144,26 +140,27 @@ class OwnUnits:
         ranked = some[np.argsort(self._column(name)[some], kind="stable")]
         return ranked[(2 * np.arange(count) + 1) * len(some) // (2 * count)]
 
-    def _question(self, name: str, cut: np.ndarray) -> Question:
-        return Question(standard_table(self.data).index[name], cut, np.empty(0))
+    def _questions(self, name: str, cut: np.ndarray) -> list[tuple[FlatNetwork, Question]]:
+        target = standard_table(self.data).index[name]
+        return [(network.flat, network.question(target, cut, None, _LOGIT_DRAWS, 0)) for network in self.networks]
 
     def _informing(self, name: str, codes: np.ndarray, values: np.ndarray, cut: np.ndarray) -> np.ndarray:
         """[row, measurement]: whether it is known, and belongs to a family that bears on the answer."""
-        question, discrete = self._question(name, cut), len(codes)
+        target, discrete = standard_table(self.data).index[name], len(codes)
         bearing, lacking = np.zeros(values.shape, bool), np.zeros(values.shape[1], bool)
         parents: set[int] = set()
-        for network in self._flat:
+        for network, question in self._questions(name, cut):
             roles = find_roles(network, question, codes, values)[0].T
             lacking |= (roles[discrete:] == HIDDEN).sum(axis=0) > 1
-            for node in discrete + np.flatnonzero(roles[discrete:].any(axis=1)):
+            for node in np.flatnonzero(roles.any(axis=1)):
                 regressors = network.parents[network.first_regressor[node] : network.parent_start[node + 1]] - discrete
-                bearing[[node - discrete, *regressors]] |= roles[node] > 0
-                parents.update(regressors.tolist() if node == question.target else ())
+                bearing[np.append(regressors, node - discrete) if node >= discrete else regressors] |= roles[node] > 0
+                parents.update(regressors.tolist() if node == target else ())
         informing = bearing & ~np.isnan(values)
         if lacking.any():
             sample = standard_table(self.data).encoded_rows(self._rows_by_rank(name))[1]
             centred = sample - sample.mean(axis=1, keepdims=True)
-            closeness = np.abs(centred @ centred[question.target - discrete]) / np.maximum(centred.std(axis=1), 1e-300)
+            closeness = np.abs(centred @ centred[target - discrete]) / np.maximum(centred.std(axis=1), 1e-300)
             closeness[list(parents)] = np.inf
             order = np.argsort(-closeness, kind="stable")
             informing[order] &= ~lacking | (informing[order].cumsum(axis=0) <= max(_MOST_INFORMANTS, len(parents)))

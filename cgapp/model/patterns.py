@@ -3,9 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from cgapp.cache import cached_property
-from cgapp.model.conditioning import ANY_UNSEEN, COLUMNS, HIDDEN, KNOWN, OWN_UNSEEN, VALUE, WEIGHT, Question, evaluate
+from cgapp.model.conditioning import (
+    ANY_UNSEEN,
+    COLUMNS,
+    HIDDEN,
+    KNOWN,
+    NOISE,
+    OWN_UNSEEN,
+    VALUE,
+    WEIGHT,
+    Question,
+    evaluate,
+)
+from cgapp.model.local import Logit
 from cgapp.model.network import LocalNetwork
 from cgapp.model.potentials import Potential, Scope, cells, eliminate, elimination_order, product
 
@@ -50,12 +63,15 @@ class Pattern:
         rows = codes.shape[1]
         parts = np.zeros((rows, cells(self.keep, self.levels), COLUMNS))
         parts[:, :, VALUE] = np.arange(parts.shape[1])
-        potentials = []
+        potentials, noise = [], np.zeros((rows, 1))
         for block in self.blocks:
             table = self._tabulate(block, codes, values, self.question if block is self.own else self._weights_only)
             potentials.append(self._potential(block, table))
             if block is self.own and self.question.target >= len(self.levels):
                 parts = table
+            elif table[:, :, NOISE].any():
+                noise += (special.softmax(table[:, :, WEIGHT], axis=1) * table[:, :, NOISE]).sum(axis=1, keepdims=True)
+        parts[:, :, NOISE] += noise
         left, _ = eliminate(potentials, self.order, self.levels, LARGEST_TABLE)
         joint = product(left).table
         joint = joint.reshape(-1, *joint.shape[-2:]).T
@@ -65,7 +81,9 @@ class Pattern:
         return parts
 
     def sample(self, codes: np.ndarray, values: np.ndarray, draws: int, seed: int, shared: dict) -> np.ndarray:
-        """The mixture of one row by importance sampling, [draw, column]. Only the discrete values are drawn.
+        """The mixture of one row by importance sampling, [draw, column].
+
+        The discrete values are drawn, and of the measurements only those that a logit's draw needs.
 
         `shared` keeps the draws that the row's values inform, which are the same for most questions about that row.
         """
@@ -75,10 +93,14 @@ class Pattern:
             shared[key] = self._guided(guides, codes, values, draws, np.random.default_rng([seed, 0]))
         codes, log_proposal = (part.copy() for part in shared[key])
         random = np.random.default_rng([seed, 1])
+        guessed = np.where(np.isnan(values), self.network.moments[:, :1], values).repeat(draws, axis=1)
         for variable in forward:
-            self.model.by_number[variable].draw(codes, values, 0, draws, random)
-            self.model.by_number[variable].add_log_density(codes, values, 0, log_proposal)
-        parts = evaluate(self.network, self.question, codes, values, self.roles[None], draws)
+            self.model.by_number[variable].draw(codes, guessed, 0, draws, random)
+            self.model.by_number[variable].add_log_density(codes, guessed, 0, log_proposal)
+        if measures := [variable - len(codes) for variable in forward if variable >= len(codes)]:
+            values = values.repeat(draws, axis=1)
+            values[measures] = guessed[measures]
+        parts = evaluate(self.network, self.question._replace(repeats=draws), codes, values, self.roles[None], draws)
         parts[:, WEIGHT] -= log_proposal + np.log(draws)
         return parts
 
@@ -116,12 +138,22 @@ class Pattern:
         guides = [block for block in guides if cells(block.scope, self.levels) <= LARGEST_TABLE]
         informed = {variable for block in guides for variable in block.scope}
         for node in reversed(discrete):
-            if node in informed:
+            if node in informed and not any(node in guide.nodes for guide in guides):
                 guides.append(self._block([node]))
                 informed.update(guides[-1].scope)
         if any(cells(block.scope, self.levels) > LARGEST_TABLE for block in guides):
-            return [], discrete
-        return guides, [node for node in discrete if node not in informed]
+            return [], self._with_logits_parents(discrete)
+        return guides, self._with_logits_parents([node for node in discrete if node not in informed])
+
+    def _with_logits_parents(self, discrete: list[int]) -> list[int]:
+        """These variables, and the missing measurements that their logits descend from, parents first."""
+        order, drawn = self.network.order.tolist(), set(discrete)
+        for node in reversed(order):
+            if node in drawn and (node >= len(self.levels) or isinstance(self.model.by_number[node], Logit)):
+                drawn.update(member for member in self._hidden_members(node) if member >= len(self.levels))
+        if self.question.target >= len(self.levels):
+            drawn.discard(self.question.target)  # it keeps its normal distribution
+        return [node for node in order if node in drawn]
 
     @cached_property
     def _weights_only(self) -> Question:

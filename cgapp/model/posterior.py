@@ -12,7 +12,7 @@ from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset, encoded, examples, load
 from cgapp.graph import Arrows, check_names, checked_arrows, parents_of
-from cgapp.model.local import ProbabilityTable, Regressions, fit_local
+from cgapp.model.local import Local, LogOdds, fit_local
 from cgapp.model.network import LocalNetwork
 from cgapp.model.own_units import OwnUnits
 from cgapp.model.predictor import Member, Predictor, check_values
@@ -33,7 +33,7 @@ class Model(Predictor):
 
     data: Dataset
     arrows: Arrows
-    families: Mapping[str, ProbabilityTable | Regressions]
+    families: Mapping[str, Local]
 
     @cached_property
     def prior(self) -> Prior:
@@ -59,7 +59,7 @@ class Model(Predictor):
         return _own_units([self], [1.0])
 
     @property
-    def _any(self) -> ProbabilityTable | Regressions:
+    def _any(self) -> Local:
         """All local distributions have the same rows and the same prior."""
         return self.families[self.data.variables[0]]
 
@@ -74,12 +74,17 @@ class Model(Predictor):
         The index holds the levels of its discrete parents. The column `term` names a level, or else "intercept" and
         "slope of x", which are on the model scale, and "typical value" and "sd": the middle and the spread in the
         column's own units, with the regressors at their means in that configuration.
+
+        An additive regression has one set of terms, with a "shift for f = level" from each discrete parent's first
+        level. A logit has a set for each of its own levels but the first, which the index holds. Those are log odds
+        against the first, and come again as `odds_ratio`, `odds_lower` and `odds_upper`; the "typical risk" is that of
+        a row with average parents.
         """
         check_names(self.data, [name])
         return self.families[name].summary(level, self.own_units)
 
-    def parameters(self) -> dict[str, Table | Regression]:
-        """Every node's plug-in parameters, on the model scale, in the form that `Prior(parameters=...)` takes."""
+    def parameters(self) -> dict[str, Table | Regression | LogOdds]:
+        """Every node's plug-in parameters on the model scale. `Prior(parameters=...)` takes all but a logit's."""
         return {name: local.plug_in() for name, local in self.families.items()}
 
     def __repr__(self) -> str:

@@ -15,11 +15,11 @@ from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset, Encoding, Factor, Frame, Measure, as_frame
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
-from cgapp.graph import Arrow, Arrows, Constraints, check_names, equivalence_class
+from cgapp.graph import Arrows, Constraints, check_names
 from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
 from cgapp.model.complete import draw_from_mixture, log_densities
-from cgapp.model.conditioning import Question
 from cgapp.model.conjugate import tails
+from cgapp.model.directions import open_directions
 from cgapp.model.inference import Inference
 from cgapp.model.mixtures import NOTES, Mixtures, blend, blend_logs
 from cgapp.model.network import LocalNetwork
@@ -157,7 +157,7 @@ class Predictor:
             observe: Values that were seen. They carry news both along the arrows and against them.
             intervene: Values that were set from outside, which cuts the arrows into them and reads arrows as causes.
             targets: The variables to answer for; None is all that were not set.
-            rules: Constraints that rule out some equivalent networks, for `WhatIf.reversible`.
+            rules: Constraints that settle some directions, for `WhatIf.reversible` and `WhatIf.assumed`.
             draws: For each answer that cannot be exact.
         """
         observe, intervene = dict(observe or {}), dict(intervene or {})
@@ -190,7 +190,9 @@ class Predictor:
             mean, sd, lower, upper = numbers
             return ContinuousAnswer(own, unseen, error, mean, sd, lower, upper, mixture, scale)
 
-        return WhatIf(dict(zip(names, parallel_map(answer, names), strict=True)), self._reversible(intervene, rules))
+        networks = [member.arrows for member in self.members]
+        answers = dict(zip(names, parallel_map(answer, names), strict=True))
+        return WhatIf(answers, *open_directions(self.data, networks, rules, intervene, names))
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
         """A simulated table, drawn with plug-in parameters. With the same seed, a longer one starts with a shorter."""
@@ -295,19 +297,8 @@ class Predictor:
         check_whole(draws, "The number of draws", 1, 1_000_000)
         check_whole(seed, "The seed", 0)
         node, is_cut = -1 if target is None else self._nodes.index(target), self._cut() if cut is None else cut
-        asked = [
-            (network, Question(node, is_cut, np.empty(0) if level is None else network.widths(level)))
-            for _, network, _ in self.members
-        ]
+        asked = [(network, network.question(node, is_cut, level, draws, seed)) for _, network, _ in self.members]
         return Inference(asked, draws, seed)
-
-    def _reversible(self, intervened: Mapping[str, Any], rules: Constraints | None) -> Arrows:
-        """An intervention has the same effect in all networks of a class that give its variables the same parents."""
-        found: set[Arrow] = set()
-        for member in self.members if intervened else ():
-            arrows = equivalence_class(self.data, member.arrows, rules).reversible
-            found.update(arrow for arrow in arrows if arrow[0] in intervened or arrow[1] in intervened)
-        return tuple(sorted(found))
 
 
 def check_values(encoding: Encoding, values: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """The imaginary database, and the local masters that follow from it (Bøttcher §7.1)."""
 
+import itertools
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from cgapp.prior.moments import MOST_ENTRIES, Moments
 from cgapp.prior.network import aligned, prior_nodes
 from cgapp.prior.scales import scaled
 from cgapp.prior.settings import Prior
+from cgapp.statistics.design import ColumnMoments, column_starts
 from cgapp.statistics.standard import standard_table
 
 _MOST_SECONDS_TOGETHER = 0.005
@@ -36,7 +38,7 @@ class ImaginaryDatabase:
     """
 
     def __init__(self, data: Dataset, prior: Prior, key: Hashable) -> None:
-        self._levels = standard_table(data).levels
+        self._levels, self._starts = standard_table(data).levels, column_starts(standard_table(data))
         nodes = scaled(prior_nodes(data, prior), self._levels, prior)
         factors = nodes[: len(self._levels)]
         self.linked = frozenset(
@@ -113,6 +115,41 @@ class ImaginaryDatabase:
         )
         return entries.take(cells, axis=-1) if linked else entries
 
+    def design(self) -> ColumnMoments:
+        """The moments of the columns of all main effects."""
+        return self._memo(self._design)
+
+    def _design(self) -> ColumnMoments:
+        starts, discrete = self._starts, len(self._levels)
+        own = [slice(*ends) for ends in itertools.pairwise(starts[: discrete + 1].tolist())]
+        levels = [np.arange(1, count)[None] for count in self._levels]
+        measures, z, nothing = (
+            slice(starts[discrete], None),
+            np.arange(1, len(self._measures) + 1),
+            np.empty((0, 1), int),
+        )
+
+        def with_measures(entry: int, factors: Parents = (), codes: np.ndarray = nothing) -> np.ndarray:
+            return self.moments(factors, codes, np.array([[entry]]), z)[0].T
+
+        means = np.hstack([*(self.shares((f,), levels[f]) for f in range(discrete)), with_measures(0)[0]])
+        covariance = np.zeros((len(means), len(means)))
+        for entry in z.tolist():
+            at = starts[discrete] + entry - 1
+            covariance[at, measures] = with_measures(entry)[0] - means[at] * means[measures]
+        for factor, at in enumerate(own):
+            covariance[at, at] = np.diag(means[at]) - np.outer(means[at], means[at])
+            if factor in self.linked:
+                shifts = with_measures(0, (factor,), levels[factor]) - means[measures]
+                covariance[at, measures] = means[at, None] * shifts
+                covariance[measures, at] = covariance[at, measures].T
+        for pair in itertools.combinations(sorted(self.linked), 2):
+            first, second = own[pair[0]], own[pair[1]]
+            joint = self._memo(self._probabilities, pair).reshape(self._levels[list(pair)])[1:, 1:]
+            covariance[first, second] = joint - np.outer(means[first], means[second])
+            covariance[second, first] = covariance[first, second].T
+        return ColumnMoments(means, covariance)
+
     @cached_property
     def _overall(self) -> np.ndarray:
         return self._given((), None)
@@ -121,7 +158,7 @@ class ImaginaryDatabase:
 def imaginary_database(data: Dataset, prior: Prior) -> ImaginaryDatabase:
     """The prior's imaginary database. Under the proportional scale, all sample sizes share one."""
     sizes: dict[str, Any] = {"iss": 1.0, "nu": None, "rho": None} if prior.scale == "proportional" else {}
-    key = "imaginary database", replace(prior.without_dag_prior(), **sizes)
+    key = "imaginary database", replace(prior.without_dag_prior(), regression="separate", kappa=None, **sizes)
     return data.cache.get(key, ImaginaryDatabase, data, prior, key)
 
 

@@ -9,7 +9,7 @@ from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.data.configurations import configuration_numbers
 from cgapp.errors import InputError
-from cgapp.graph import check_names, checked_arrows, parents_of
+from cgapp.graph import check_names, checked_prior_network, parents_of
 from cgapp.graph.space import Parents
 from cgapp.prior.distributions import Regression, Table
 from cgapp.prior.settings import Prior
@@ -44,7 +44,8 @@ def prior_nodes(data: Dataset, prior: Prior, count: int | None = None) -> list[N
     table = standard_table(data)
     check_names(data, prior.parameters)
     nodes = []
-    for child, names in enumerate(list(parents_of(table.names, checked_arrows(data, prior.network)).values())[:count]):
+    families = parents_of(table.names, checked_prior_network(data, prior.network))
+    for child, names in enumerate(list(families.values())[:count]):
         parents = [table.index[name] for name in names]
         factors = tuple(parent for parent in parents if parent < table.discrete)
         regressors = tuple(parent for parent in parents if parent >= table.discrete)

@@ -19,8 +19,14 @@ from cgapp.prior.distributions import Regression, Table
 from cgapp.words import number, priors, spelled
 
 SCALES = ("proportional", "bottcher", "heckerman")
+REGRESSIONS = ("either", "additive", "separate")
 SMALLEST_SIZE, LARGEST_SIZE = 1e-6, 1e9
 """Beyond these sizes, differences of log-gamma functions lose the digits that a ranking needs."""
+_USUAL_KAPPA = 8.0
+
+
+class _ByScale(str):
+    """A `regression` that was not chosen, and so follows the scale when `dataclasses.replace` changes that."""
 
 
 class Sizes(NamedTuple):
@@ -56,6 +62,11 @@ class Prior:
         observed_frequencies: Give discrete nodes without parents their observed frequencies, not equal ones.
         parameters: Distributions of the prior network's nodes; the others are fitted to the data.
         encoding: The levels, bins and transforms that `parameters` refer to, in a frozen prior.
+        regression: How a measurement depends on its discrete parents. "separate" is Bøttcher's model, with a regression
+            in each configuration; "additive" is one regression with main effects; "either" weighs the two. The default
+            is "either" under the proportional scale, and "separate" under the others.
+        kappa: The imaginary rows behind a logit's slopes, whose prior has a standard deviation of 2/√κ for a
+            standardised parent. None is 8, or `iss` where no `nu` is set apart from that.
 
     >>> Prior(iss=12, network=[("drug", "w1")], scale="bottcher", arrow_odds=1).network
     (('drug', 'w1'),)
@@ -73,9 +84,11 @@ class Prior:
     observed_frequencies: bool = False
     parameters: Mapping[str, Table | Regression] = field(default_factory=dict, hash=False)
     encoding: Encoding | None = field(default=None, hash=False, repr=False)
+    regression: str = field(default=_ByScale("either"), kw_only=True)
+    kappa: float | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
-        for name, words in (("iss", "The imaginary sample size"), ("nu", "nu"), ("rho", "rho")):
+        for name, words in (("iss", "The imaginary sample size"), ("nu", "nu"), ("rho", "rho"), ("kappa", "kappa")):
             size = getattr(self, name)
             if size is None:
                 continue
@@ -83,7 +96,13 @@ class Prior:
                 shown = number(float(size)) if isinstance(size, Real) else repr(size)
                 raise InputError(f"{words} is {shown}. Give a number from 0.000001 to 1 billion.")
             object.__setattr__(self, name, float(size))
+        if self.regression is None:
+            object.__setattr__(self, "regression", _ByScale())
         check_fields(self)
+        if isinstance(self.regression, _ByScale):
+            object.__setattr__(self, "regression", _ByScale("either" if self.scale == "proportional" else "separate"))
+        if self.regression not in REGRESSIONS:
+            raise InputError(f"There is no regression {self.regression!r}. Choose from: {', '.join(REGRESSIONS)}.")
         if self.scale not in SCALES:
             raise InputError(f"There is no scale {self.scale!r}. Choose from: {', '.join(SCALES)}.")
         if self.arrow_odds is not None:
@@ -129,6 +148,11 @@ class Prior:
             raise InputError("This prior leaves its sizes to the table. Pass cgapp.with_sizes(data, prior) instead.")
         return Sizes(self.iss, self.nu or self.iss, self.rho or self.iss)
 
+    @property
+    def slope_rows(self) -> float:
+        """`kappa`, or its default."""
+        return self.kappa or (self.iss if self.iss and not self.nu else _USUAL_KAPPA)
+
     def at_size(self, iss: float) -> "Prior":
         """This prior with all its sizes moved together, so that they keep their ratio.
 
@@ -145,7 +169,9 @@ class Prior:
             # The ratio is rounded, so that it is the same number after any series of moves.
             return size and min(max(float(f"{size / own:.12g}") * iss, SMALLEST_SIZE), LARGEST_SIZE)
 
-        return replace(self, iss=iss, nu=moved(self.nu), rho=moved(self.rho))
+        resized = replace(self, iss=iss, nu=moved(self.nu), rho=moved(self.rho), kappa=None)
+        kappa = moved(self.slope_rows) or 0.0
+        return resized if math.isclose(kappa, resized.slope_rows) else replace(resized, kappa=kappa)
 
     def with_network(self, arrows: Iterable[Sequence[str]]) -> "Prior":
         """This prior with another prior network. Nodes whose parents change are fitted anew."""

@@ -4,6 +4,8 @@ Matrices are laid out as in `Sums`: some leading rows, then the diagonal, with t
 """
 
 import math
+from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +15,13 @@ from cgapp.statistics.neighbours import NeighbourSums
 
 _LOG_PI = math.log(math.pi)
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
-_ROUNDING = 1e-14
+ROUNDING = 1e-14
 """A variance below this share of the mean square that it was taken from is rounding error."""
+
+
+def log_mean(scores: Sequence[np.ndarray]) -> np.ndarray:
+    """The log of the mean of some forms' marginal likelihoods, from their logs."""
+    return scores[0] if len(scores) == 1 else reduce(np.logaddexp, scores) - math.log(len(scores))
 
 
 @brief_kernel
@@ -88,7 +95,7 @@ def _scales(data: np.ndarray, master: np.ndarray, nu: np.ndarray, length: int | 
             mean[j, c] = data[0, j, c] / max(n[c], 1e-300)
             gap[j, c] = (mean[j, c] - master[0, j, c * each]) * np.sqrt(nu[c] * n[c] / (nu[c] + n[c]))
             # One row, or tied ones, have no scatter. Rounding error in its place could outweigh a thin prior.
-            varies[j, c] = data[0, j, c] * mean[j, c] < (1 - _ROUNDING) * data[depth - 1, j, c]
+            varies[j, c] = data[0, j, c] * mean[j, c] < (1 - ROUNDING) * data[depth - 1, j, c]
     for row in range(1, depth):
         for j in range(1 if row == depth - 1 else row + 1, width):
             i = j if row == depth - 1 else row
@@ -131,7 +138,7 @@ def _extend(
     _eliminate(posterior, path, k)
     each = np.int64(master.shape[2] > 1)
     for c in range(master.shape[2]):
-        prior.pivots[k, c] = max(prior.pivots[k, c], _ROUNDING * master[len(master) - 1, path[k], c])
+        prior.pivots[k, c] = max(prior.pivots[k, c], ROUNDING * master[len(master) - 1, path[k], c])
     for c in range(len(nu)):
         posterior.pivots[k, c] = max(posterior.pivots[k, c], nu[c] * prior.pivots[k, c * each])
 

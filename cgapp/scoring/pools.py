@@ -1,11 +1,11 @@
-"""Every allowed family's score under the conditional Gaussian model, and what that will cost.
+"""The score of every allowed table and regression, and what that will cost.
 
 Scores are differences of one set function, F(S, A) for continuous children and G(A) for discrete ones. So children with
 the same candidate parents form a pool, in which each set is scored once and serves all of its members.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,24 +13,27 @@ import numpy as np
 from cgapp import costs
 from cgapp.graph.space import Parents
 from cgapp.prior.imaginary import ImaginaryDatabase
-from cgapp.scoring.protocol import Cost, SubsetScores
-from cgapp.scoring.subsets import count_subsets, subsets
+from cgapp.scoring.formulas import log_mean
+from cgapp.scoring.protocol import Cost, RegressionForm, SubsetScores
+from cgapp.scoring.subsets import chosen, count_subsets, subsets
+from cgapp.scoring.tables import Tables
 from cgapp.statistics.standard import StandardTable
 from cgapp.statistics.sums import Statistics
 from cgapp.workers import THREADS, parallel_map
 
 
 class SetScores(Protocol):
-    """What a pool needs of `ConditionalGaussianScore`, which documents each."""
+    """What a pool needs of `FamilyScore`, which documents each."""
 
     table: StandardTable
     statistics: Statistics
     imaginary: ImaginaryDatabase
+    tables: Tables
 
-    def neighbours_cost(self, child: int) -> float: ...
-    def discrete_set(self, factors: Parents) -> float: ...
-    def neighbour_sets(self, factors: Parents) -> np.ndarray: ...
-    def regressions(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray: ...
+    @property
+    def regressions(self) -> Mapping[str, RegressionForm]: ...
+    @property
+    def plain_costs(self) -> tuple[float, float]: ...
 
 
 class Pool(NamedTuple):
@@ -43,19 +46,20 @@ class Pool(NamedTuple):
 
 def cheapest_pools(score: SetScores, allowed: np.ndarray, limit: int) -> tuple[list[Pool], Cost]:
     """The cheaper way to score all families of up to `limit` parents: pool by pool, or each type in one."""
-    chosen: list[tuple[list[Pool], Cost]] = []
+    cheapest: list[tuple[list[Pool], Cost]] = []
     for kind in filter(None, (range(score.table.discrete), range(score.table.discrete, len(allowed)))):
         apart = _pools(allowed, kind)
         together = [_pool(kind, list(kind), frozenset().union(*(pool.inner + pool.outer for pool in apart)))]
         costed = [(pools, _total([_cost(score, pool, limit) for pool in pools])) for pools in (together, apart)]
-        chosen.append(min(costed, key=lambda option: option[1].seconds))
-    return [pool for pools, _ in chosen for pool in pools], _total([cost for _, cost in chosen])
+        cheapest.append(min(costed, key=lambda option: option[1].seconds))
+    return [pool for pools, _ in cheapest for pool in pools], _total([cost for _, cost in cheapest])
 
 
 def _pools(allowed: np.ndarray, kind: range) -> list[Pool]:
     """One pool for each set of candidates that no other contains."""
     groups: dict[frozenset[int], list[int]] = {}
-    candidates = {child: frozenset([child, *np.flatnonzero(allowed[:, child]).tolist()]) for child in kind}
+    # Tables have no measurements among their candidates, which come after all factors.
+    candidates = {child: frozenset([child, *np.flatnonzero(allowed[: kind.stop, child]).tolist()]) for child in kind}
     for child in sorted(kind, key=lambda child: -len(candidates[child])):
         home = next((group for group in groups if candidates[child] <= group), candidates[child])
         groups.setdefault(home, []).append(child)
@@ -86,22 +90,27 @@ def _cost(score: SetScores, pool: Pool, limit: int) -> Cost:
     seconds = families = 0.0
     if discrete:
         for size in range(min(limit, inner - 1, 60) + 1):
-            each = costs.discrete_subset(score.neighbours_cost(0), score.table.discrete, configurations(size + 1))
+            each = costs.discrete_subset(score.plain_costs[0], score.table.discrete, configurations(size + 1))
             seconds += math.comb(inner - 1, size) * each
         seconds *= 2 / _sets_per_request(inner) if limit + 1 >= inner else 1
         families = sets
     else:
         for size in range(min(limit, len(pool.outer), 60) + 1):
             below = count_subsets(inner, limit + 1 - size)
-            seconds += math.comb(len(pool.outer), size) * costs.regression_subsets(
-                rows=score.statistics.product_rows,
-                columns=inner,
-                passes=inner if size < limit else 2,
-                sets=below,
-                depth=min(limit + 1 - size, inner / 2),
-                configurations=configurations(size),
-                prior_seconds=score.imaginary.seconds_for_shares + score.imaginary.seconds_for_moments,
-            )
+            depth = min(limit + 1 - size, inner / 2)
+            by_form = {
+                "separate": costs.regression_subsets(
+                    rows=score.statistics.product_rows,
+                    columns=inner,
+                    passes=inner if size < limit else 2,
+                    sets=below,
+                    depth=depth,
+                    configurations=configurations(size),
+                    prior_seconds=score.imaginary.seconds_for_shares + score.imaginary.seconds_for_moments,
+                ),
+                "additive": costs.additive_subsets(below, depth + size * (typical - 1)),
+            }
+            seconds += math.comb(len(pool.outer), size) * sum(by_form[name] for name in score.regressions)
             families += math.comb(len(pool.outer), size) * below
     width = min(limit + 1, inner)
     seconds += costs.listing_families(families, sets * width, len(pool.children) * width / inner)
@@ -113,24 +122,26 @@ def _total(parts: list[Cost]) -> Cost:
 
 
 class ScoredPool:
-    """The set function on one pool: for each size of the outer set, a table [outer set, inner set]."""
+    """The set function on one pool: for each size of the outer set and each form, a table [outer set, inner set]."""
 
     def __init__(self, score: SetScores, pool: Pool, limit: int, spend: Callable[[float], None]) -> None:
         self.pool, self._score, self._limit, self._spend = pool, score, limit, spend
         self._inner, self._outer = subsets(len(pool.inner), limit + 1), subsets(len(pool.outer), limit)
         self._seconds = _cost(score, pool, limit).seconds
         if pool.inner[0] < score.table.discrete:
-            self._tables = [self._discrete()[None]]
+            self._tables = [[self._discrete()[None]]]
         else:
-            self._tables = [self._continuous(size) for size in range(len(self._outer.starts) - 1)]
+            forms = list(score.regressions.values())
+            sizes = range(len(self._outer.starts) - 1)
+            self._tables = [self._continuous(size, forms if size else forms[:1]) for size in sizes]
 
     def scores_of(self, child: int) -> SubsetScores:
         """Each family is a set with the child, less the same set without."""
         with_child, place = np.nonzero(self._inner.members == self.pool.inner.index(child))
         without, scores = self._inner.without[with_child, place], []
-        for table in self._tables:
-            fitting = slice(np.searchsorted(with_child, table.shape[1]))
-            scores.append(table[:, with_child[fitting]] - table[:, without[fitting]])
+        for by_form in self._tables:
+            fitting = slice(np.searchsorted(with_child, by_form[0].shape[1]))
+            scores.append(log_mean([table[:, with_child[fitting]] - table[:, without[fitting]] for table in by_form]))
             if (measure := child - self._score.table.discrete) >= 0:
                 scores[-1] += self._score.table.log_jacobian[measure]
         return SubsetScores(self.pool.inner, self.pool.outer, self._inner, self._outer, without, scores)
@@ -145,7 +156,7 @@ class ScoredPool:
         members, without, starts = self._inner
         nodes = np.array(self.pool.inner)
         if len(members) <= 16:  # as quick one by one, and a first result need not wait for more kernels to compile
-            return np.array([self._score.discrete_set(_chosen(self.pool.inner, row)) for row in members])
+            return np.array([self._score.tables.of_set(chosen(self.pool.inner, row)) for row in members])
         if len(starts) - 2 == len(nodes):
             # All subsets are wanted. Each is one step from a word of a Hamming code, whose neighbours give them all.
             labels = np.append(np.arange(len(nodes)) % _sets_per_request(len(nodes)), 0)
@@ -157,10 +168,11 @@ class ScoredPool:
             source, step = without[rows, last], members[rows, last]
             source[0], step[0] = 1, 0  # the empty set is the first variable's, less that variable
         sources, which = np.unique(source, return_inverse=True)
-        around = self._map(lambda row: self._score.neighbour_sets(_chosen(self.pool.inner, members[row])), sources, 1)
+        tables = self._score.tables
+        around = self._map(lambda row: tables.neighbour_sets(chosen(self.pool.inner, members[row])), sources, 1)
         return np.array(list(around))[which, nodes[step]]
 
-    def _continuous(self, outer_size: int) -> np.ndarray:
+    def _continuous(self, outer_size: int, forms: list[RegressionForm]) -> list[np.ndarray]:
         largest = min(self._limit + 1 - outer_size, len(self.pool.inner))
         starts = self._inner.starts
         members = self._inner.members[1 : starts[largest + 1], :largest]
@@ -170,18 +182,15 @@ class ScoredPool:
         columns = self._score.table.split(self.pool.inner)[1]
         depth = len(columns) - 1 if largest > 1 else 1
         first, stop = self._outer.starts[outer_size : outer_size + 2]
-        table = np.zeros((stop - first, len(members) + 1))
+        tables = np.zeros((len(forms), stop - first, len(members) + 1))
 
         def fill(row: int) -> None:
-            factors = _chosen(self.pool.outer, self._outer.members[row])
-            table[row - first, depth_first + 1] = self._score.regressions(factors, columns, depth, tree)
+            factors = chosen(self.pool.outer, self._outer.members[row])
+            for table, form in zip(tables, forms, strict=True):
+                table[row - first, depth_first + 1] = form.nested(factors, columns, depth, tree)
 
         list(self._map(fill, np.arange(first, stop), (stop - first) / self._outer.starts[-1]))
         for size in range(2, largest + 1):  # from each set's last column given the others, to the whole set
             rows = slice(starts[size], starts[size + 1])
-            table[:, rows] += table[:, self._inner.without[rows, size - 1]]
-        return table
-
-
-def _chosen(items: Parents, members: np.ndarray) -> Parents:
-    return tuple(items[member] for member in members.tolist() if member >= 0)
+            tables[:, :, rows] += tables[:, :, self._inner.without[rows, size - 1]]
+        return list(tables)

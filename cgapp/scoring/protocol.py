@@ -20,7 +20,7 @@ class Cost(NamedTuple):
 class SubsetScores(NamedTuple):
     """The scores of all of one child's families: each is a set of `inner` and a set of `outer` candidates.
 
-    No outer candidate can be a descendant of the child.
+    The inner ones are of the child's own type.
 
     Attributes:
         inner, outer: The candidates, ascending. The child is among the inner ones.
@@ -38,17 +38,35 @@ class SubsetScores(NamedTuple):
     scores: list[np.ndarray]
 
 
+class RegressionForm(Protocol):
+    """One way for a measurement to depend on its parents. Scores are as in `LocalScore`, but in standard units."""
+
+    def family(self, child: int, parents: Parents) -> float: ...
+    def family_at_sizes(self, child: int, parents: Parents, sizes: np.ndarray) -> np.ndarray: ...
+    def neighbours(self, child: int, parents: Parents) -> np.ndarray: ...
+
+    def nested(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray:
+        """The scores of a `tree` of positions in `columns` of z, as in `nested_regressions`, given the `factors`.
+
+        `columns` starts with 0, and only its first `depth` may be regressors.
+        """
+
+
 class LocalScore(Protocol):
     """Log marginal likelihoods of families. Variables go by number, and parents are ascending."""
 
     memo: Memo
     """A place in the table's cache for results that depend on these scores."""
+    estimated: frozenset[int]
+    """The children some of whose `neighbours` are only estimates. A family's own score is always exact."""
+    ties_classes: bool
+    """Whether equivalent DAGs have the same score."""
 
     def family(self, child: int, parents: Parents) -> float:
         """The score of one family."""
 
     def family_at_sizes(self, child: int, parents: Parents, sizes: np.ndarray) -> np.ndarray:
-        """The same, up to a constant, with all imaginary sample sizes at each of `sizes`."""
+        """The same, up to a constant, with all imaginary sample sizes at each of `sizes`. It takes no logit."""
 
     def neighbours(self, child: int, parents: Parents) -> np.ndarray:
         """For every variable, the family's score with that parent added or dropped; at `child`, as it stands.
@@ -56,8 +74,8 @@ class LocalScore(Protocol):
         This should cost little more than one family does. A parent that the model cannot have gets −inf.
         """
 
-    def neighbours_cost(self, child: int) -> float:
-        """The counted seconds of `neighbours`."""
+    def neighbours_cost(self, child: int, parents: Parents | None = None) -> float:
+        """The counted seconds of `neighbours`, for a small family if None; inf for one too large to score."""
 
     def all_subsets(
         self, allowed: np.ndarray, limit: int, spend: Callable[[float], None]

@@ -1,7 +1,8 @@
-"""The score of Bøttcher's conditional Gaussian model (§5.2): a table for each factor, regressions for the rest."""
+"""The score of any family: the log of the mean of its forms' marginal likelihoods."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -9,61 +10,90 @@ from cgapp import costs
 from cgapp.cache import cached_property
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.graph.space import Parents, toggled
+from cgapp.graph.space import Parents
 from cgapp.prior import Prior
 from cgapp.prior.imaginary import imaginary_database
-from cgapp.scoring.formulas import log_rising, neighbour_shares, nested_regressions
+from cgapp.scoring.additive import AdditiveRegressions
+from cgapp.scoring.formulas import log_mean
+from cgapp.scoring.logit_subsets import logit_subsets_cost, with_logits
+from cgapp.scoring.logits import Logits
 from cgapp.scoring.pools import ScoredPool, cheapest_pools
-from cgapp.scoring.protocol import Cost, SubsetScores
-from cgapp.statistics.neighbours import NeighbourSums
-from cgapp.statistics.sums import Statistics, leading_entries
+from cgapp.scoring.protocol import Cost, RegressionForm, SubsetScores
+from cgapp.scoring.separate import SeparateRegressions
+from cgapp.scoring.tables import Tables
+from cgapp.statistics.sums import Statistics
 
 _MOST_PRIOR_SECONDS = 12.0
+_FORMS: dict[str, Callable[..., RegressionForm]] = {"separate": SeparateRegressions, "additive": AdditiveRegressions}
 
 
-class ConditionalGaussianScore:
+class FamilyScore:
     """A `LocalScore`, in the data's own units.
 
-    A factor's score is G(family) − G(parents), where G(S) = Σ lnΓ(α + n) − lnΓ(α) over the configurations of S. Inside,
-    a measurement is a column of z = (1, the measurements).
+    Attributes:
+        tables, logits: The forms of a category: the second if any parent is a measurement.
+        regressions: The forms of a measurement that the prior weighs, by name. Without discrete parents they agree.
     """
 
-    def __init__(self, data: Dataset, prior: Prior) -> None:
+    def __init__(self, data: Dataset, prior: Prior, allowed: np.ndarray | None) -> None:
         self.statistics, self.imaginary = Statistics(data), imaginary_database(data, prior)
-        self.table = self.statistics.table
+        self.table, self._data, self._kappa = self.statistics.table, data, prior.slope_rows
         self.memo = data.cache.memo(prior.without_dag_prior())
-        self._alpha, self._nu, self._rho = prior.sizes
+        self.tables = Tables(self.statistics, self.imaginary, prior.sizes.iss, self.memo)
+        mixed = bool(data.discrete and data.continuous)
+        self.regressions: dict[str, RegressionForm] = {
+            name: form(self.statistics, self.imaginary, prior)
+            for name, form in _FORMS.items()
+            if (prior.regression if mixed else "separate") in (name, "either")
+        }
+        discrete = self.table.discrete
+        children = [] if allowed is None else np.flatnonzero(allowed[discrete:, :discrete].any(axis=0)).tolist()
+        self._candidates = {c: tuple(np.flatnonzero(allowed[:, c]).tolist()) for c in children if allowed is not None}
+        self.estimated = frozenset(children)
+        self.ties_classes = not children and "additive" not in self.regressions
+
+    @cached_property
+    def logits(self) -> Logits:
+        return Logits(self._data, self._kappa)
 
     def family(self, child: int, parents: Parents) -> float:
         return self.memo(self._family, child, parents)
 
     def family_at_sizes(self, child: int, parents: Parents, sizes: np.ndarray) -> np.ndarray:
         if child < self.table.discrete:
-            return self._set_at_sizes(toggled(parents, child), sizes) - self._set_at_sizes(parents, sizes)
-        factors, columns = self.table.split((*parents, child))
-        depth = len(columns) - 1
-        sums, codes = self.statistics.products(factors, columns, depth)
-        master = self.imaginary.moments(factors, codes, *leading_entries(columns, depth))
-        master = np.tile(master, len(sizes)) if master.shape[2] > 1 else np.ascontiguousarray(master)
-        nu = np.outer(sizes, self.imaginary.shares(factors, codes)).ravel()
-        starts = codes.shape[1] * np.arange(len(sizes) + 1)
-        return nested_regressions(np.tile(sums, len(sizes)), master, nu, nu, _one_regression(depth), starts)[-1]
+            return self.tables.family_at_sizes(child, parents, sizes)
+        return log_mean([form.family_at_sizes(child, parents, sizes) for form in self.regressions.values()])
 
     def neighbours(self, child: int, parents: Parents) -> np.ndarray:
-        return self.memo(self._neighbours, child, parents)
+        return self.memo(self._neighbours, child, parents, self._candidates.get(child, ()))
 
-    def neighbours_cost(self, child: int) -> float:
-        return self._neighbour_costs[child >= self.table.discrete]
+    def neighbours_cost(self, child: int, parents: Parents | None = None) -> float:
+        plain = self.plain_costs[child >= self.table.discrete]
+        if child not in self.estimated:
+            return plain
+        family = self._candidates[child][-1:] if parents is None else parents
+        logits = self.logits.seconds_for_neighbours(child, family)
+        return plain + (logits if self._is_logit(child, family) or logits < math.inf else 0)
 
     def all_subsets(
         self, allowed: np.ndarray, limit: int, spend: Callable[[float], None]
     ) -> Callable[[int], SubsetScores]:
         scored = [ScoredPool(self, pool, limit, spend) for pool in cheapest_pools(self, allowed, limit)[0]]
         homes = {child: home for home in scored for child in home.pool.children}
-        return lambda child: homes[child].scores_of(child)
+        with_measures = partial(with_logits, self.family, self.logits.seconds, spend) if self.estimated else None
+
+        def scores_of(child: int) -> SubsetScores:
+            found = homes[child].scores_of(child)
+            if with_measures is None or child not in self.estimated:
+                return found
+            return with_measures(child, found, allowed[:, child], self.table.discrete, limit)
+
+        return scores_of
 
     def all_subsets_cost(self, allowed: np.ndarray, limit: int) -> Cost:
-        return cheapest_pools(self, allowed, limit)[1]
+        parts = [cheapest_pools(self, allowed, limit)[1]]
+        parts += [logit_subsets_cost(self.logits, self.table, c, self._candidates[c], limit) for c in self._candidates]
+        return Cost(sum(part.seconds for part in parts), sum(part.memory for part in parts))
 
     def check_searchable(self) -> None:
         linked = len(self.imaginary.linked)
@@ -73,131 +103,53 @@ class ConditionalGaussianScore:
                 "that a search with it would take too long. Remove arrows that start at discrete variables from it."
             )
 
-    def discrete_set(self, factors: Parents) -> float:
-        """G(`factors`)."""
-        return float(self._set_at_sizes(factors, np.array([self._alpha]))[0])
-
-    def neighbour_sets(self, factors: Parents) -> np.ndarray:
-        """G of `factors` with each discrete variable added or dropped."""
-        return self.memo(self._neighbour_sets, factors)
-
-    def regressions(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray:
-        """The scores in standard units of a `tree` of positions in `columns`, as in `nested_regressions`.
-
-        `columns` starts with 0, and only its first `depth` may be regressors.
-        """
-        sums, codes = self.statistics.products(factors, columns, depth)
-        shares = self.imaginary.shares(factors, codes)
-        master = self.imaginary.moments(factors, codes, *leading_entries(columns, depth))
-        return self._regressions(sums, master, shares, tree, np.array([0, len(shares)]))[:, 0]
+    def form_probabilities(self, child: int, parents: Parents) -> dict[str, float]:
+        """The posterior probability of each of a measurement's `regressions`."""
+        scores = np.array([form.family(child, parents) for form in self.regressions.values()])
+        return dict(zip(self.regressions, np.exp(scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
 
     @cached_property
-    def _neighbour_costs(self) -> tuple[float, float]:
-        """For a discrete child, and for a continuous one."""
+    def plain_costs(self) -> tuple[float, float]:
+        """`neighbours_cost` for a category without logits, and for a measurement."""
         variables, linked = len(self.table.names), len(self.imaginary.linked)
         overhead = costs.neighbour_overhead(variables, linked, self.imaginary.seconds_for_shares)
         rows = self.statistics.product_rows if len(self.table.source) else 0
+        by_form = {
+            "separate": costs.products_pass(rows, variables, linked, self.imaginary.seconds_for_moments),
+            "additive": costs.additive_neighbours(int(self.table.levels.sum()) + len(self.table.source)),
+        }
         return (
             overhead + costs.counting_pass(self.statistics.distinct_rows, self.table.discrete),
-            overhead + costs.products_pass(rows, variables, linked, self.imaginary.seconds_for_moments),
+            overhead + sum(by_form[name] for name in self.regressions),
         )
 
-    def _set_at_sizes(self, factors: Parents, sizes: np.ndarray) -> np.ndarray:
-        counts, codes = self.statistics.counts(factors)
-        alpha = np.outer(sizes, self.imaginary.shares(factors, codes)).ravel()
-        return log_rising(alpha, np.tile(counts, len(sizes)), 1.0, len(counts) * np.arange(len(sizes) + 1))
-
-    def _regressions(
-        self, sums: np.ndarray, master: np.ndarray, shares: np.ndarray, tree: np.ndarray, starts: np.ndarray
-    ) -> np.ndarray:
-        return nested_regressions(
-            sums, np.ascontiguousarray(master), self._nu * shares, self._rho * shares, tree, starts
-        )
+    def _is_logit(self, child: int, parents: Parents) -> bool:
+        return child < self.table.discrete <= max(parents, default=-1)
 
     def _family(self, child: int, parents: Parents) -> float:
+        if self._is_logit(child, parents):
+            return self.family(child, ()) + self.logits.log_factor(child, parents)
         if child < self.table.discrete:
-            return self.discrete_set(toggled(parents, child)) - self.discrete_set(parents)
-        factors, columns = self.table.split((*parents, child))
-        score = self.regressions(factors, columns, len(columns) - 1, _one_regression(len(columns) - 1))[-1]
-        return float(score + self.table.log_jacobian[columns[-1] - 1])
+            return self.tables.family(child, parents)
+        forms = list(self.regressions.values())
+        forms = forms if parents and parents[0] < self.table.discrete else forms[:1]
+        score = log_mean([np.array(form.family(child, parents)) for form in forms])
+        return float(score + self.table.log_jacobian[child - self.table.discrete])
 
-    def _neighbours(self, child: int, parents: Parents) -> np.ndarray:
+    def _neighbours(self, child: int, parents: Parents, candidates: Parents) -> np.ndarray:
         discrete = self.table.discrete
-        scores = np.full(len(self.table.names), -np.inf)
-        if child < discrete:
-            scores[:discrete] = self.neighbour_sets(toggled(parents, child)) - self.neighbour_sets(parents)
-            scores[child] *= -1  # toggling the child itself swaps the two sets
-            return scores
-        factors, columns = self.table.split((*parents, child))
-        k, width = len(columns) - 2, len(scores) - discrete + 1
-        others = [column for column in range(width) if column not in columns]
-        found = self.regressions(factors, (*columns, *others), k + 2, _neighbour_tree(k, width))
-        added = len(others)
-        given_parents, own, given_family = (
-            found[k : k + added],
-            found[k + added],
-            found[k + added + 1 : k + 2 * added + 1],
-        )
-        # With the new parent u last, score(child | A, u) = score(child | A) + score(u | A, child) − score(u | A).
-        by_column = scores[discrete:]
-        by_column[np.array(others, int) - 1] = own + given_family - given_parents
-        by_column[columns[-1] - 1] = own
-        for count, dropped in enumerate(columns[k:0:-1], 1):
-            by_column[dropped - 1] = found[k + 2 * added + count * (count + 1) // 2]
-        if discrete:
-            scores[:discrete] = self._with_each_factor(factors, columns)
-        return scores + self.table.log_jacobian[columns[-1] - 1]
-
-    def _neighbour_sets(self, factors: Parents) -> np.ndarray:
-        found = self.statistics.neighbour_counts(factors)
-        return log_rising(self._alpha * self._shares(factors, found), found.values[0, 0], 1.0, found.starts)
-
-    def _with_each_factor(self, factors: Parents, columns: Parents) -> np.ndarray:
-        found, depth = self.statistics.neighbour_products(factors, columns), len(columns) - 1
-        entries = leading_entries(columns, depth)
-        master = self.imaginary.moments(factors, found.codes, *entries)
-        if self.imaginary.moments_vary:
-            master = np.broadcast_to(master, (*master.shape[:2], found.codes.shape[1])).take(found.origin, axis=2)
-            for stretch, changed, codes in self._linked_neighbours(factors, found):
-                master[:, :, stretch] = self.imaginary.moments(changed, codes, *entries)
-        shares = self._shares(factors, found)
-        return self._regressions(found.values, master, shares, _one_regression(depth), found.starts)[-1]
-
-    def _shares(self, factors: Parents, found: NeighbourSums) -> np.ndarray:
-        """The prior probability of each neighbouring configuration."""
-        own = self.imaginary.shares(factors, found.codes)
-        shares = neighbour_shares(own, self.imaginary.marginals, np.array(factors, np.int64), found)
-        for stretch, changed, codes in self._linked_neighbours(factors, found):
-            shares[stretch] = self.imaginary.shares(changed, codes)
-        return shares
-
-    def _linked_neighbours(self, factors: Parents, found: NeighbourSums) -> Iterator[tuple[slice, Parents, np.ndarray]]:
-        """For each factor that the prior network links: its stretch of configurations, their factors and levels."""
-        for variable in self.imaginary.linked:
-            stretch = slice(found.starts[variable], found.starts[variable + 1])
-            held = zip(factors, found.codes[:, found.origin[stretch]], strict=True)
-            levels, changed = {variable: found.level[stretch]} | dict(held), toggled(factors, variable)
-            codes = np.array([levels[factor] for factor in changed], np.uint8)
-            yield stretch, changed, codes.reshape(len(changed), stretch.stop - stretch.start)
-
-
-@lru_cache(maxsize=64)
-def _one_regression(columns: int) -> np.ndarray:
-    """The tree for the last of so many columns on all the others."""
-    return np.array([(k, k + 1, k == columns - 1) for k in range(columns)], np.int32)
-
-
-@lru_cache(maxsize=256)
-def _neighbour_tree(k: int, width: int) -> np.ndarray:
-    """The tree for a family's neighbours, with its k regressors at positions 1 to k, the child next, then the rest.
-
-    After the k regressors, it scores in turn: each other column given them; the child given them; each other column
-    given them and the child; and the child without its last regressor, without the one before, and so on. Leaving out
-    the j-th from the end takes j entries, of which the child is the last.
-    """
-    others = range(k + 2, width)
-    tree = [(depth, depth + 1, 0) for depth in range(k)]
-    tree += [(k, other, 1) for other in others] + [(k, k + 1, 1)] + [(k + 1, other, 1) for other in others]
-    for dropped in range(k, 0, -1):
-        tree += [(position - 2, position, position == k + 1) for position in range(dropped + 1, k + 2)]
-    return np.array(tree, np.int32)
+        if child >= discrete:
+            scores = log_mean([form.neighbours(child, parents) for form in self.regressions.values()])
+            return scores + self.table.log_jacobian[child - discrete]
+        scores, measures = np.full(len(self.table.names), -np.inf), [each for each in parents if each >= discrete]
+        if not measures:
+            scores[:discrete] = self.tables.neighbours(child, parents)
+            candidates = tuple(other for other in candidates if other >= discrete)
+        else:
+            scores[child] = self.family(child, parents)
+            if len(measures) == 1:  # without it, the family is a table
+                scores[measures[0]] = self.family(child, parents[:-1])
+                candidates = tuple(other for other in candidates if other != measures[0])
+        if candidates:
+            scores[list(candidates)] = self.family(child, ()) + self.logits.neighbours(child, parents, candidates)
+        return scores

@@ -39,6 +39,11 @@ def subsets(items: int, largest: int) -> Subsets:
     return (_remembered if count_subsets(items, largest) < 10_000 else _listed)(items, largest)
 
 
+def chosen(items: tuple[int, ...], members: np.ndarray) -> tuple[int, ...]:
+    """The items in one row of `members`."""
+    return tuple(items[member] for member in members.tolist() if member >= 0)
+
+
 def count_subsets(items: int, largest: int) -> float:
     """How many there are, but at most 10³⁰."""
     return float(min(sum(math.comb(items, size) for size in range(min(largest, items, 60) + 1)), 10**30))

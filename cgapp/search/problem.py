@@ -1,5 +1,6 @@
 """One search's view of the scores: the DAG prior and the rules folded in, and its work counted."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from cgapp.data import Dataset
 from cgapp.graph import Constraints
-from cgapp.graph.space import Dag, Parents
+from cgapp.graph.space import Dag, Parents, toggled
 from cgapp.prior import Prior
 from cgapp.progress import Progress
 from cgapp.scoring import local_score
@@ -32,16 +33,17 @@ class Problem:
         log_weights: What each arrow adds to the log DAG prior, [parent, child]; −inf where the rules exclude it.
         log_sizes: What a family adds to it beyond its arrows, by its number of parents.
         neighbours: For each family that has been expanded, its score with each other variable added as a parent or
-            dropped, −inf where that is not allowed; and at the child, its own score.
+            dropped, −inf where that is not allowed; and at the child, its own score. Where the score only estimates a
+            neighbour, the estimate is replaced once that family is expanded too.
         work: The counted seconds so far; see `cgapp.costs`.
     """
 
     def __init__(self, data: Dataset, prior: Prior, rules: Constraints, progress: Progress) -> None:
         self.prior, self.rules, self.progress = prior, rules, progress
-        self.space = rules.space(data)
+        self.space = rules.space(data, prior)
         self.log_weights = prior.log_arrow_weights(data, self.space)
         self.log_sizes = prior.log_size_weights(self.space.size)
-        self.score = local_score(data, prior)
+        self.score = local_score(data, prior, self.space.allowed)
         self.score.check_searchable()
         self.neighbours: dict[Family, np.ndarray] = {}
         self.work = 0.0
@@ -64,17 +66,45 @@ class Problem:
         """Score, side by side, the `neighbours` of those families that this search has not expanded yet."""
         missing = [family for family in dict.fromkeys(families) if family not in self.neighbours]
         while missing:
-            size = max(THREADS, min(_BATCH, int(_BATCH_SECONDS / self.score.neighbours_cost(missing[0][0]))))
+            size = max(THREADS, min(_BATCH, int(_BATCH_SECONDS / self.score.neighbours_cost(*missing[0]))))
             batch, missing = missing[:size], missing[size:]
-            work = sum(self.score.neighbours_cost(child) for child, _ in batch)
+            work = sum(self.score.neighbours_cost(*family) for family in batch)
             scores = parallel_map(self._neighbours_of, batch, small=work < _SMALL_SECONDS * len(batch))
             self.neighbours.update(zip(batch, scores, strict=True))
+            for family in batch:
+                if family[0] in self.score.estimated:
+                    self._replace_estimates(*family)
             self.spend(work)
 
     def neighbours_in(self, dag: Dag) -> np.ndarray:
         """The `neighbours` of each of a DAG's families, [child, other]. Their own scores are on the diagonal."""
         self.expand(enumerate(dag))
         return np.array([self.neighbours[family] for family in enumerate(dag)])
+
+    def can_score(self, child: int, parents: Parents) -> bool:
+        """Whether the family is within the limit on a logit's size."""
+        return child not in self.score.estimated or self.score.neighbours_cost(child, parents) < math.inf
+
+    def log_likelihood(self, child: int, parents: Parents) -> float:
+        """One family's log score, without the DAG prior; −inf unless it `can_score`."""
+        return self.score.family(child, parents) if self.can_score(child, parents) else -math.inf
+
+    def log_prior(self, child: int, parents: Parents) -> float:
+        """What one family adds to the log DAG prior."""
+        return float(sum(self.log_weights[parent, child] for parent in parents) + self.log_sizes[len(parents)])
+
+    def exact_score(self, child: int, parents: Parents) -> float:
+        """One family's score, which is never an estimate."""
+        return self.log_likelihood(child, parents) + self.log_prior(child, parents)
+
+    def _replace_estimates(self, child: int, parents: Parents) -> None:
+        """Let a family and its expanded neighbours know each other's own scores, so that no search goes in circles."""
+        own = self.neighbours[child, parents]
+        for other in np.flatnonzero(own > -np.inf).tolist():
+            near = child, toggled(parents, other)
+            if other != child and near in self.neighbours:
+                self.neighbours[near] = theirs = self.neighbours[near].copy()  # a kept search may share it
+                own[other], theirs[other] = theirs[child], own[child]
 
     def _neighbours_of(self, family: Family) -> np.ndarray:
         child, parents = family

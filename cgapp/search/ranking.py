@@ -131,7 +131,7 @@ def learn(
     except Unfinished as stop:
         problem, cancelled = Problem(data, filled_in(data, prior, *stop.sizes), rules, progress), True
         arrows = arrows or problem.space.arrows(pairs_of(stop.dag))
-    first = repaired(problem.space, pairs_of(problem.space.dag(arrows))) if arrows else problem.space.sparsest
+    first = repaired(problem, pairs_of(problem.space.dag(arrows))) if arrows else problem.space.sparsest
     search = _Search(problem, min(top, _MOST_NETWORKS), seed, effort, first)
     try:
         if cancelled:
@@ -162,7 +162,7 @@ def learn(
         problem.prior,
         rules,
         seed,
-        rules.unexaminable(data),
+        rules.unexaminable(data, prior),
         search.log_total,
         pd.DataFrame(steps, columns=["step", "stage", "log_posterior"]),
     )

@@ -107,16 +107,18 @@ class Ranking:
 
 def ranked_networks(problem: Problem, found: Iterable[ScoredDag], top: int) -> tuple[Network, ...]:
     """The classes of the DAGs found, each by its best member. Ties go to fewer arrows, then by name."""
-    space, classes = problem.space, Classes(problem.space, problem.log_weights)
+    space = problem.space
+    classes = Classes(space, problem.log_weights, None if problem.score.ties_classes else problem.log_likelihood)
     networks = []
     for score, dag in sorted(found, reverse=True)[:top]:
         sizes = math.fsum(problem.log_sizes[len(parents)] for parents in dag)  # the same for all of a class
         log_score = float(score) - sizes - math.fsum(problem.log_weights[pair] for pair in pairs_of(dag))
         members = classes.members(dag)
         reversible = space.arrows(pair for pair in members.best if pair[::-1] in members.possible)
-        best, total = sizes + members.log_best, log_score + sizes + members.log_total
+        log_prior = sizes + math.fsum(problem.log_weights[pair] for pair in members.best)
+        best, total = log_score + sizes + members.log_best, log_score + sizes + members.log_total
         networks.append(
-            Network(space.arrows(members.best), log_score, best, log_score + best, members.size, reversible, total)
+            Network(space.arrows(members.best), best - log_prior, log_prior, best, members.size, reversible, total)
         )
     networks.sort(key=lambda network: -network.log_odds)
     odds = [0.0]

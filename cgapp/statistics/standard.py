@@ -27,7 +27,7 @@ class StandardTable:
         self.index = {name: number for number, name in enumerate(self.names)}
         self.encoding = Encoding(tuple(data.encoding[name] for name in self.names))
         self.discrete = len(data.discrete)
-        self.rows, self.weights = data.rows, data.weights
+        self.rows, self.weights, self.total_weight = data.rows, data.weights, float(data.total_weight)
         factors, measures = self.names[: self.discrete], self.names[self.discrete :]
         self.levels = np.array([len(data.levels[name]) for name in factors], np.int64)
         self.codes = data.codes[[data.discrete.index(name) for name in factors]]

@@ -11,6 +11,7 @@ from cgapp.cache import cached_property
 from cgapp.data import Dataset
 from cgapp.graph.space import Parents
 from cgapp.statistics import neighbours, products
+from cgapp.statistics.design import ColumnMoments, design_moments
 from cgapp.statistics.grouping import Grouping, group, sort_rows
 from cgapp.statistics.neighbours import Bundles, NeighbourSums, bundled
 from cgapp.statistics.standard import standard_table
@@ -76,6 +77,13 @@ class Statistics:
     def neighbour_products(self, factors: Parents, columns: Parents) -> NeighbourSums:
         """`products` likewise, with all of `columns` but the last as leading rows."""
         return self._memo(self._neighbour_products, factors, columns)
+
+    @cached_property
+    def design(self) -> ColumnMoments:
+        """The moments of the columns of all main effects."""
+        return self._cache.get_once(
+            "design", lambda: design_moments(self.table, self._z.codes, self._z.values, self._overall[:-1, :, 0])
+        )
 
     @property
     def distinct_rows(self) -> int:
@@ -144,15 +152,17 @@ class Statistics:
         cell, found = group(self._grouping(self._distinct, factors))
         return Sums(np.bincount(cell, self._distinct.values), found)
 
+    @cached_property
     def _overall(self) -> np.ndarray:
         # Not BLAS: its threads spin on after a call, and take a core from the search that follows.
-        every = np.arange(self._width)
-        return products.by_configuration(self._z.values, every, self._width, self._grouping(self._z, ()))[0]
+        every, grouping = np.arange(self._width), self._grouping(self._z, ())
+        return self._cache.get_once(
+            "overall products", lambda: products.by_configuration(self._z.values, every, self._width, grouping)[0]
+        )
 
     def _products(self, factors: Parents, columns: Parents, depth: int) -> Sums:
         if not factors:
-            overall = self._cache.get_once("overall products", self._overall)
-            return Sums(overall[leading_entries(columns, depth)], np.empty((0, 1), np.uint8))
+            return Sums(self._overall[leading_entries(columns, depth)], np.empty((0, 1), np.uint8))
         z, chosen = self._z.values, np.array(columns, np.int64)
         if 4 * padded(len(columns)) <= z.shape[1]:
             z, chosen = z.take(np.resize(chosen, padded(len(columns))), axis=1), np.arange(len(columns))

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cgapp.choices.arrows import is_possible
 from cgapp.graph import Arrows
 from cgapp.ui import shell, state, text
 from cgapp.ui.ranking import latest_ranking
@@ -139,7 +138,7 @@ def network_box(
     one. With `sizes`, each entry says how many arrows it has.
     """
     data, chosen, arrows = state.current().data, state.memory().get(key, ""), state.memory().get(f"{key}_arrows")
-    if arrows is not None and networks.get(chosen) != arrows and all(is_possible(arrow, data) for arrow in arrows):
+    if arrows is not None and networks.get(chosen) != arrows and set().union(*arrows) <= set(data.variables):
         earlier = f"{chosen.removesuffix(_EARLIER)}{_EARLIER}"
         chosen = next((other for other in networks if networks[other] == arrows), earlier)
         networks = networks | {chosen: arrows}

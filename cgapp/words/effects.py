@@ -21,19 +21,22 @@ class Subject(NamedTuple):
 
 
 class Slope(NamedTuple):
-    """The particulars of an arrow between two measurements.
+    """The particulars of an arrow from a measurement.
 
     Attributes:
         step: A round amount of the parent, of the order of its spread.
         near: The parent's value at which the slope is taken; None where no transform makes it vary.
         groups: The discrete parents, if more than one of their configurations has rows and so a slope of its own.
         both_signs: Whether those slopes clearly have both signs.
+        outcome, odds_ratio: As in `Difference`, for one `step`.
     """
 
     step: float
     near: float | None
-    groups: tuple[str, ...]
-    both_signs: bool
+    groups: tuple[str, ...] = ()
+    both_signs: bool = False
+    outcome: str | None = None
+    odds_ratio: Ends | None = None
 
 
 class Difference(NamedTuple):
@@ -46,6 +49,7 @@ class Difference(NamedTuple):
         transformed: Whether a continuous child has a transform.
         slopes: The regressors whose slopes differ between the parent's levels.
         spread: Where the child's spread differs, the ratio of its standard deviations and the levels that have them.
+        odds_ratio: That of the `outcome`, if the child is a logit with two levels.
     """
 
     levels: Levels
@@ -55,6 +59,7 @@ class Difference(NamedTuple):
     transformed: bool = False
     slopes: tuple[str, ...] = ()
     spread: tuple[float, Levels] | None = None
+    odds_ratio: Ends | None = None
 
 
 def without_size(subject: Subject) -> list[str]:
@@ -66,6 +71,11 @@ def without_size(subject: Subject) -> list[str]:
 def slope(subject: Subject, ends: Ends, found: Slope, *, curved: bool) -> list[str]:
     """The change in the child for each unit of the parent, and then what qualifies that."""
     parent, groups = subject.parent, ", ".join(found.groups)
+    if found.outcome is not None:
+        sized = _sized([100 * found.step * end for end in ends], subject.level, " percentage points")
+        chance = f"the chance that {subject.child} is “{found.outcome}” is on average {sized}"
+        claim = _claim(subject, ends, f"For each {number(found.step)} more of {parent}, {chance}")
+        return claim + _odds(subject, found.odds_ratio, "" if found.near is None else f" near {estimate(found.near)}")
     opening = "The relation is clearly curved, so this is only an average: for" if curved else "For"
     sized = _sized([found.step * end for end in ends], subject.level)
     sentences = _claim(
@@ -93,7 +103,7 @@ def difference(subject: Subject, ends: Ends, found: Difference, *, only_spread: 
     else:
         sized = _sized([100 * end for end in ends], level, " percentage points")
         claim = f"The chance that {child} is “{found.outcome}” is {sized}"
-    sentences = _claim(subject, ends, f"{claim} {_between(parent, found.levels)}")
+    sentences = _claim(subject, ends, f"{claim} {_between(parent, found.levels)}") + _odds(subject, found.odds_ratio)
     if found.one_of_many:
         sentences.append("Other levels differ less, or less clearly.")
     if found.both_signs:
@@ -108,6 +118,13 @@ def difference(subject: Subject, ends: Ends, found: Difference, *, only_spread: 
             return [f"Only the spread differs: {ratio}.", f"The averages hardly differ {_interval(level, *ends[1:])}."]
         sentences.append(f"The spread differs too: {ratio}.")
     return sentences
+
+
+def _odds(subject: Subject, ratio: Ends | None, where: str = "") -> list[str]:
+    if ratio is None:
+        return []
+    size, *ends = (estimate(end, end - 1) for end in ratio)
+    return [f"The odds ratio{where} is {size} ({subject.level * 100:g}% interval {' to '.join(ends)})."]
 
 
 def _claim(subject: Subject, ends: Ends, claim: str) -> list[str]:

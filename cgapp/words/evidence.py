@@ -7,17 +7,14 @@ from enum import StrEnum
 from cgapp.words import Arrow, arrow, listing, odds, size_text
 
 SAME_NETWORKS = "The two networks are the same."
-EQUIVALENT_NETWORKS = (
-    "The two networks are equivalent: they state the same independences, so no data can tell them apart."
-)
 
 _STRENGTHS = ((150, "very strong"), (20, "strong"), (3, "moderate"))  # bounds on a Bayes factor
 _OVERRULED = {
     "REQUIRED": "your rules require that arrow anyway",
     "FORBIDDEN": "your rules forbid that arrow",
     "BACKWARDS": "that arrow leads to an earlier tier",
-    "UNEXAMINABLE": "a discrete variable cannot have a continuous parent",
-    "CONTINUOUS_TO_DISCRETE": "a discrete variable cannot have a continuous parent",
+    "UNEXAMINABLE": "in Bøttcher’s model a discrete variable has no continuous parent",
+    "CONTINUOUS_TO_DISCRETE": "your rules do not let that measurement be a parent of that category",
     "IMPLIED": "the required arrows or the parent limit leave no room for that arrow",
 }
 
@@ -25,7 +22,7 @@ _OVERRULED = {
 class Obstacle(StrEnum):
     """What stands against adding, removing or reversing an arrow."""
 
-    CONTINUOUS_PARENT = "A discrete variable has no continuous parents."
+    CONTINUOUS_PARENT = "Nothing in your constraints lets this measurement be a parent of this category."
     CYCLE = "It would close a cycle."
     RULED_OUT = "Your constraints rule it out."
     REQUIRED = "Your constraints require the arrow."
@@ -38,6 +35,17 @@ def strength(log_factor: float) -> str:
 
 def _by_factor(log_factor: float) -> str:
     return f"by a Bayes factor of {odds(abs(log_factor))}, which is {strength(log_factor)} evidence."
+
+
+def equivalent_networks(log_factor: float) -> str:
+    """The first network against a second one of its class."""
+    opening = "The two networks are equivalent: they state the same independences"
+    if abs(log_factor) < 1e-6:
+        return f"{opening}, so no data can tell them apart."
+    return (
+        f"{opening}. The forms of the {'first' if log_factor > 0 else 'second'} fit better, by a Bayes factor of "
+        f"{odds(abs(log_factor))}, but such evidence on a direction is fragile."
+    )
 
 
 def networks(log_factor: float, log_prior_odds: float, leader: str) -> str:

@@ -12,7 +12,7 @@ from cgapp.data import ColumnFormat, Dataset, Encoding, Factor, Layout, Measure,
 from cgapp.data.choices import checked_choices
 from cgapp.data.reading.provenance import Provenance
 from cgapp.formats.saved.rows import Rows
-from cgapp.graph import Constraints, check_names, checked_arrows
+from cgapp.graph import Constraints, check_names, checked_arrows, checked_prior_network
 from cgapp.prior import Prior, Regression, Table, prior_parameters
 from cgapp.search.sizing import ChosenSizes, keep_sizes, known_sizes
 
@@ -56,6 +56,7 @@ def document_of(analysis: Analysis) -> Json:
             "required": rules.required,
             "tiers": rules.tiers,
             "max_parents": rules.max_parents,
+            "any_direction": rules.any_direction,
         },
         "search": {
             "method": search.method,
@@ -118,7 +119,9 @@ def analysis_from(document: Json, data: Dataset) -> Analysis:
     analysis = Analysis(
         data=data,
         prior=_prior_from(document["prior"], len(data.variables)),
-        rules=Constraints(rules["forbidden"], rules["required"], rules["tiers"], rules["max_parents"]),
+        rules=Constraints(
+            rules["forbidden"], rules["required"], rules["tiers"], rules["max_parents"], rules["any_direction"]
+        ),
         settings=Settings(
             method=search["method"],
             top=int(search["top"]),
@@ -135,7 +138,7 @@ def analysis_from(document: Json, data: Dataset) -> Analysis:
     if sizes := document["chosen_sizes"]:
         keep_sizes(data, ChosenSizes(float(sizes["categories"]), float(sizes["measurements"])))
     analysis.rules.check(data)
-    checked_arrows(data, prior.network)
+    checked_prior_network(data, prior.network)
     check_names(data, (name for arrow in prior.beliefs for name in arrow))
     if prior.parameters:
         prior_parameters(data, prior)  # refuses those that do not fit the table's levels
@@ -185,7 +188,9 @@ def _prior(prior: Prior, variables: int) -> Json:
         "iss": prior.iss,
         "nu": prior.nu,
         "rho": prior.rho,
+        "kappa": prior.kappa,
         "scale": prior.scale,
+        "regression": prior.regression,
         "network": prior.network,
         "arrow_odds": prior.odds_per_arrow(variables),
         "arrow_growth": prior.growth,
@@ -206,7 +211,11 @@ def _prior_from(entry: Json, variables: int) -> Prior:
         iss=entry["iss"],
         nu=entry["nu"],
         rho=entry["rho"],
+        kappa=entry["kappa"],
         scale=entry["scale"],
+        regression=usual
+        if (usual := Prior(scale=entry["scale"]).regression) == entry["regression"]
+        else entry["regression"],
         network=entry["network"],
         arrow_odds=odds,
         arrow_growth=None if growth == Prior(arrow_odds=odds).growth else growth,

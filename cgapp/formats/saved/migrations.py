@@ -19,6 +19,7 @@ Json = dict[str, Any]
 
 def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
     about, prior = document["table"], document["prior"]
+    papers_model = {"regression": "separate", "kappa": None}
     decimal = about["choices"].get("decimal") or about["source"]["decimal"]
 
     source = about["source"] | {"value_labels": {}, "measurements": [], "dummies": {}}
@@ -36,7 +37,8 @@ def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
         "table": about
         | {"source": source, "choices": about["choices"] | {"subject": False}, "layout": layout, "as_read": None},
         "variables": variables(document["variables"]),
-        "prior": prior | {"variables": prior["variables"] and variables(prior["variables"])},
+        "prior": prior | {"variables": prior["variables"] and variables(prior["variables"])} | papers_model,
+        "constraints": document["constraints"] | {"any_direction": False},
         "aside": {"arrows": [], "tiers": [], "parameters": []},
     }
 

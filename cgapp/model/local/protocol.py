@@ -5,6 +5,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from cgapp.model.local.logit import LogOdds
 from cgapp.model.ways_back import WaysBack
 from cgapp.prior import Regression, Table
 
@@ -28,5 +29,5 @@ class LocalDistribution(Protocol):
     def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
         """The prior and posterior density of one parameter, as the columns value, prior and posterior."""
 
-    def plug_in(self) -> Table | Regression:
-        """The estimates, in the form that a prior network takes."""
+    def plug_in(self) -> Table | Regression | LogOdds:
+        """The estimates; but for a logit's, in the form that a prior network takes."""

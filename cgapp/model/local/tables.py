@@ -8,7 +8,8 @@ from cgapp.cache import cached_property
 from cgapp.compiled import plain_kernel
 from cgapp.data.configurations import configuration_numbers
 from cgapp.model.conjugate import Dirichlet
-from cgapp.model.local.configured import ByConfiguration, densities
+from cgapp.model.local.configured import ByConfiguration
+from cgapp.model.local.family import densities
 from cgapp.model.ways_back import WaysBack
 from cgapp.prior import Table, local_master
 from cgapp.statistics.sums import Statistics
@@ -20,14 +21,16 @@ LOG_PROBABILITIES = 1
 class ProbabilityTable(ByConfiguration):
     """A `LocalDistribution`. Its `sums` are counts, [level, configuration]."""
 
+    form = "table"
+
     def _observed(self, statistics: Statistics) -> tuple[np.ndarray, np.ndarray]:
-        family = sorted((*self.factors, self._node))
+        family = sorted((*self.factors, self.node))
         counts, codes = statistics.counts(tuple(family))
         levels = dict(zip(family, codes, strict=True))
         numbers = configuration_numbers((levels[factor] for factor in self.factors), self.shape, len(counts))
         keys, places = np.unique(numbers, return_inverse=True)
         sums = np.zeros((len(self.terms), len(keys)))
-        sums[levels[self._node], places] = counts
+        sums[levels[self.node], places] = counts
         return keys, sums
 
     @cached_property
@@ -37,10 +40,6 @@ class ProbabilityTable(ByConfiguration):
     @property
     def terms(self) -> list[str]:
         return list(self.data.levels[self.child])
-
-    @property
-    def _node(self) -> int:
-        return self.table.index[self.child]
 
     @cached_property
     def local_prior(self) -> Dirichlet:
@@ -66,14 +65,19 @@ class ProbabilityTable(ByConfiguration):
         probabilities = np.maximum(Dirichlet(alpha).probabilities, 1e-300)
         return np.ascontiguousarray(np.column_stack([rows, np.log(probabilities), probabilities.cumsum(axis=1)]))
 
+    def chances(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The probability of each level in some encoded rows, [level, row]."""
+        listed = self.listing(keys := self.keys_of(codes))
+        return listed.posterior.probabilities[listed.positions(keys)].T
+
     def add_log_density(self, codes: np.ndarray, values: np.ndarray, start: int, total: np.ndarray) -> None:
         keys = self.keys_of(codes[:, start : start + len(total)])
         listed = self.listing(keys)
-        _add_levels(listed.records, listed.positions(keys).view(np.uint64), codes[self._node, start:], total)
+        _add_levels(listed.records, listed.positions(keys).view(np.uint64), codes[self.node, start:], total)
 
     def draw(self, codes: np.ndarray, values: np.ndarray, start: int, rows: int, random: np.random.Generator) -> None:
         places = self.positions(self.keys_of(codes[:, start : start + rows])).view(np.uint64)
-        _draw_levels(self.records, places, random.random(rows), codes[self._node, start:])
+        _draw_levels(self.records, places, random.random(rows), codes[self.node, start:])
 
     def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
         positions = np.arange(len(self.keys)) if positions is None else positions

@@ -47,10 +47,10 @@ class Estimate:
         causes, remedies = [], []
         if max(self._blocks) > task.largest_block:
             causes.append(
-                f"{max(self._blocks)} variables of one type can all be each other's ancestors, "
+                f"{max(self._blocks)} variables can all be each other's ancestors, "
                 f"and its tables hold {task.largest_block}"
             )
-            remedies.append(f"put the variables into time tiers with at most {task.largest_block} of a type in each")
+            remedies.append(f"put the variables into time tiers with at most {task.largest_block} in each")
         seconds = MOST_SECONDS - sum(task.block_seconds(min(size, task.largest_block)) for size in self._blocks)
         if self.scoring.seconds > seconds or self.scoring.memory > MOST_BYTES:
             causes.append(

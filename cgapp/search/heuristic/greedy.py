@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from cgapp import costs
-from cgapp.graph.space import TOLERANCE, Dag, Space, adjacency, pairs_of, reachable, toggled
+from cgapp.graph.space import TOLERANCE, Dag, adjacency, pairs_of, reachable, toggled
 from cgapp.search.heuristic.incumbent import Incumbent
 from cgapp.search.heuristic.moves import Move, as_move, move_gains, moved, touched
 from cgapp.search.problem import Family, Problem
@@ -40,7 +40,7 @@ class Walk:
             self.neighbours[child] = self.problem.neighbours[family]
 
     def _likely_next(self, move: Move, gains: np.ndarray) -> list[Family]:
-        """FamilyList that the next moves will probably need. Expanding them now keeps the other cores busy."""
+        """Families that the next moves will probably need. Expanding them now keeps the other cores busy."""
         best = gains[0].max(axis=1).round(4)
         likely: list[Family] = []
         changing = {move[1]}
@@ -77,12 +77,13 @@ def climb(problem: Problem, incumbent: Incumbent, dag: Dag, stage: str, patience
         incumbent.runners_up[block, tuple(walk.dag[node] for node in block)] = walk.scores[list(block)].sum()
 
 
-def repaired(space: Space, pairs: Iterable[tuple[int, int]]) -> Dag:
+def repaired(problem: Problem, pairs: Iterable[tuple[int, int]]) -> Dag:
     """The required arrows, and as many of `pairs`, in their order, as the rules then allow."""
-    parents = list(space.sparsest)
+    space, parents = problem.space, list(problem.space.sparsest)
     leads_to = reachable(space.required) | np.eye(space.size, dtype=bool)
     for parent, child in pairs:
         room = parent not in parents[child] and len(parents[child]) < space.limit
+        room = room and problem.can_score(child, toggled(parents[child], parent))
         if room and space.allowed[parent, child] and not leads_to[child, parent]:
             parents[child] = toggled(parents[child], parent)
             leads_to[leads_to[:, parent]] |= leads_to[child]
@@ -101,4 +102,4 @@ def restart(problem: Problem, incumbent: Incumbent, rng: np.random.Generator) ->
         if not share <= draw < 1.5 * share:
             kept.append(pair)
     added = [(int(parent), int(child)) for parent, child in rng.integers(size, size=(3, 2))]
-    climb(problem, incumbent, repaired(problem.space, turned + added + kept), "restart")
+    climb(problem, incumbent, repaired(problem, turned + added + kept), "restart")

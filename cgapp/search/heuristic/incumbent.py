@@ -21,9 +21,7 @@ class Incumbent:
         self.parents, self.scores = list(space.sparsest), np.full(space.size, -np.inf)
         self.runners_up: dict[tuple[Parents, tuple[Parents, ...]], float] = {}
         self.trace: list[tuple[str, float]] = []
-        self._block_of = np.empty(space.size, int)
-        for number, block in enumerate(self.blocks):
-            self._block_of[list(block)] = number
+        self._block_of = np.array(space.block_of)
 
     @property
     def dag(self) -> Dag:

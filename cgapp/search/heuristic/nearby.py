@@ -35,6 +35,11 @@ def rank_nearby(problem: Problem, incumbent: Incumbent, top: int, found: dict[in
     leaders: list[float] = []
     while heap and (len(leaders) < top or heap[0][2] > leaders[0] + TOLERANCE):
         _, dag, score = heapq.heappop(heap)
+        if problem.score.estimated:
+            estimate, score = score, sum(problem.exact_score(*family) for family in enumerate(dag))
+            if score < estimate - TOLERANCE:  # it must wait its turn again
+                heapq.heappush(heap, (-round(score, 4), dag, score))
+                continue
         key = class_hash(dag)
         if key not in visits:
             (heapq.heappush if len(leaders) < top else heapq.heappushpop)(leaders, score)

@@ -64,6 +64,8 @@ class _BlockSearch:
             chosen = found.swapped.diagonal()
             dag, scores = self._best.with_block(block, self._parents(lists, flat, chosen)), self._best.scores.copy()
             scores[list(block)] = flat.scores[chosen]
+            for node in problem.score.estimated.intersection(block):
+                scores[node] = problem.exact_score(node, dag[node])
             improved |= self._best.visit(dag, scores, stage)
             wanted = [(node, dag[node]) for node in block if (node, dag[node]) not in problem.neighbours]
             perturbations = 0

@@ -132,7 +132,7 @@ def arrow_probabilities(
     )
     return ArrowProbabilities(
         by_name(data, problem.space, np.where(problem.space.required, 1.0, arrows.clip(0, 1))),
-        rules.unexaminable(data),
+        rules.unexaminable(data, prior),
         tuple(rules.required),
         exact,
         converged,

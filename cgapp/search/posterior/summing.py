@@ -103,7 +103,7 @@ def sum_over_dags(
     log_total, masses = 0.0, {}
     for nodes in sorted(listed_blocks(lists, children), key=len, reverse=True):
         if len(nodes) > PROBABILITIES.largest_block:
-            raise TooLarge(f"{len(nodes)} variables of one type can all be each other's ancestors.")
+            raise TooLarge(f"{len(nodes)} variables can all be each other's ancestors.")
         flat = flattened(lists, nodes)
         masks = flat.masks
         tables = block_tables(problem, flat, masks, summed=True)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from cgapp.errors import InputError
-from cgapp.graph import Arrows, checked_arrows
+from cgapp.graph import Arrows, as_prior_network
 from cgapp.ui import jobs, shell, state, text, widgets
 from cgapp.ui.ranking import first_step
 
@@ -24,7 +24,7 @@ def show(label: str) -> None:
 def adopt(arrows: Arrows) -> None:
     """Make `arrows` the prior network, unless the search would refuse it."""
     analysis = state.current()
-    prior = analysis.prior.with_network(checked_arrows(analysis.data, arrows))
+    prior = analysis.prior.with_network(as_prior_network(analysis.data, arrows))
     try:
         first_step(replace(analysis, prior=state.with_valid_size(analysis.data, prior)[0]))
     except InputError as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import streamlit as st
 
 from cgapp.analysis import uses_data_twice
-from cgapp.graph import Arrow, checked_arrows
+from cgapp.graph import Arrow, checked_prior_network
 from cgapp.ui import editing, graph, jobs, shell, state, text
 from cgapp.ui.scheduler import Job
 
@@ -13,7 +13,7 @@ from cgapp.ui.scheduler import Job
 def set_network(arrows: Iterable[Arrow]) -> None:
     """Make `arrows` the prior network, or refuse them with the reason."""
     analysis = state.current()
-    state.update(prior=analysis.prior.with_network(checked_arrows(analysis.data, arrows)))
+    state.update(prior=analysis.prior.with_network(checked_prior_network(analysis.data, arrows)))
 
 
 def editor() -> None:

@@ -1,0 +1,137 @@
+"""What all local distributions share."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from cgapp.cache import cached_property
+from cgapp.data import Dataset
+from cgapp.errors import InputError
+from cgapp.graph.space import Parents
+from cgapp.prior import Prior
+from cgapp.statistics.standard import StandardTable, standard_table
+
+MOST_WRITTEN_OUT = 2**16
+INTERCEPT = "intercept"
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """One variable and its parents, with the rows and the prior that it is fitted to.
+
+    Attributes:
+        form: "table", "logit", "separate" or "additive".
+        parents: The discrete parents, sorted by name.
+        regressors: The continuous parents, sorted by name.
+    """
+
+    form: ClassVar[str]
+    data: Dataset
+    prior: Prior
+    child: str
+    parents: tuple[str, ...]
+    regressors: tuple[str, ...]
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The weight of the rows behind each set of parameters."""
+        raise NotImplementedError
+
+    @property
+    def terms(self) -> list[str]:
+        """The names of the numbers in one set of parameters."""
+        raise NotImplementedError
+
+    @cached_property
+    def table(self) -> StandardTable:
+        return standard_table(self.data)
+
+    @property
+    def node(self) -> int:
+        """The child's number."""
+        return self.table.index[self.child]
+
+    @cached_property
+    def factors(self) -> Parents:
+        """The discrete parents' numbers."""
+        return tuple(self.table.index[name] for name in self.parents)
+
+    @cached_property
+    def numbers(self) -> Parents:
+        """All parents' numbers."""
+        return tuple(self.table.index[name] for name in self.parents + self.regressors)
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """The number of levels of each discrete parent."""
+        return tuple(len(self.data.levels[name]) for name in self.parents)
+
+    @property
+    def size(self) -> int:
+        """The number of configurations of the discrete parents."""
+        return math.prod(self.shape)
+
+    def _check_writable(self) -> None:
+        if self.size > MOST_WRITTEN_OUT:
+            raise InputError(
+                f"The discrete parents of {self.child} have {self.size:,} combinations, too many to write out. "
+                "Remove some of them, or limit the number of parents."
+            )
+
+    def _index(self, positions: np.ndarray) -> pd.Index | None:
+        """The labels of these sets of parameters, if there can be several."""
+        return None
+
+    def _summary(self, positions: np.ndarray, posterior: list[np.ndarray], prior: list[np.ndarray]) -> pd.DataFrame:
+        """The table of `summary`, from the estimates, lower ends and upper ends, each [position, term]."""
+        each = np.repeat(positions, len(self.terms))
+        columns = ["estimate", "lower", "upper", "prior", "prior_lower", "prior_upper"]
+        table = pd.DataFrame({name: part.ravel() for name, part in zip(columns, (*posterior, *prior), strict=True)})
+        table.insert(0, "term", self.terms * len(positions))
+        rows = self.rows[each].round(9) if self.data.weights is not None else np.rint(self.rows[each]).astype(np.int64)
+        table, index = table.assign(rows=rows, prior_only=rows == 0), self._index(each)
+        return table if index is None else table.set_axis(index)
+
+
+class MainEffects(Family):
+    """A family with one coefficient for each column: an indicator of each level but the first, then the regressors."""
+
+    @property
+    def indicators(self) -> int:
+        return sum(self.shape) - len(self.shape)
+
+    @property
+    def coefficient_names(self) -> list[str]:
+        shifts = [f"shift for {name} = {level}" for name in self.parents for level in self.data.levels[name][1:]]
+        return [*shifts, *(f"slope of {name}" for name in self.regressors)]
+
+    def places(self, parent: str) -> slice:
+        """Which columns are that parent's."""
+        widths = [levels - 1 for levels in self.shape] + [1] * len(self.regressors)
+        at = (self.parents + self.regressors).index(parent)
+        return slice(sum(widths[:at]), sum(widths[: at + 1]))
+
+    def design(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The columns for some encoded rows, [column, row], on the model's scale."""
+        shifts = [codes[f] == np.arange(1, levels)[:, None] for f, levels in zip(self.factors, self.shape, strict=True)]
+        return np.vstack([*shifts, values[np.array(self.numbers[len(self.factors) :], int) - self.table.discrete]])
+
+    def linear(self, coefficients: np.ndarray, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """`coefficients` times the `design`, without building that."""
+        total = np.zeros(codes.shape[1])
+        for name, number in zip(self.parents + self.regressors, self.numbers, strict=True):
+            own = coefficients[self.places(name)]
+            is_factor = number < self.table.discrete
+            total += np.append(0, own).take(codes[number]) if is_factor else own * values[number - self.table.discrete]
+        return total
+
+
+def densities(edges: np.ndarray, prior: np.ndarray, posterior: np.ndarray) -> pd.DataFrame:
+    """The table of `curves`, from both distribution functions at some `edges`."""
+    steps = np.diff(edges)
+    wide = steps > 0
+    heights = {"prior": np.diff(prior)[wide] / steps[wide], "posterior": np.diff(posterior)[wide] / steps[wide]}
+    return pd.DataFrame({"value": (edges[:-1] + steps / 2)[wide], **heights})
