@@ -173,6 +173,7 @@ def literal_score(data, arrows, prior):
     for child in data.variables:
         factors = [a for a, b in arrows if b == child and a in data.discrete]
         given = [data.continuous.index(a) for a, b in arrows if b == child and a in data.continuous]
+        before = total
         for levels in itertools.product(*(range(len(data.levels[name])) for name in factors)):
             configuration = dict(zip(factors, levels, strict=True))
             rows = np.all(
@@ -196,6 +197,10 @@ def literal_score(data, arrows, prior):
             shape = (phi[v, v] - phi[v, given] @ beta) / degrees * (np.eye(len(z)) + z @ tau_inverse @ z.T)
             location = z @ [mu[v] - beta @ mu[given], *beta]
             total += stats.multivariate_t(location, shape, df=degrees).logpdf(data.values[v][rows])
+        if factors and child in data.continuous and prior.regression != "separate":
+            additive = literal_additive(data, child, [a for a, b in arrows if b == child], prior)[0]
+            either = np.logaddexp(additive, total - before) - math.log(2)
+            total = before + (either if prior.regression == "either" else additive)
     return total
 
 

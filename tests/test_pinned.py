@@ -45,19 +45,20 @@ def ranked(ranking):
     return [[zlib.crc32(repr(n.arrows).encode()), n.log_score, n.log_mass] for n in ranking.networks]
 
 
-def results(data):
+def results(data, sizes):
     names, narrow = sorted(data.variables), len(data.variables) <= 12
-    greedy = cgapp.learn(data, method="greedy", restarts=2, top=5)
+    prior = cgapp.Prior(iss=sizes[0], nu=sizes[1], rho=sizes[2], regression="separate")
+    greedy = cgapp.learn(data, prior, method="greedy", restarts=2, top=5)
     best = greedy.networks[0].arrows
-    informed = cgapp.Prior(iss=10, network=best[:8], shared_variance=True, arrow_odds=0.5)
+    informed = cgapp.Prior(iss=10, network=best[:8], shared_variance=True, arrow_odds=0.5, regression="separate")
     rules = cgapp.Constraints(tiers=[names[::3], names[1::3], names[2::3]], max_parents=3 if narrow else 2)
     found = {
         "sizes": greedy.prior.sizes,
         "greedy": ranked(greedy),
-        "order": ranked(cgapp.learn(data, method="order", top=5, effort=0.05)),
+        "order": ranked(cgapp.learn(data, prior, method="order", top=5, effort=0.05)),
         "exact in tiers": ranked(cgapp.learn(data, informed, rules, "exact", top=5)),
-        "probabilities in tiers": cgapp.arrow_probabilities(data, None, rules, method="exact").table.sum(),
-        "sampled probabilities": cgapp.arrow_probabilities(data, method="mcmc", effort=0.01).table.sum(),
+        "probabilities in tiers": cgapp.arrow_probabilities(data, prior, rules, method="exact").table.sum(),
+        "sampled probabilities": cgapp.arrow_probabilities(data, prior, method="mcmc", effort=0.01).table.sum(),
     }
     model, rows = cgapp.fit(data, best, informed), data.frame.iloc[:3]
     gappy = rows.mask(np.random.default_rng(0).random(rows.shape) < 0.3 * narrow)
@@ -69,19 +70,21 @@ def results(data):
     }
 
 
-def numbers(data):
-    return {name: np.asarray(value, float).ravel().tolist() for name, value in results(data).items()}
+def numbers(name):
+    """Under Bøttcher's model, at the pinned sizes."""
+    found = results(loaded(TABLES[name]()), json.loads(PINNED.read_text("utf-8"))[name]["sizes"])
+    return {kind: np.asarray(value, float).ravel().tolist() for kind, value in found.items()}
 
 
 @pytest.mark.parametrize("name", TABLES)
 def test_results_are_as_pinned(name, request):
     if "." in name:
         request.getfixturevalue("shared")
-    found = numbers(loaded(TABLES[name]()))
+    found = numbers(name)
     for kind, expected in json.loads(PINNED.read_text("utf-8"))[name].items():
         assert found[kind] == pytest.approx(expected, rel=1e-11, abs=1e-9), kind
 
 
 if __name__ == "__main__":
-    lines = [f"{json.dumps(name)}: {json.dumps(numbers(loaded(table())))}" for name, table in TABLES.items()]
+    lines = [f"{json.dumps(name)}: {json.dumps(numbers(name))}" for name in TABLES]
     PINNED.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

@@ -11,7 +11,7 @@ from cgapp.model.adjusted import family_with, is_curved
 from cgapp.model.conjugate import tails
 from cgapp.model.contrasts import Contrast, Strata, differ, pooled
 from cgapp.model.local import AdditiveRegression, Logit, ProbabilityTable, Regressions
-from cgapp.model.local.family import Family
+from cgapp.model.local.family import Family, MainEffects
 from cgapp.model.local.linear import LinearFamily
 from cgapp.model.main_effects import RiskChange, clearest_risk, clearest_shift
 from cgapp.model.posterior import Model
@@ -77,6 +77,8 @@ def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) ->
     subject = Subject(
         parent, child, tuple(name for name in family.parents + family.regressors if name != parent), level
     )
+    if isinstance(family, MainEffects) and family.is_aliased(parent):
+        return ArrowEffect(subject, np.nan, np.nan, np.nan, None)
     if isinstance(family, Logit):
         return _risk(family, subject)
     if not isinstance(family, ProbabilityTable) and parent in family.regressors:

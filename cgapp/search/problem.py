@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from cgapp.data import Dataset
 from cgapp.graph import Constraints
+from cgapp.graph.equivalence import Classes
 from cgapp.graph.space import Dag, Parents, toggled
 from cgapp.prior import Prior
 from cgapp.progress import Progress
-from cgapp.scoring import local_score
+from cgapp.scoring import LocalScore, local_score
 from cgapp.workers import THREADS, parallel_map
 
 Family = tuple[int, Parents]
@@ -35,6 +37,7 @@ class Problem:
         neighbours: For each family that has been expanded, its score with each other variable added as a parent or
             dropped, −inf where that is not allowed; and at the child, its own score. Where the score only estimates a
             neighbour, the estimate is replaced once that family is expanded too.
+        classes: The members of equivalence classes, with their scores.
         work: The counted seconds so far; see `cgapp.costs`.
     """
 
@@ -45,6 +48,9 @@ class Problem:
         self.log_sizes = prior.log_size_weights(self.space.size)
         self.score = local_score(data, prior, self.space.allowed)
         self.score.check_searchable()
+        self.classes = Classes(
+            self.space, self.log_weights, None if self.score.ties_classes else partial(_log_likelihood, self.score)
+        )
         self.neighbours: dict[Family, np.ndarray] = {}
         self.work = 0.0
         self._budget, self._stage = 1.0, ""
@@ -83,19 +89,12 @@ class Problem:
 
     def can_score(self, child: int, parents: Parents) -> bool:
         """Whether the family is within the limit on a logit's size."""
-        return child not in self.score.estimated or self.score.neighbours_cost(child, parents) < math.inf
-
-    def log_likelihood(self, child: int, parents: Parents) -> float:
-        """One family's log score, without the DAG prior; −inf unless it `can_score`."""
-        return self.score.family(child, parents) if self.can_score(child, parents) else -math.inf
-
-    def log_prior(self, child: int, parents: Parents) -> float:
-        """What one family adds to the log DAG prior."""
-        return float(sum(self.log_weights[parent, child] for parent in parents) + self.log_sizes[len(parents)])
+        return _can_score(self.score, child, parents)
 
     def exact_score(self, child: int, parents: Parents) -> float:
         """One family's score, which is never an estimate."""
-        return self.log_likelihood(child, parents) + self.log_prior(child, parents)
+        prior = sum(self.log_weights[parent, child] for parent in parents) + self.log_sizes[len(parents)]
+        return _log_likelihood(self.score, child, parents) + float(prior)
 
     def _replace_estimates(self, child: int, parents: Parents) -> None:
         """Let a family and its expanded neighbours know each other's own scores, so that no search goes in circles."""
@@ -116,3 +115,11 @@ class Problem:
             prior[parent] = -np.inf if required else held - weights[parent] + self.log_sizes[size - 1]
         prior[child] = held + self.log_sizes[size]
         return self.score.neighbours(child, parents) + prior
+
+
+def _can_score(score: LocalScore, child: int, parents: Parents) -> bool:
+    return child not in score.estimated or score.neighbours_cost(child, parents) < math.inf
+
+
+def _log_likelihood(score: LocalScore, child: int, parents: Parents) -> float:
+    return score.family(child, parents) if _can_score(score, child, parents) else -math.inf

@@ -18,7 +18,7 @@ from cgapp.search.exact.enumeration import AllFamilies
 from cgapp.search.exact.feasibility import Estimate, TooLarge
 from cgapp.search.exact.subset_tables import NEGLIGIBLE
 from cgapp.search.hashing import class_hash
-from cgapp.search.heuristic.greedy import climb, repaired, restart
+from cgapp.search.heuristic.greedy import climb, polish, repaired, restart
 from cgapp.search.heuristic.incumbent import Incumbent
 from cgapp.search.heuristic.nearby import rank_nearby
 from cgapp.search.heuristic.order import heuristic_budget, search_orders
@@ -62,6 +62,7 @@ class _Search:
         self._rank()
 
     def _rank(self) -> None:
+        polish(self.problem, self.incumbent)
         if self.top > 1:
             rank_nearby(self.problem, self.incumbent, self.top, self.found)
 

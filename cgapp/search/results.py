@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from cgapp.graph import Arrows, Constraints
-from cgapp.graph.equivalence import Classes
 from cgapp.graph.space import TOLERANCE, pairs_of
 from cgapp.prior import Prior
 from cgapp.search.problem import Problem, ScoredDag
@@ -107,8 +106,7 @@ class Ranking:
 
 def ranked_networks(problem: Problem, found: Iterable[ScoredDag], top: int) -> tuple[Network, ...]:
     """The classes of the DAGs found, each by its best member. Ties go to fewer arrows, then by name."""
-    space = problem.space
-    classes = Classes(space, problem.log_weights, None if problem.score.ties_classes else problem.log_likelihood)
+    space, classes = problem.space, problem.classes
     networks = []
     for score, dag in sorted(found, reverse=True)[:top]:
         sizes = math.fsum(problem.log_sizes[len(parents)] for parents in dag)  # the same for all of a class

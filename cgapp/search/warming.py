@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cgapp.data import load
+from cgapp.graph import Constraints
 from cgapp.search.posterior.probabilities import arrow_probabilities
 from cgapp.search.ranking import learn
 
@@ -17,5 +18,6 @@ def warm_up() -> None:
     data = load(table, discrete=["a", "b"], continuous=["x", "y"])
     learn(data)
     arrow_probabilities(data)
+    learn(data, rules=Constraints(any_direction=True), method="greedy", restarts=0)
     learn(data, method="order", effort=0.01)
     arrow_probabilities(data, method="mcmc", effort=0.01)

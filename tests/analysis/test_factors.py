@@ -65,12 +65,14 @@ def test_an_impossible_direction_has_a_reason_and_no_number(rats, paper):
     reasons = cgapp.explain_arrow(rats, BEST, "w2", "sex", *paper)
     assert (reasons.arrow, reasons.given, reasons.uniformity) == (("sex", "w2"), ("w1",), None)
     assert np.exp(reasons.moves.log_factor).tolist() == pytest.approx([0.68, np.nan], abs=0.005, nan_ok=True)
-    assert "discrete" in reasons.moves.obstacle[1]
+    assert "parent of this category" in reasons.moves.obstacle[1]
     assert "changes sides" in reasons.verdict
 
 
 def test_a_pair_that_cannot_be_examined_says_so(rats):
-    reasons = cgapp.explain_arrow(rats, [], "w1", "drug", rules=cgapp.Constraints(tiers=[["w1"], ["drug"]]))
+    reasons = cgapp.explain_arrow(
+        rats, [], "w1", "drug", cgapp.Prior(regression="separate"), cgapp.Constraints(tiers=[["w1"], ["drug"]])
+    )
     assert "cannot be examined" in reasons.verdict
 
 

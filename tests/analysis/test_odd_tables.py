@@ -35,13 +35,13 @@ def test_every_analysis_answers(seed):
     assert np.isfinite(sweep.summary.log_score).all() and sweep.verdict
     assert sweep.links.probability.dropna().between(0, 1).all()
     assert sweep.odds.log_odds.max() == pytest.approx(0, abs=1e-6)
-    hidden = {frozenset(pair) for pair in rules.unexaminable(data)}
+    hidden = {frozenset(pair) for pair in rules.unexaminable(data, prior)}
     for row in sweep.verdicts.itertuples():
         assert (row.verdict == "cannot be examined") == ({row.parent, row.child} in hidden)
 
     found = cgapp.optimal_iss(data, prior, rules)
     assert found.iss is None or found.curve.iss.min() < found.iss < found.curve.iss.max()
-    assert all(rules.allowed(data).loc[arrow] for arrow in found.network)
+    assert all(rules.allowed(data, prior).loc[arrow] for arrow in found.network)
     assert cgapp.compare_priors(data, prior_networks(data, prior, rules), rules, iss=[100]).verdict
     assert cgapp.bootstrap(data, prior, rules, resamples=3).table.to_numpy().max() <= 1
     assert len(skewed_arrows(data, found.network, prior)) <= len(found.network)

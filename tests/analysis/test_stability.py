@@ -25,7 +25,9 @@ def test_a_certain_but_reversible_arrow_is_a_stable_link(counted_table):
 
 
 def test_a_pair_that_cannot_be_examined_has_no_share(rats):
-    found = cgapp.bootstrap(rats, rules=cgapp.Constraints(tiers=[["w1"], ["drug"]]), resamples=3)
+    found = cgapp.bootstrap(
+        rats, cgapp.Prior(regression="separate"), cgapp.Constraints(tiers=[["w1"], ["drug"]]), resamples=3
+    )
     assert np.isnan(found.links.loc["drug", "w1"])
 
 

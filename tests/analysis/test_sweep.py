@@ -89,7 +89,7 @@ def test_a_certain_but_reversible_arrow_holds(counted_table):
 @pytest.mark.parametrize("probabilities", [True, False])
 def test_a_pair_that_cannot_be_examined_is_not_called_absent(rats, probabilities):
     rules = cgapp.Constraints(tiers=[["w1"], ["drug"]], required=[("sex", "w2")])
-    sweep = cgapp.sensitivity(rats, rules=rules, iss=[1, 10], probabilities=probabilities)
+    sweep = cgapp.sensitivity(rats, cgapp.Prior(regression="separate"), rules, iss=[1, 10], probabilities=probabilities)
     verdicts = by_pair(sweep.verdicts)
     assert verdicts.verdict["drug", "w1"] == "cannot be examined"
     assert verdicts.verdict["sex", "w2"] == "required"

@@ -57,7 +57,7 @@ def test_a_ranking_brings_its_prior(rats):
     pd.testing.assert_frame_equal(cross_validate(rats, ranking).table, by_hand.table)
 
 
-@pytest.mark.parametrize(("networks", "folds"), [([], 5), ([CHAIN], 1), ([[("w1", "sex")]], 5), (CHAIN, 5)])
+@pytest.mark.parametrize(("networks", "folds"), [([], 5), ([CHAIN], 1), ([[("w1", "age")]], 5), (CHAIN, 5)])
 def test_bad_requests_are_refused(rats, networks, folds):
     with pytest.raises(InputError):
         cross_validate(rats, networks, folds=folds)

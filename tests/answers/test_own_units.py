@@ -67,7 +67,7 @@ def test_what_has_no_bearing_on_a_column_leaves_its_answer_alone():
 
 def test_spreads_are_in_the_columns_own_units():
     data = cgapp.load(trials.skewed(3000, 0))
-    summary = cgapp.fit(data, [("group", "earnings")]).summary("earnings")
+    summary = cgapp.fit(data, [("group", "earnings")], cgapp.Prior(regression="separate")).summary("earnings")
     spreads = summary.query("term == 'sd'")
     assert spreads.estimate.tolist() == pytest.approx(data.frame.groupby("group").earnings.std().tolist(), rel=0.2)
     assert (spreads.lower < spreads.estimate).all() and (spreads.estimate < spreads.upper).all()

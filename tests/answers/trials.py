@@ -1,5 +1,6 @@
 """Trials of the defaults on tables whose truth is known. The tests run a few of each, and the benchmarks many."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -49,13 +50,19 @@ def skewed(rows, seed):
 
 
 def sparse(rows, seed):
-    """Two factors and five measurements. About one pair in twelve is linked, as the default prior expects, and the
-    links are of any strength, down to none."""
-    random, columns, arrows = np.random.default_rng([seed, 4]), {}, []
-    for name in ["f", "g", *random.permutation(list("vwxyz")).tolist()]:
-        parents = [parent for parent in columns if random.random() < 1 / 12]
-        arrows += [(parent, name) for parent in parents]
-        y = sum(random.normal(0, 0.5) * columns[parent] for parent in parents) + random.normal(size=rows)
+    """Two factors and five measurements, in a DAG from the default prior. Links have any strength, down to none."""
+    random, columns, names = np.random.default_rng([seed, 4]), {}, "fgvwxyz"
+
+    def parents_of(name):
+        others = [other for other in (names[:2] if name in "fg" else names) if other != name]
+        weights = np.cumprod([1, *((len(others) - k) / (k + 1) * (1 + 4 * k) / 35 for k in range(len(others)))])
+        return random.choice(others, random.choice(len(weights), p=weights / weights.sum()), replace=False).tolist()
+
+    while not nx.is_directed_acyclic_graph(graph := nx.DiGraph({name: parents_of(name) for name in names}).reverse()):
+        pass
+    arrows = list(graph.edges)
+    for name in nx.topological_sort(graph):
+        y = sum(random.normal(0, 0.5) * columns[parent] for parent in graph.pred[name]) + random.normal(size=rows)
         columns[name] = np.sign(y) if name in "fg" else y
     return pd.DataFrame(columns), arrows
 

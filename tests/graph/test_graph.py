@@ -60,9 +60,11 @@ def test_structural_errors_count_pairs(rats):
 
 def test_pairs_that_cannot_be_examined(rats):
     rules = Constraints(tiers=[["w1"], ["drug", "w2"]])
-    assert rules.unexaminable(rats) == cgapp.learn(rats, rules=rules).unexaminable == (("w1", "drug"),)
-    assert np.isnan(cgapp.arrow_probabilities(rats, rules=rules).links.loc["drug", "w1"])
-    assert Constraints(forbidden=[("drug", "w1"), ("w1", "drug")]).unexaminable(rats) == ()
+    prior = cgapp.Prior(regression="separate")
+    assert rules.unexaminable(rats) == ()
+    assert rules.unexaminable(rats, prior) == cgapp.learn(rats, prior, rules).unexaminable == (("w1", "drug"),)
+    assert np.isnan(cgapp.arrow_probabilities(rats, prior, rules).links.loc["drug", "w1"])
+    assert Constraints(forbidden=[("drug", "w1"), ("w1", "drug")]).unexaminable(rats, prior) == ()
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_pairs_that_cannot_be_examined(rats):
         ({"required": [("w2", "w1")], "tiers": [["w1"], ["w2"]]}, "w2 → w1: required, but from a later tier"),
         ({"required": [("w2", "w1"), ("w1", "w2")]}, "w1 → w2 → w1 form a cycle"),
         ({"required": [("w1", "w1")]}, "cycle"),
-        ({"required": [("w1", "sex")]}, "w1 → sex is not possible"),
+        ({"any_direction": "yes"}, "True or False"),
         ({"required": [("sex", "w1"), ("drug", "w1")], "max_parents": 1}, "drug → w1, sex → w1: required"),
         ({"tiers": [["w1"], ["w1"]]}, "more than one tier"),
         ({"tiers": ["w1", "w2"]}, "lists of variables"),

@@ -28,7 +28,7 @@ def random_model(seed, discrete=4, continuous=4, rows=80):
     """Few rows and dense arrows, so that some configurations are thin and some unseen."""
     random = np.random.default_rng(seed)
     data, _ = simulated(discrete, continuous, rows, seed)
-    prior = Prior(iss=float(random.choice([2, 20])), network=random_arrows(data, random, 0.2))
+    prior = Prior(iss=float(random.choice([2, 20])), network=random_arrows(data, random, 0.2), regression="separate")
     return fit(data, random_arrows(data, random), prior)
 
 

@@ -9,7 +9,7 @@ from tests.model.networks import simulated
 
 def test_residuals_under_a_faint_prior_are_those_of_least_squares(rats):
     frame = rats.frame
-    found = residuals(fit(rats, [("sex", "w2"), ("w1", "w2")], Prior(iss=1e-6)), "w2")
+    found = residuals(fit(rats, [("sex", "w2"), ("w1", "w2")], Prior(iss=1e-6, regression="separate")), "w2")
     for _, group in frame.groupby("sex"):
         fitted = np.polyval(np.polyfit(group.w1, group.w2, 1), group.w1)
         np.testing.assert_allclose(found.fitted[group.index], fitted, atol=1e-4)

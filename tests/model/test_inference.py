@@ -97,7 +97,7 @@ def test_an_intervention_names_the_arrows_that_an_equivalent_network_reverses(ra
 def test_an_unseen_configuration_is_flagged_and_finite(rats, exact_method):
     frame = rats.frame
     data = load(frame[(frame.sex != "F") | (frame.drug != "D3")], discrete=["sex", "drug"], continuous=["w1", "w2"])
-    model = fit(data, [("sex", "w1"), ("drug", "w1"), ("w1", "w2")], Prior(iss=0.01))
+    model = fit(data, [("sex", "w1"), ("drug", "w1"), ("w1", "w2")], Prior(iss=0.01, regression="separate"))
     unseen = model.what_if({"sex": "F", "drug": "D3"})
     assert unseen["w1"].prior_only and unseen["w2"].partly_prior and not unseen["w2"].prior_only
     assert unseen["w1"].mean == pytest.approx(data.frame.w1.mean())
@@ -126,9 +126,9 @@ def test_listing_and_elimination_agree_on_intervals_and_flags(seed, monkeypatch)
 def test_a_family_that_lists_only_its_seen_configurations_answers_alike(monkeypatch):
     data, _ = simulated(4, 2, 40, 0)
     arrows = [(parent, child) for parent in ("d1", "d2", "d3") for child in ("d4", "c1")] + [("c1", "c2")]
-    full = fit(data, arrows)
+    full = fit(data, arrows, Prior(regression="separate"))
     monkeypatch.setattr(configured, "MOST_LISTED", 2)
-    partial, rows = fit(data, arrows), full.sample(300)
+    partial, rows = fit(data, arrows, full.prior), full.sample(300)
     assert len(partial.families["c1"].keys) < len(full.families["c1"].keys)
     pd.testing.assert_frame_equal(partial.sample(300), rows)
     np.testing.assert_allclose(partial.log_density(rows), full.log_density(rows))

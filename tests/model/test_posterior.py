@@ -54,7 +54,8 @@ def test_one_row_ahead_densities_sum_to_the_score_and_updates_equal_one_fit(seed
     data, _ = simulated(3, 3, 20, seed, transform={"c1": "normalise"})
     assert not data.encoding.transforms["c1"].is_identity
     arrows = random_arrows(data, random)
-    batch = fit(data, arrows, Prior(iss=5, network=random_arrows(data, random, 0.3), nu=3 if seed else None))
+    prior = Prior(iss=5, network=random_arrows(data, random, 0.3), nu=3 if seed else None, regression="separate")
+    batch = fit(data, arrows, prior)
     first = data.take([0])
     model, total = fit(first, arrows, batch.prior), score(first, arrows, batch.prior)
     for row in range(1, data.rows):
@@ -141,7 +142,7 @@ def test_collinear_columns_stay_finite(rows, network):
 def test_billions_of_configurations_cost_no_more_than_the_rows():
     data, _ = simulated(25, 1, 300, 0)
     arrows = [(name, "c1") for name in data.discrete]
-    model = fit(data, arrows)
+    model = fit(data, arrows, Prior(regression="separate"))
     assert model.families["c1"].size > 1e9
     new = model.sample(20)
     assert model.forecast(new, "c1").prior_only.all() and not model.forecast(data.frame, "c1").prior_only.any()
@@ -159,7 +160,7 @@ def test_a_model_survives_pickling():
 
 def test_bad_input_is_refused(rats):
     with pytest.raises(InputError, match="w1"):
-        fit(rats, [("w1", "drug")])
+        fit(rats, [], Prior(network=[("w1", "drug")]))
     with pytest.raises(InputError, match="bottcher"):
         fit(rats, [], Prior(iss=2, scale="bottcher"))
     with pytest.raises(InputError, match="w2"):

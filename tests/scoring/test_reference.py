@@ -15,7 +15,7 @@ KSL = json.loads((REFERENCE / "ksl.json").read_text())
 
 
 def settings(case):
-    prior = cgapp.Prior(iss=case["iss"], scale=case["scale"], network=case["prior_network"], arrow_odds=1)
+    prior = cgapp.Prior(case["iss"], case["prior_network"], case["scale"], arrow_odds=1, regression="separate")
     rules = cgapp.Constraints(forbidden=[("sex", "drug"), ("drug", "sex")], tiers=[["w1"], ["w2"]])
     return prior, rules if case["constrained"] else None
 

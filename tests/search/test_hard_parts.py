@@ -71,7 +71,7 @@ def test_greedy_search_ends_where_no_addition_removal_or_reversal_gains(seed):
     arrows, tried = set(best.networks[0].arrows), 0
     for a, b in itertools.permutations(data.variables, 2):
         for changed in ({*arrows} - {(a, b)}, {*arrows, (a, b)} - {(b, a)}):
-            if brute.keeps(data, rules, changed):
+            if brute.keeps(data, rules, changed, prior):
                 tried += 1
                 assert cgapp.score(data, changed, prior) + brute.log_prior(data, prior, changed) <= end + 1e-5
     assert tried > 42

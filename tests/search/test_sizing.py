@@ -47,7 +47,7 @@ def test_scores_at_many_sizes_equal_those_at_each(data):
     for child, parents in [("habit", ["group", "hand"]), ("marker", ["site", "dose", "income"]), ("dose", [])]:
         index = scorer.table.index
         together = scorer.family_at_sizes(index[child], tuple(sorted(index[name] for name in parents)), sizes)
-        each = [family_score(data, child, parents, cgapp.Prior(iss=size)) for size in sizes]
+        each = [family_score(data, child, parents, cgapp.Prior(iss=size, kappa=4)) for size in sizes]
         assert np.diff(together) == pytest.approx(np.diff(each))
 
 

@@ -12,7 +12,9 @@ from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph.space import Parents
 from cgapp.prior import Prior
+from cgapp.statistics.design import column_starts, columns_of
 from cgapp.statistics.standard import StandardTable, standard_table
+from cgapp.statistics.sums import Statistics
 
 MOST_WRITTEN_OUT = 2**16
 INTERCEPT = "intercept"
@@ -113,6 +115,14 @@ class MainEffects(Family):
         widths = [levels - 1 for levels in self.shape] + [1] * len(self.regressors)
         at = (self.parents + self.regressors).index(parent)
         return slice(sum(widths[:at]), sum(widths[: at + 1]))
+
+    def is_aliased(self, parent: str) -> bool:
+        """Whether the other parents determine this one in the rows, so that only the prior can size its arrow."""
+        columns, own = columns_of(column_starts(self.table), self.numbers), self.places(parent)
+        covariance, others = Statistics(self.data).design.covariance, np.delete(columns, own)
+        cross = covariance[np.ix_(others, columns[own])]
+        explained = (cross * np.linalg.lstsq(covariance[np.ix_(others, others)], cross, rcond=1e-10)[0]).sum(axis=0)
+        return bool((explained >= (1 - 1e-8) * covariance.diagonal()[columns[own]]).all())
 
     def design(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
         """The columns for some encoded rows, [column, row], on the model's scale."""

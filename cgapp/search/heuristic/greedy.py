@@ -77,6 +77,16 @@ def climb(problem: Problem, incumbent: Incumbent, dag: Dag, stage: str, patience
         incumbent.runners_up[block, tuple(walk.dag[node] for node in block)] = walk.scores[list(block)].sum()
 
 
+def polish(problem: Problem, incumbent: Incumbent) -> None:
+    """Where equivalent DAGs do not tie, climb on from the best member of the incumbent's class until that is itself."""
+    while not problem.score.ties_classes:
+        reached, best = incumbent.scores.sum(), problem.classes.members(incumbent.dag).best
+        if best != frozenset(pairs_of(incumbent.dag)):
+            climb(problem, incumbent, problem.space.dag(problem.space.arrows(best)), "greedy")
+        if incumbent.scores.sum() <= reached + TOLERANCE:
+            break
+
+
 def repaired(problem: Problem, pairs: Iterable[tuple[int, int]]) -> Dag:
     """The required arrows, and as many of `pairs`, in their order, as the rules then allow."""
     space, parents = problem.space, list(problem.space.sparsest)

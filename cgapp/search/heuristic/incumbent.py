@@ -1,5 +1,6 @@
 """The best network that a heuristic search has met so far."""
 
+from copy import copy
 from typing import Self
 
 import numpy as np
@@ -50,5 +51,5 @@ class Incumbent:
         return bool(len(nodes))
 
     def become(self, other: Self) -> None:
-        """Take over the state of a finished search, which is not changed afterwards."""
-        vars(self).update(vars(other))
+        """Take over the state of a finished search."""
+        vars(self).update({name: copy(value) for name, value in vars(other).items()})

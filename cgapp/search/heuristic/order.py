@@ -5,6 +5,7 @@ those adds their neighbours to the lists, and the two steps alternate until noth
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -141,7 +142,7 @@ def search_orders(
             until = problem.work + (0.9 * budget - problem.work) * needs[done] / sum(needs[done:])
             _BlockSearch(problem, best, block, rng).search(until, restarts)
         climb(problem, best, best.dag, "tabu", _TABU_PATIENCE)
-        return best, dict(problem.neighbours), problem.work
+        return copy(best), dict(problem.neighbours), problem.work
 
     key = problem.prior, problem.rules, start, seed, effort, restarts, problem.work
     found, neighbours, problem.work = problem.score.memo(order_search, *key)
