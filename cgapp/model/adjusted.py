@@ -10,7 +10,7 @@ from scipy import special
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
-from cgapp.model.checks import some_rows
+from cgapp.model.checks import independent_rows, some_rows
 from cgapp.model.local import Local, Logit, ProbabilityTable
 from cgapp.model.local.family import Family, MainEffects
 from cgapp.model.posterior import Model
@@ -78,7 +78,7 @@ def is_curved(family: Family, parent: str) -> bool:
     A spline is added to each configuration's own regression. It must pass the F test, both as it is and with a
     covariance that allows for unequal variances (HC3), and be large enough to see.
     """
-    data = some_rows(family.data, _MOST_ROWS)
+    data = independent_rows(family.data, _MOST_ROWS)
     values, groups = _column(data, parent), _groups(data, family, parent)
     regressors = [_standard(_column(data, name)) for name in family.regressors]
     design = np.column_stack([np.ones(data.rows), *regressors, *_indicators(data, family, parent)])

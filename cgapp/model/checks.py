@@ -19,7 +19,7 @@ def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
 
     The columns are `observed` and `fitted` (the median, in original units), and `residual`: their difference on the
     model scale, in standard deviations. Where the model is right, it is standard normal. The index is the row's place
-    in the table as read.
+    in `data.table`. With `most`, a counted row comes once for each of its cases.
     """
     check_names(model.data, [name])
     family = model.families[name]
@@ -50,15 +50,17 @@ def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFram
     tables = []
     for code, level in enumerate(data.levels[name]):
         rows = pd.DataFrame({"predicted": chances[code], "observed": codes == code})
-        bands = rows.groupby(np.minimum(rows["predicted"] // 0.1, 9))
-        tables.append(bands.mean().assign(level=level, rows=bands.size()))
+        bands = np.minimum(rows["predicted"] // 0.1, 9)
+        sizes = pd.Series(data.row_weights).groupby(bands).sum()
+        means = rows.mul(data.row_weights, axis=0).groupby(bands).sum().div(sizes, axis=0)
+        tables.append(means.assign(level=level, rows=sizes if (sizes % 1).any() else sizes.astype(np.int64)))
     return pd.concat(tables, ignore_index=True)[["level", "predicted", "observed", "rows"]]
 
 
 @checked
 def real_and_simulated(model: Model, most: int = 5000, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Up to `most` of the fitted rows, and `most` simulated ones."""
-    real = some_rows(model.data, most)
+    real = independent_rows(model.data, most)
     return real.frame, model.sample(most, seed)
 
 
@@ -90,7 +92,10 @@ def _share_below(ascending: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def some_rows(data: Dataset, most: int | None) -> Dataset:
-    """All rows, or always the same random `most` of them."""
-    if most is None or data.rows <= most:
-        return data
-    return data.take(np.sort(np.random.default_rng(0).choice(data.rows, most, replace=False)))
+    """All rows as they are, or always the same `most` of equal weight."""
+    return data if most is None else data.at_most(most)
+
+
+def independent_rows(data: Dataset, most: int) -> Dataset:
+    """Rows for a test that takes them as independent: no more than one for each subject."""
+    return data.at_most(most if data.subjects is None else min(most, data.cases))

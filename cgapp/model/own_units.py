@@ -80,20 +80,27 @@ class OwnUnits:
         maps = [self.way_back(name, tuple(np.flatnonzero(informing[first]).tolist())) for first in firsts]
         return list(zip(maps, rows, strict=True))
 
+    @cached_property
+    def _even(self) -> Dataset:
+        """Rows of equal weight, which have the columns' distributions."""
+        return self.data if self.data.weights is None else self.data.at_most(_MOST_SIMULATED)
+
     def _column(self, name: str) -> np.ndarray:
         if name not in self._columns:
-            self._columns[name] = self.data.measurements(name)
+            self._columns[name] = self._even.measurements(name)
         return self._columns[name]
 
     def _judged(self, name: str) -> tuple[Inverse, bool]:
         """The column's `inverse`, and whether it is skewed or crowds a bound. One named in `continuous=` never is."""
         if name not in self._inverses:
             transform = self.data.encoding.transforms[name]
-            if name in self.data.choices.get("continuous", ()):
+            if name in self.data.choices_by_variable.get("continuous", ()):
                 self._inverses[name] = Inverse(transform), False
             else:
                 column = self._column(name)
-                support, mean, sd = Support.of(column), column.mean(), column.std()
+                ends = () if self._even is self.data else np.setdiff1d(self.data.ranges[name], column)
+                every = np.append(column, ends)  # a draw of rows may have missed them
+                support, mean, sd = Support.of(every), column.mean(), column.std()
                 outside = special.ndtr(np.array([support.low - mean, mean - support.high]) / sd).sum() if sd else 0
                 self._inverses[name] = Inverse(transform, support), outside > _MOST_OUTSIDE or not transform.is_identity
         return self._inverses[name]
@@ -102,7 +109,7 @@ class OwnUnits:
     def _uninformed(self) -> dict[str, WayBack]:
         """The maps that give a simulated table the columns' own distributions."""
         data = self.data
-        wanted = min(max(20 * data.rows, _FEWEST_SIMULATED), _MOST_SIMULATED)
+        wanted = min(max(20 * self._even.rows, _FEWEST_SIMULATED), _MOST_SIMULATED)
         rows = min(wanted, _MOST_SIMULATED_CELLS // len(data.variables))
         networks = [network.in_order for network in self.networks]
         _, simulated = draw_from_mixture(networks, self.weights, len(data.discrete), rows, np.random.SeedSequence(0))
@@ -114,7 +121,7 @@ class OwnUnits:
 
     def _given(self, name: str, informants: Informants) -> WayBack:
         """Answer for the table's own rows from their levels and informants, and match those answers to the column."""
-        data, inverse, rows = self.data, self.inverse(name), self._rows_by_rank(name)
+        data, inverse, rows = self._even, self.inverse(name), self._rows_by_rank(name)
         codes, values = standard_table(data).encoded_rows(rows)
         values[np.setdiff1d(np.arange(len(values)), informants)] = np.nan
         asked, random = self._questions(name, np.zeros(len(data.variables), bool)), np.random.default_rng(0)
@@ -135,7 +142,7 @@ class OwnUnits:
 
     def _rows_by_rank(self, name: str) -> np.ndarray:
         """Some rows at evenly spaced ranks of the column."""
-        rows, count = self.data.rows, min(self.data.rows, _ROWS)
+        rows, count = self._even.rows, min(self._even.rows, _ROWS)
         some = np.arange(0, rows, 1 + rows // (50 * _ROWS))
         ranked = some[np.argsort(self._column(name)[some], kind="stable")]
         return ranked[(2 * np.arange(count) + 1) * len(some) // (2 * count)]
@@ -158,7 +165,7 @@ class OwnUnits:
                 parents.update(regressors.tolist() if node == target else ())
         informing = bearing & ~np.isnan(values)
         if lacking.any():
-            sample = standard_table(self.data).encoded_rows(self._rows_by_rank(name))[1]
+            sample = standard_table(self._even).encoded_rows(self._rows_by_rank(name))[1]
             centred = sample - sample.mean(axis=1, keepdims=True)
             closeness = np.abs(centred @ centred[target - discrete]) / np.maximum(centred.std(axis=1), 1e-300)
             closeness[list(parents)] = np.inf

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
-from cgapp.data import Dataset, encoded, examples, load
+from cgapp.data import Dataset, examples, load
 from cgapp.graph import Arrows, check_names, checked_arrows, parents_of
 from cgapp.model.local import Local, LogOdds, fit_local
 from cgapp.model.network import LocalNetwork
@@ -119,7 +119,7 @@ class Average(Predictor):
 def _updated(models: Sequence[Model], frame: pd.DataFrame) -> list[Model]:
     """Models of the same rows and prior, fitted anew with more rows."""
     first = models[0]
-    new = encoded(frame, first.data.encoding)
+    new = first.data.new_rows(frame)
     check_values(new.encoding, new.values)
     refitted = fit_several(first._any.data.followed_by(new), [model.arrows for model in models], first.prior)
     return [replace(model, data=first.data) for model in refitted]
