@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from cgapp.ui import shell, state, widgets
-from cgapp.ui.constraints import allowed, rules, tiers
+from cgapp.ui import shell, widgets
+from cgapp.ui.constraints import allowed, directions, rules, tiers
 from cgapp.ui.exchange.importing import import_control
 from cgapp.ui.prior.options import belief_notes
 
@@ -14,7 +14,7 @@ shell.page(
 drawing, beside = shell.drawing_and_words()
 with drawing:
     rules.editor()
-    allowed.unexaminable(state.current().rules.unexaminable(state.current().data), key="constraints_binning")
+    allowed.unexaminable(key="constraints_binning")
     belief_notes()
 with beside:
     allowed.remaining()
@@ -22,6 +22,7 @@ with beside:
         rules.parent_limit()
         shell.link("networks", "Find the networks", primary=True)
     shell.messages("max_parents")
+    directions.controls()
     tiers.boxes()
 
 PANELS = {"What is still allowed": allowed.allowed_matrix, "List of arrows": rules.arrow_lists}

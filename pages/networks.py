@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cgapp.ui import shell, state, widgets
+from cgapp.ui import shell, widgets
 from cgapp.ui.constraints.allowed import unexaminable
 from cgapp.ui.networks import gallery, leading, links, searching
 from cgapp.ui.ranking import ranking
@@ -13,7 +13,7 @@ outcome = ranking()
 with st.container():
     if outcome:
         leading.show(outcome.value)
-    unexaminable(state.current().rules.unexaminable(state.current().data), key="networks_binning")
+    unexaminable(key="networks_binning")
 
 if outcome is None:  # the settings may be what stands in the way
     searching.settings()

@@ -2,7 +2,7 @@
 
 from cgapp.ui import shell, sizes, widgets
 from cgapp.ui.exchange.importing import import_control
-from cgapp.ui.prior import choice, network, options, parameters
+from cgapp.ui.prior import choice, model, network, options, parameters
 
 shell.page(
     "Prior", "Draw what you expect before seeing the data, and say how much that counts. No arrows is a sound start."
@@ -14,6 +14,7 @@ with drawing:
 with beside:
     network.live_score()
     sizes.control("prior_size", full=True)
+    model.control()
     network.cautions()
 
 PANELS = {

@@ -9,14 +9,13 @@ from cgapp.choices.analysis import Analysis
 from cgapp.choices.arrows import arrow_choices
 from cgapp.choices.columns import column_choices
 from cgapp.data import Dataset, Layout
+from cgapp.words.forms import MODELS
 
 _SETTINGS = {
     "iss": "the imaginary sample size",
     "nu": "the size for measurements",
     "rho": "the size for variances",
     "kappa": "the size for logits",
-    "regression": "the model",
-    "any_direction": "the directions allowed",
     "arrow_odds": "the odds per arrow",
     "arrow_growth": "the growth of the odds",
     "max_parents": "the parent limit",
@@ -121,11 +120,16 @@ def _tiers(before: Analysis, after: Analysis) -> Iterator[str]:
 
 def _settings(before: Any, after: Any) -> Iterator[str]:
     names = [each.name for each in fields(after) if each.name not in _DESCRIBED_APART]
-    for name in sorted(
-        names, key=("regression", "iss", "nu", "rho", "kappa").__contains__
-    ):  # another scale may have raised the sizes
+    following = ("regression", "iss", "nu", "rho", "kappa")  # another scale may have changed these
+    for name in sorted(names, key=following.__contains__):
         value, noun = getattr(after, name), _SETTINGS.get(name, f"the {name.replace('_', ' ')}")
-        if value != getattr(before, name):
+        if value == getattr(before, name):
+            continue
+        if name == "regression":
+            yield f"choosing {MODELS[value].name}"
+        elif name == "any_direction":
+            yield f"{'allowing' if value else 'no longer allowing'} any direction"
+        else:
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
             yield f"setting {noun} to {words.number(value)}" if is_number else f"changing {noun}"
 

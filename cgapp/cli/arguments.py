@@ -12,6 +12,7 @@ Tetrad graph, an adjacency matrix or a from/to CSV.
 examples:
   cgapp learn rats.csv
   cgapp learn rats.csv --iss 12 --tier w1 --tier w2 --forbid sex:drug drug:sex
+  cgapp learn patients.csv --tier age sex --outcome died
   cgapp learn rats.cgapp --probabilities --sweep 1 10 100 --json
   cgapp learn rats.csv --output best.svg --output report.html --output rats.cgapp
 """
@@ -112,11 +113,13 @@ def _prior(learn: ArgumentParser) -> None:
     add("--iss", metavar="SIZE", help="how many rows the prior is worth; default: auto, chosen from the table")
     add("--prior-network", **_many("ARROWS"), help="shapes the parameter prior; its arrows are not required")
     add("--scale", metavar="NAME", help="proportional, bottcher or heckerman")
+    add("--regression", metavar="FORM", help="either, additive, or separate, which is Bøttcher's model")
     add("--arrow-odds", metavar="ODDS", help="prior odds of an arrow: a number (1 is uniform) or sparse")
     add("--arrow-growth", type=float, metavar="G", help="with k parents, the next has 1 + k*G times those odds")
     add("--belief", **_many("PARENT:CHILD=P"), help="the prior probability of one arrow")
     add("--nu", type=float, metavar="SIZE", help="a sample size for the means alone")
     add("--rho", type=float, metavar="SIZE", help="a sample size for the variances alone")
+    add("--kappa", type=float, metavar="SIZE", help="a sample size for the slopes of logistic regressions")
     add("--shared-variance", action=BooleanOptionalAction, help="one prior variance for all of a node's configurations")
     add("--observed-frequencies", action=BooleanOptionalAction, help="observed instead of equal prior frequencies")
 
@@ -126,6 +129,8 @@ def _constraints(learn: ArgumentParser) -> None:
     add("--forbid", "--forbidden", **_many("ARROWS"), help="arrows that no network may have")
     add("--require", "--required", **_many("ARROWS"), help="arrows that every network must have")
     add("--tier", nargs="+", action="append", metavar="NAMES", help="one time tier; repeat it, earliest first")
+    add("--outcome", metavar="NAME", help="the variable that comes after all others")
+    add("--any-direction", action=BooleanOptionalAction, help="let any measurement be a parent of any category")
     add("--max-parents", type=int, metavar="N", help="the most parents of any variable")
     add("--knowledge", metavar="FILE", help="constraints from a Tetrad knowledge file")
 

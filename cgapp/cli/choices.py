@@ -11,6 +11,7 @@ from typing import Any
 from cgapp import formats
 from cgapp.choices import Analysis, carry_over
 from cgapp.choices.columns import row_choices
+from cgapp.choices.order import with_other_outcome
 from cgapp.cli.arguments import split_names
 from cgapp.cli.terminal import show
 from cgapp.data import Dataset, load, rearranged, revise
@@ -18,8 +19,9 @@ from cgapp.data.cells import listed
 from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS, READING_OPTIONS, ROW_OPTIONS
 from cgapp.errors import InputError
 from cgapp.formats.saved import SUFFIX
-from cgapp.graph import Arrow, Constraints
+from cgapp.graph import Arrow, Constraints, as_prior_network, logit_arrows
 from cgapp.prior import Prior
+from cgapp.words.forms import of_turned
 
 _TYPES = ("discrete", "continuous", "ignore")
 
@@ -109,9 +111,9 @@ def _value(text: str, *, many: bool) -> Any:
 
 def _prior(options: Namespace, prior: Prior, data: Dataset) -> Prior:
     changes: dict[str, Any] = {}
-    if size := options.iss:  # saved sizes for the means and the variances belong with the saved size
-        changes = {"iss": None if size == "auto" else number(size, "--iss"), "nu": None, "rho": None}
-    changes |= _given(options, "scale", "nu", "rho", "shared_variance", "observed_frequencies")
+    if size := options.iss:  # saved sizes for the means, variances and slopes belong with the saved size
+        changes = {"iss": None if size == "auto" else number(size, "--iss"), "nu": None, "rho": None, "kappa": None}
+    changes |= _given(options, "scale", "regression", "nu", "rho", "kappa", "shared_variance", "observed_frequencies")
     if odds := options.arrow_odds:
         changes["arrow_growth"] = None  # a saved growth belongs with the saved odds
         changes["arrow_odds"] = None if odds == "sparse" else number(odds, "--arrow-odds")
@@ -120,12 +122,15 @@ def _prior(options: Namespace, prior: Prior, data: Dataset) -> Prior:
         beliefs = _assignments(options.belief, "--belief")
         changes["beliefs"] = {_arrow(arrow, data): number(value, "--belief") for arrow, value in beliefs}
     if options.prior_network:
-        prior = prior.with_network(_arrows(options.prior_network, data, network=True))
+        network = _arrows(options.prior_network, data, network=True)
+        prior = prior.with_network(as_prior_network(data, network))
+        if turned := of_turned(logit_arrows(data, network)):
+            show(turned, sys.stderr)
     return replace(prior, **changes)
 
 
 def _rules(options: Namespace, rules: Constraints, data: Dataset) -> Constraints:
-    changes = _given(options, "max_parents")
+    changes = _given(options, "max_parents", "any_direction")
     known = Constraints()
     if options.knowledge:
         found = _structure(formats.read_structure(options.knowledge, data)).rules
@@ -139,7 +144,8 @@ def _rules(options: Namespace, rules: Constraints, data: Dataset) -> Constraints
         changes["required"] = [*known.required, *_arrows(options.require, data)]
     if options.tier:
         changes["tiers"] = [split_names(tier) for tier in options.tier]
-    return replace(rules, **changes)
+    rules = replace(rules, **changes)
+    return rules if options.outcome is None else with_other_outcome(data, rules, options.outcome)
 
 
 def _structure(structure: "formats.Structure") -> "formats.Structure":

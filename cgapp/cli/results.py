@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from cgapp.choices.order import forms_can_orient
 from cgapp.graph import Arrows, parents_of
 from cgapp.graph.differences import Differences
 from cgapp.words import arrow, counted
+from cgapp.words.forms import FRAGILE, MODELS, of_types
 
 if TYPE_CHECKING:
     from cgapp.choices import Analysis
@@ -45,20 +47,21 @@ def as_json(results: Results) -> dict[str, Any]:
             "continuous": data.continuous,
             "notes": data.notes,
         },
-        "prior": _fields(prior, "iss scale network nu rho shared_variance observed_frequencies")
+        "prior": _fields(prior, "iss scale regression network nu rho shared_variance observed_frequencies")
         | {
+            "kappa": prior.slope_rows,
             "arrow_odds": prior.odds_per_arrow(len(data.variables)),
             "arrow_growth": prior.growth,
             "beliefs": [[*pair, belief] for pair, belief in prior.beliefs.items()],
             "notes": _belief_notes(results),
         },
-        "constraints": _fields(ranking.rules, "forbidden required tiers max_parents"),
+        "constraints": _fields(ranking.rules, "forbidden required tiers max_parents any_direction"),
         **_fields(ranking, "method seed optimal verdict coverage unexaminable"),
         "cancelled": results.interrupted,
         "problems": results.problems,
         "networks": [
             _fields(network, "arrows log_score log_prior log_odds odds equivalent reversible")
-            | {"required": ranking.rules.required}
+            | {"required": ranking.rules.required, "assumed": ranking.rules.assumed(data, network.arrows)}
             for network in ranking.networks
         ],
     }
@@ -116,12 +119,17 @@ def as_text(results: Results) -> str:
         "Prior": [
             f"Imaginary sample size: {prior.sizes.in_words()}{chosen}.",
             f"The {prior.scale} scale, and a prior network of {counted(len(prior.network), 'arrow')}.",
+            *[f"Regressions: {MODELS[prior.regression].name}."] * bool(data.discrete and data.continuous),
             f"Odds of {odds:.3g} for a variable's first parent, and {1 + prior.growth:g} times that for a second."
             if prior.growth
             else f"Odds of {odds:.3g} for each arrow.",
             *_belief_notes(results),
         ],
-        "Best network": [*_best(ranking, data.variables), *_wrapped(flips.verdict if flips else "")],
+        "Best network": [
+            *_best(ranking, data.variables),
+            *_wrapped(of_types(ranking.rules.assumed(data, ranking.networks[0].arrows))),
+            *_wrapped(flips.verdict if flips else ""),
+        ],
         "Ranking": _ranking(ranking),
     }
     if found := results.further.get("required"):
@@ -129,7 +137,8 @@ def as_text(results: Results) -> str:
             line for pair, evidence in found.items() for line in _wrapped(f"{arrow(pair)}: {evidence.verdict}")
         ]
     if found := results.further.get("probabilities"):
-        sections["Arrow probabilities"] = _links(found, found.verdict)
+        is_fragile = bool(ranking.networks[0].reversible) and forms_can_orient(data, prior, ranking.rules)
+        sections["Arrow probabilities"] = [*_links(found, found.verdict), *_wrapped(FRAGILE * is_fragile)]
     if found := results.further.get("optimal_iss"):
         sections["Optimal imaginary sample size"] = _wrapped(found.verdict)
     if found := results.further.get("sweep"):
@@ -160,6 +169,7 @@ def _best(ranking: Ranking, variables: tuple[str, ...]) -> list[str]:
         lines.append("* This arrow could point either way.")
     if pairs := ", ".join(" with ".join(pair) for pair in ranking.unexaminable):
         lines += _wrapped(f"Cannot be examined under these constraints, which is not to say unrelated: {pairs}.")
+        lines.append("That is a limit of Bøttcher's model. Add --regression either to examine them.")
     return lines
 
 

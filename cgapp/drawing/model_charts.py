@@ -58,6 +58,24 @@ def estimates(table: pd.DataFrame, title: str, span: tuple[float, float], groups
     return alt.layer(bars, points, data=frame, height=100 + 30 * len(table))
 
 
+def effects(table: pd.DataFrame, title: str, *, ratios: bool) -> Chart:
+    """An estimate and its interval for each `group`, against a line at no effect. `ratios` get a logarithmic axis."""
+    scale: dict[str, Any] = {"type": "log" if ratios else "linear", "nice": False, "padding": 14}
+    axis: dict[str, Any] = {"tickCount": 7, "format": _DIGITS}
+    if ratios:
+        low, high = np.log10([min(table.lower.min(), 1), max(table.upper.max(), 1)])
+        powers = 10.0 ** np.arange(np.floor(low), high + 1)
+        if high - low > 0.7:  # closer together, even steps serve
+            axis["values"] = np.outer(powers, [1, 2, 5] if high - low < 3 else [1]).ravel().tolist()
+    x = alt.X("estimate:Q", title=title, scale=scale, axis=axis)
+    numbers = (alt.Tooltip(f"{name}:Q", format=_DIGITS) for name in ("estimate", "lower", "upper"))
+    base = alt.Chart().encode(y=_rows_axis("group"), tooltip=["group:N", *numbers])
+    none = alt.Chart(pd.DataFrame({"estimate": [float(ratios)]})).mark_rule(color=GREY, strokeDash=[5, 4]).encode(x=x)
+    bars = base.mark_rule(color=BLUE, strokeWidth=3).encode(x="lower:Q", x2="upper:Q")
+    dots = base.mark_circle(color=BLUE, size=90, opacity=1).encode(x=x)
+    return alt.layer(none, bars, dots, data=table, height=70 + 28 * len(table))
+
+
 def two_curves(
     frame: pd.DataFrame,
     title: str | None,

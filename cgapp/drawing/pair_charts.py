@@ -115,3 +115,26 @@ def share_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> 
         order="place:Q",
         tooltip=[alt.Tooltip("y:N", title="level"), alt.Tooltip("share:Q", format=".1%"), "rows:Q"],
     )
+
+
+def risk_chart(data: Dataset, first: str, second: str, table: pd.DataFrame) -> Layers:
+    """The chance of each level of `second` against the measurement `first`: `share` as dots, and the model's `line`.
+
+    Of two levels only the second is drawn, and of many only the most common.
+    """
+    title, levels = node_labels(data.variables), list(data.levels[second])
+    common = set(table.groupby("y").rows.sum().nlargest(len(CATEGORIES)).index)
+    drawn = levels[1:] if len(levels) == 2 else [level for level in levels if level in common]
+    chance = f"Chance that {title[second]} is {drawn[0]}" if len(drawn) == 1 else "Chance"
+    base = alt.Chart().encode(x=alt.X("x:Q", title=title[first], **_measured(data, first, table.x)))
+    if len(drawn) > 1:
+        legend: Options = {"orient": "bottom", "columns": 3, "labelLimit": 100}
+        scale: Options = {"domain": drawn, "range": CATEGORIES}
+        base = base.encode(color=alt.Color("y:N", title=title[second], scale=scale, legend=legend))
+    axis: Options = {"format": "~%", "tickCount": 5}
+    dots = base.mark_circle(color=BLUE, size=60, opacity=0.8).encode(
+        y=alt.Y("share:Q", title=chance, axis=axis),
+        tooltip=[alt.Tooltip("y:N", title="level"), alt.Tooltip("share:Q", format=".1%"), "rows:Q"],
+    )
+    line = base.mark_line(color=ORANGE, strokeWidth=2.5, interpolate="monotone").encode(y="line:Q")
+    return alt.layer(line, dots, data=table[table.y.isin(drawn)], height=260)

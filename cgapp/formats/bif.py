@@ -41,7 +41,7 @@ def bif_obstacle(data: Dataset) -> str:
     """Why no network on this table can be written as BIF; "" if one can."""
     if not data.continuous:
         return ""
-    return f"BIF holds no measurements, such as {listing(data.continuous, 2)}. Bin them, or use Hugin NET."
+    return f"BIF holds no measurements, such as {listing(data.continuous, 2)}. Bin them, or try Hugin NET."
 
 
 @checked

@@ -129,7 +129,7 @@ NETWORK_FORMATS = {
         "With fitted probabilities and regressions",
         "text/plain",
         _hugin,
-        obstacle=_too_large,
+        obstacle=lambda analysis, arrows: hugin.hugin_obstacle(analysis.data, arrows) or _too_large(analysis, arrows),
         levels=hugin.hugin_states,
         regressions=True,
     ),

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 
 from cgapp.checks import checked
 from cgapp.drawing.layout import all_positions
+from cgapp.errors import InputError
 from cgapp.formats.graphs import required_remarks
 from cgapp.formats.names import aliases, identifiers, one_line
-from cgapp.graph import Arrow
+from cgapp.graph import Arrow, logit_arrows
 from cgapp.prior import Regression, Table
+from cgapp.words import arrow, listing
 
 if TYPE_CHECKING:
+    from cgapp.data import Dataset
     from cgapp.model import Model
 
 _KEYWORDS = "class continuous data decision discrete function instance net node normal potential temporal utility"
@@ -31,6 +34,14 @@ def hugin_states(levels: Iterable[str]) -> dict[str, str]:
     return aliases(levels, _text)
 
 
+def hugin_obstacle(data: Dataset, arrows: Iterable[Arrow]) -> str:
+    """Why this network cannot be written as NET; "" if it can."""
+    if not (found := logit_arrows(data, arrows)):
+        return ""
+    named = listing(map(arrow, found), 2)
+    return f"NET holds no logistic regression, as for {named}. Bin the measurement, or export the arrows alone."
+
+
 @checked
 def to_hugin(
     model: Model, positions: Mapping[str, tuple[float, float]] | None = None, *, required: Iterable[Arrow] = ()
@@ -38,9 +49,11 @@ def to_hugin(
     """`model` with its posterior point estimates. Each node's label holds its full name.
 
     NET has linear Gaussian nodes only, so a transformed column stays on its transformed scale, and its node's
-    description says so. A comment names each arrow that is `required`.
+    description says so. A comment names each arrow that is `required`. A network with a logit is refused.
     """
     data = model.data
+    if obstacle := hugin_obstacle(data, model.arrows):
+        raise InputError(obstacle)
     names = hugin_names(data.variables)
     places = all_positions(data, model.arrows, positions)
     left, bottom = min(x for x, _ in places.values()), max(y for _, y in places.values())
@@ -61,6 +74,7 @@ def to_hugin(
             given = local.parents
             cells = ["(" + " ".join(map(_number, row)) + ")" for row in local.probabilities]
         else:
+            assert isinstance(local, Regression)
             given = local.parents + local.regressors
             cells = _normals(local, [names[regressor] for regressor in local.regressors])
         head = " ".join([names[name], *(["|"] if given else []), *(names[parent] for parent in given)])

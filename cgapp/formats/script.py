@@ -33,7 +33,8 @@ def python_script(analysis: Analysis) -> str:
     if prior.encoding is not None:
         belief = f"prior = {saved}.prior"
     else:
-        belief = _call("prior = cgapp.Prior", [], {"scale": prior.scale} | _chosen(prior))
+        always = {"scale": prior.scale, "regression": prior.regression}  # the default of one depends on the other
+        belief = _call("prior = cgapp.Prior", [], always | _chosen(prior))
         if kinds := sorted({type(local).__name__ for local in prior.parameters.values()}):
             imports.append(f"from cgapp.prior import {', '.join(kinds)}")
     search = {"seed": analysis.settings.seed} | _chosen(analysis.settings)
@@ -63,8 +64,9 @@ def _is_one_file(data: Dataset) -> bool:
 def _example(data: Dataset) -> str | None:
     """The function of `cgapp.data.examples` that gives this table, if one does."""
     for name in examples.CREDITS:
-        if name in data.name.casefold() and not PurePath(data.name).suffix and not data.is_sample:
-            return name if getattr(examples, name)().equals(data.as_read) else None
+        is_named = name in data.name.casefold() and not PurePath(data.name).suffix and not data.is_sample
+        if is_named and getattr(examples, name)().equals(data.as_read):
+            return name
     return None
 
 

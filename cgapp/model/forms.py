@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from cgapp.checks import checked
-from cgapp.graph import check_names
+from cgapp.data import Dataset, thin_families
+from cgapp.graph import Arrows, check_names, logit_arrows
 from cgapp.model.contrasts import Strata
 from cgapp.model.effects import differing_slopes, differing_spread
 from cgapp.model.local import Regressions, additive_probability
-from cgapp.model.posterior import Model
+from cgapp.model.posterior import Model, fit
+from cgapp.prior import Prior
 from cgapp.words import forms
 
 
@@ -53,3 +55,13 @@ def describe_form(model: Model, name: str) -> Form:
     slopes = tuple((parent, other) for parent, own in strata.items() for other in differing_slopes(family, own))
     spreads = tuple(parent for parent, own in strata.items() if differing_spread(family, own))
     return Form(name, family.form, probability, parents, regressors, slopes, spreads)
+
+
+def thin_by_form(data: Dataset, arrows: Arrows, prior: Prior) -> dict[str, str]:
+    """`thin_families` without the logits and additive regressions, which do not split their rows."""
+    logits = {child for _, child in logit_arrows(data, arrows)}
+    thin = thin_families(data, [arrow for arrow in arrows if arrow[1] not in logits])
+    if prior.regression == "separate" or thin.keys().isdisjoint(data.continuous):
+        return thin
+    families = fit(data, [arrow for arrow in arrows if arrow[1] in thin], prior).families
+    return {child: words for child, words in thin.items() if families[child].form != "additive"}

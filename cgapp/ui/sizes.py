@@ -91,7 +91,8 @@ def control(key: str, *, full: bool = False) -> bool:
 
 
 def _set(iss: float | None, nu: float | None, rho: float | None) -> None:
-    widgets.change_prior(iss=iss, nu=nu, rho=rho)
+    # κ moves with the sizes, so it is automatic again wherever ν and ρ are.
+    widgets.change_prior(iss=iss, nu=nu, rho=rho, kappa=nu and state.current().prior.kappa)
 
 
 def _slider(

@@ -1,8 +1,52 @@
 """The form that a variable took, and directions that only the variables' types gave."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cgapp.words import Arrow, arrow, listing
+
+
+class ModelWords(NamedTuple):
+    """What one value of `Prior.regression` is called, and what it does."""
+
+    name: str
+    meaning: str
+
+
+MODELS = {
+    "either": ModelWords(
+        "the default model",
+        "The data decide if groups only shift a measurement, or each have their own regression.",
+    ),
+    "additive": ModelWords("the additive model", "Groups only shift a measurement: all share its slopes and spread."),
+    "separate": ModelWords(
+        "Bøttcher’s model", "Each group has its own regression, and tiers make no measurement a category’s parent."
+    ),
+}
+FRAGILE = (
+    "Where equivalent networks differ in score, only the forms of their relations decide a direction. Such evidence "
+    "is fragile: a curve, an outlier or a transform can reverse it."
+)
+
+
+def of_types(assumed: Sequence[Arrow]) -> str:
+    """That the direction of these arrows from a category to a measurement is no finding; empty if there are none."""
+    if not assumed:
+        return ""
+    return (
+        f"The direction of {listing(map(arrow, assumed), 2)} is assumed, not found: a link points from the category "
+        "to the measurement unless the constraints say otherwise."
+    )
+
+
+def of_turned(turned: Sequence[Arrow]) -> str:
+    """That these arrows were reversed to make a prior network; empty if there are none."""
+    if not turned:
+        return ""
+    return (
+        f"{listing(map(arrow, turned), 3)} {'is' if len(turned) == 1 else 'are'} reversed in the prior network, "
+        "where a measurement cannot be a category’s parent."
+    )
 
 
 def of_family(

@@ -43,8 +43,8 @@ class LinkCourse(NamedTuple):
 _MEANINGS = {
     Verdict.NO_EVIDENCE: "Less probable than not at every plausible size. A weak link may still be there.",
     Verdict.UNDECIDED: "Close to a coin toss at every plausible size: the data do not settle it.",
-    Verdict.UNEXAMINABLE: "The constraints leave it no direction, so nothing is known about it. Bin the measurement "
-    "to see.",
+    Verdict.UNEXAMINABLE: "The constraints leave it no direction in Bøttcher’s model, so nothing is known about it. "
+    "Use the default model to see.",
     Verdict.REQUIRED: "Your constraints require it.",
     Verdict.FORBIDDEN: "Your constraints forbid it.",
 }

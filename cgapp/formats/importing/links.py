@@ -39,18 +39,19 @@ class Links:
 def oriented(arrows: Collection[Arrow], undirected: Collection[Arrow], discrete: Collection[str]) -> Arrows:
     """The arrows, with a direction for each undirected link and for each pair that has an arrow both ways.
 
-    A link between the two types points to the continuous variable. The others make no cycle and, where that is
-    possible, no new collider: variables that can be sinks are taken away one by one (Dor and Tarsi's method).
+    A link between the two types points to the continuous variable, unless that closes a cycle. The others make no
+    cycle and, where that is possible, no new collider: variables that can be sinks are taken away one by one (Dor and
+    Tarsi's method).
     """
     both_ways = {(parent, child) for parent, child in arrows if parent != child and (child, parent) in arrows}
     chosen = set(arrows) - both_ways
     loose: dict[str, set[str]] = defaultdict(set)
-    for pair in both_ways | set(undirected):
+    for pair in sorted(both_ways | set(undirected)):
         first, second = sorted(pair, key=lambda name: name not in discrete)
         if (first, second) in chosen or (second, first) in chosen:
             continue
         if first in discrete and second not in discrete:
-            chosen.add((first, second))
+            chosen.add((second, first) if _leads(chosen, second, first) else (first, second))
         else:
             loose[first].add(second)
             loose[second].add(first)
@@ -73,3 +74,10 @@ def oriented(arrows: Collection[Arrow], undirected: Collection[Arrow], discrete:
         chosen.update((other, sink) for other in loose[sink] & left)
         left.remove(sink)
     return tuple(sorted(chosen))
+
+
+def _leads(arrows: Collection[Arrow], start: str, end: str) -> bool:
+    reached = {start}
+    while more := {child for parent, child in arrows if parent in reached} - reached:
+        reached |= more
+    return end in reached

@@ -22,7 +22,7 @@ from cgapp.analysis import (
 from cgapp.analysis.parts import unit_name
 from cgapp.checks import checked
 from cgapp.choices import Analysis
-from cgapp.data import gap_labels, thin_families
+from cgapp.data import gap_labels
 from cgapp.data.notes import ROW_REPORTS
 from cgapp.drawing import sweep_charts
 from cgapp.drawing.layout import all_positions
@@ -31,13 +31,15 @@ from cgapp.drawing.pictures import chart_svg
 from cgapp.errors import InputError
 from cgapp.formats.script import python_script
 from cgapp.formats.tables import columns_table
-from cgapp.graph import Arrow, Arrows, parents_of
+from cgapp.graph import Arrow, Arrows, logit_arrows, parents_of
 from cgapp.graph.differences import Differences
-from cgapp.model import describe_arrow, fit
+from cgapp.model import describe_arrow, describe_form, fit
+from cgapp.model.forms import thin_by_form
 from cgapp.prior import Prior
 from cgapp.progress import Cancelled, Progress, portion, silent
 from cgapp.search import Ranking
 from cgapp.words import printable, size_text
+from cgapp.words.forms import MODELS, of_types
 
 _MOST_DESCRIBED = 60
 _WIDE = 25  # beyond so many variables a thumbnail cannot be read, and a full sweep takes minutes
@@ -74,6 +76,7 @@ def html_report(
             charts = _charts(sweep, progress)
         except InputError as error:
             on_problem(chart_problem := f"The report has no charts. {error}")
+    effects, forms = _in_words(analysis, best.arrows)
     places = all_positions(data, best.arrows, analysis.positions, rules.tiers)
 
     def drawing(arrows: Arrows, **marks: Any) -> Markup:
@@ -106,12 +109,16 @@ def html_report(
         changes_legend=CHANGES_LEGEND,
         wide=len(data.variables) > _WIDE,
         columns=list(columns_table(data).itertuples()),
-        effects=_effects(analysis, best.arrows),
+        effects=effects,
+        forms=forms,
+        model=MODELS[prior.regression],
+        assumed=of_types(rules.assumed(data, best.arrows)),
+        has_logits=bool(logit_arrows(data, best.arrows)),
         parents=parents_of(data.variables, best.arrows),
         cautions=[
             *filter(None, [flips.verdict]),
             *gap_labels(data, best.arrows).values(),
-            *thin_families(data, best.arrows).values(),
+            *thin_by_form(data, best.arrows, prior).values(),
         ],
         data_twice=uses_data_twice(data, prior),
         sweep=sweep,
@@ -137,12 +144,15 @@ def _sweep(analysis: Analysis, prior: Prior, progress: Progress) -> Sweep:
     return sweep
 
 
-def _effects(analysis: Analysis, arrows: Arrows) -> list[tuple[Arrow, str]]:
-    """Each arrow in words; none where there are too many to read."""
+def _in_words(analysis: Analysis, arrows: Arrows) -> tuple[list[tuple[Arrow, str]], list[str]]:
+    """Each arrow, and the form of each family that has both types; none where there are too many to read."""
     if len(arrows) > _MOST_DESCRIBED:
-        return []
+        return [], []
     model = fit(analysis.data, arrows, analysis.prior)
-    return [(arrow, describe_arrow(model, *arrow).text) for arrow in arrows]
+    levels = analysis.data.levels
+    mixed = dict.fromkeys(child for parent, child in arrows if (parent in levels) != (child in levels))
+    effects = [(arrow, describe_arrow(model, *arrow).text) for arrow in arrows]
+    return effects, [describe_form(model, child).verdict for child in mixed]
 
 
 def _charts(sweep: Sweep, progress: Progress) -> dict[str, str]:

@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.drawing.palette import TEXT
-from cgapp.graph import Arrows, Constraints, count_allowed, count_dags
+from cgapp.graph import Constraints, count_allowed, count_dags
 from cgapp.graph.constraints import Status
-from cgapp.ui import jobs, matrix, state, text
+from cgapp.ui import jobs, matrix, shell, state, text, widgets
 from cgapp.ui.data.binning import offer_binning
 
 # What can become of an arrow: the mark in its cell, and the cell's colour.
@@ -23,11 +23,18 @@ _FATES = {
 
 def remaining() -> None:
     """The number of DAGs that the rules allow."""
-    data, rules = state.current().data, state.current().rules
-    sizes = len(data.discrete), len(data.continuous)
-    counts = jobs.value("dag_count", (rules,), lambda job: (count_allowed(data, rules), count_dags(*sizes)))
-    left, total = counts or (None, None)
-    left = total if rules == Constraints() else left
+    data, prior, rules = state.current().data, state.current().prior, state.current().rules
+
+    def count(job: object) -> tuple[int | None, int, bool]:
+        """The total is of all DAGs once a measurement may be a category's parent, so that it is never the smaller."""
+        space = rules.space(data, prior)
+        both_ways = rules.any_direction or bool(space.allowed[space.discrete :, : space.discrete].any())
+        discrete = 0 if both_ways else space.discrete
+        total = count_dags(discrete, space.size - discrete)
+        is_free = rules == Constraints(any_direction=rules.any_direction)
+        return total if is_free else count_allowed(data, rules, prior), total, both_ways
+
+    left, total, both_ways = jobs.value("dag_count", (rules, prior.regression), count) or (None, None, False)
     with st.container(gap=None):
         st.metric(
             "Networks that remain",
@@ -38,20 +45,30 @@ def remaining() -> None:
             st.caption("That is all of them: nothing is ruled out yet.")
         elif total is not None:
             uncounted = "They cannot be counted under these rules. " * (left is None)
-            st.caption(f"{uncounted}Without constraints there are {text.big(total)}.")
+            free = "Without constraints" + ", and in any direction," * both_ways
+            st.caption(f"{uncounted}{free} there are {text.big(total)}.")
 
 
-def unexaminable(pairs: Arrows, *, key: str) -> None:
-    """Name the pairs that no allowed network can link, and offer the remedy."""
-    if not pairs:
+def unexaminable(*, key: str) -> None:
+    """Name the pairs that no network of Bøttcher's model can link under the rules, and offer the remedies."""
+    analysis = state.current()
+    if not (pairs := analysis.rules.unexaminable(analysis.data, analysis.prior)):
         return
     named = text.plain(text.listing((f"{measure} with {factor}" for measure, factor in pairs), 4))
     st.warning(
         f"**{text.count(len(pairs), 'pair')} cannot be examined:** {named}. The rules leave only an arrow from a "
-        "continuous to a discrete variable, which the model cannot have. No arrow there does not mean unrelated.",
+        "continuous to a discrete variable, which Bøttcher’s model lacks. No arrow there does not mean unrelated.",
         icon=":material/help:",
     )
-    offer_binning(pairs, key=key)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Use the default model",
+            key=f"{key}_model",
+            type="primary",
+            help="It links such a pair by a logistic regression. The Prior page changes or undoes this.",
+            on_click=shell.action(widgets.change_prior, regression="either"),
+        )
+        offer_binning(pairs, key=key)
 
 
 def allowed_matrix() -> None:
@@ -59,7 +76,8 @@ def allowed_matrix() -> None:
     data, rules = state.current().data, state.current().rules
     st.caption("Each cell is the arrow from its row’s variable to its column’s. Those without a mark are allowed.")
     rows, columns = matrix.window(data.variables, key="allowed")
-    statuses = rules.statuses(data, ((parent, child) for parent in rows for child in columns if parent != child))
+    arrows = ((parent, child) for parent in rows for child in columns if parent != child)
+    statuses = rules.statuses(data, arrows, state.current().prior)
     table = [(*arrow, status) for arrow, status in statuses.items()]
     cells = [
         {
@@ -88,3 +106,5 @@ def allowed_matrix() -> None:
         frame=pd.DataFrame(table, columns=["from", "to", "status"]),
         alt="Which arrows the constraints allow",
     )
+    if Status.CONTINUOUS_TO_DISCRETE in used:
+        st.caption("An arrow marked / is left out only for its types. Require it, or allow any direction, to have it.")

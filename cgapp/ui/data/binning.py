@@ -19,13 +19,12 @@ def offer_binning(pairs: Iterable[tuple[str, str]], *, key: str) -> None:
         f"Cuts it into {DEFAULT_BINS} ranges with equal numbers of rows. It is then discrete, and may be a parent "
         "of a discrete variable. The Data page changes or undoes this."
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for place, name in enumerate(names[:_MOST_BUTTONS]):
-            action = shell.action(_bin, name)
-            label = f"Bin {text.plain(name)}"
-            st.button(label, key=f"{key}_bin_{place}", icon=":material/bar_chart:", help=explanation, on_click=action)
-        if len(names) > _MOST_BUTTONS:
-            st.caption(f"The Data page can bin the other {len(names) - _MOST_BUTTONS:,}.", width="content")
+    for place, name in enumerate(names[:_MOST_BUTTONS]):
+        action = shell.action(_bin, name)
+        label = f"Bin {text.plain(name)}"
+        st.button(label, key=f"{key}_bin_{place}", icon=":material/bar_chart:", help=explanation, on_click=action)
+    if len(names) > _MOST_BUTTONS:
+        st.caption(f"The Data page can bin the other {len(names) - _MOST_BUTTONS:,}.", width="content")
 
 
 def _bin(name: str) -> None:

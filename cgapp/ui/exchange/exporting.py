@@ -56,7 +56,8 @@ def network() -> None:
         name = network_file_name(analysis.data, label, "-arrows.csv")
         _row("Arrows", "A CSV with columns from and to", partial(arrows_csv, analysis, arrows), name, "text/csv")
         st.caption("Drag the variables to arrange the picture.")
-        for note in filter(None, (kind.note(analysis) for kind in NETWORK_FORMATS.values())):
+        possible = [kind for kind in NETWORK_FORMATS.values() if not kind.obstacle(analysis, arrows)]
+        for note in filter(None, (kind.note(analysis) for kind in possible)):
             st.caption(text.plain(note))
 
 

@@ -5,9 +5,10 @@ from typing import Literal
 import streamlit as st
 
 from cgapp.formats.importing import KINDS, MOST_BYTES, Structure, parse_structure, read_structure
-from cgapp.graph import Arrows, Constraints
+from cgapp.graph import Arrows, Constraints, logit_arrows
 from cgapp.ui import shell, state, text, widgets
 from cgapp.ui.networks.actions import adopt
+from cgapp.words.forms import of_turned
 
 Target = Literal["prior", "constraints"]
 
@@ -45,7 +46,8 @@ def import_control(target: Target) -> None:
             st.warning(f"Nothing can be imported from this {found.kind}.")
         else:
             st.markdown(f"This {found.kind} has {text.plain(_contents(found.rules, arrows))}.")
-        for note in found.notes:
+        turned = of_turned(logit_arrows(data, arrows)) if target == "prior" else ""
+        for note in filter(None, (*found.notes, turned)):
             st.caption(text.plain(note))
         if not empty:
             _offer(target, found, key)

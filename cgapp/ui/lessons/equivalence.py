@@ -123,8 +123,9 @@ def _count(variables: int) -> str:
     pure, mixed = (count_dags(*split(variables)) for split in halves.values())
     return (
         f"A **DAG** is a network without cycles. On {text.count(variables, 'variable')} there can be "
-        f"**{text.big(pure)}**. With {variables // 2} of them discrete, and so without continuous parents, "
-        f"{text.big(mixed)}.\n\nAt a billion a second, scoring those takes {_duration(mixed / 1e9)}."
+        f"**{text.big(pure)}**. With {variables // 2} of them discrete, and as in Bøttcher’s model without "
+        f"continuous parents, {text.big(mixed)}.\n\n"
+        f"At a billion a second, scoring those takes {_duration(mixed / 1e9)}."
     )
 
 

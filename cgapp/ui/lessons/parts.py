@@ -20,8 +20,8 @@ from cgapp.ui import charts, downloads, graph, widgets
 T = TypeVar("T")
 
 FONT = 16
-PRIOR = Prior(iss=4)
-"""For a lesson that is not about the size. It is fixed, so that a control changes nothing but what it names."""
+PRIOR = Prior(iss=4, regression="separate")
+"""Bøttcher's model at a fixed size, so that a control changes nothing but what it names."""
 # What stands for bold type and for a matrix in a spreadsheet's cell.
 _MARKUP = {r"\*\*|\$?\\(begin|end)\{pmatrix\}\$?": "", " & ": ", ", r"\\\\": "; "}
 

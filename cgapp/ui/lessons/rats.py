@@ -224,7 +224,8 @@ def _ranking(table: int) -> str:
         with rest:
             gallery(8, len(ranking.networks))
             charts.table(ranking.table(), name=f"table {table}", hide_index=True)
+    dags = count_allowed(example().data, ranking.rules, ranking.prior)
     return (
-        f"**Table {table}** ranks {count_allowed(example().data, ranking.rules)} DAGs in {len(ranking.networks)} "
+        f"**Table {table}** ranks {dags} DAGs in {len(ranking.networks)} "
         f"classes; the last has odds of {text.odds(ranking.networks[-1].log_odds)}. {_FINDINGS[table]}"
     )

@@ -61,7 +61,7 @@ def show(side: DeltaGenerator, stage: DeltaGenerator) -> None:
         right = f"**{len(truth) - len(found.missed)} of {len(truth)}** true links are found"
         right += f", and {len(found.false)} false." if found.false else ", and no false one."
         parts.takeaway(f"{right} {_moral(found, truth, rows)}")
-        st.caption("A link marked − is missed, one marked + is false. No data can orient a dashed arrow.")
+        st.caption("A link marked − is missed, one marked + is false. In this model no data orient a dashed one.")
 
 
 def _moral(found: Attempt, truth: Arrows, rows: int) -> str:

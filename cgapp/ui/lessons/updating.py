@@ -66,7 +66,7 @@ def _shuffled() -> Dataset:
 
 @cache
 def _all_at_once(size: int, rows: int) -> Beliefs:
-    prior = freeze(_shuffled(), Prior(iss=size))  # so that it does not change with the rows seen
+    prior = freeze(_shuffled(), Prior(iss=size, regression="separate"))  # the same whatever the rows seen
     families = fit(_shuffled().take(range(rows or 24)), [("w1", "w2")], prior).families
     return cast(
         Beliefs, tuple(families[name].posterior if rows else families[name].local_prior for name in ("drug", "w2"))

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.data import Dataset
-from cgapp.drawing.pair_charts import MOST_DOTS, MOST_LEVELS, pair_chart, share_chart
+from cgapp.drawing.pair_charts import MOST_DOTS, MOST_LEVELS, pair_chart, risk_chart, share_chart
 from cgapp.graph import Arrow, Arrows
 from cgapp.model import ArrowEffect, Model, adjusted_data, describe_arrow, fit
 from cgapp.prior import Prior
@@ -58,7 +58,9 @@ def _show(
     for note in notes:
         st.caption(f":material/info: {text.plain(note)}")
     chart: Any
-    if child in data.levels:
+    if child in data.levels and parent not in data.levels:
+        chart, caption = risk_chart(data, parent, child, table), "A dot is the share in a tenth of the rows"
+    elif child in data.levels:
         chart, caption = share_chart(data, parent, child, table), "Shares of rows"
     else:
         dots = table.sample(min(len(table), MOST_DOTS), random_state=0)
@@ -68,7 +70,7 @@ def _show(
         caption = f"One dot a {noun}" + f" ({len(dots):,} of {total:,})" * (len(dots) < total)
     others = text.listing([other for other, _ in family if other != parent], 3)
     caption += f", adjusted for {others}." if others else "."
-    if "line" in table:
+    if parent not in data.levels:
         caption += " The solid line is the model’s" + ("; the dashed one follows the data." if effect.curved else ".")
     else:
         caption += " A bar marks the mean." * (child not in data.levels) + " The sentence weighs the prior too."

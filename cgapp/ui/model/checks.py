@@ -37,9 +37,11 @@ def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
         )
     if name in model.data.levels:
         table = calibration(model, name, 20 * _MOST_ROWS)
+        is_logit = model.families[name].form == "logit"
+        cause = "suggest a curve or an interaction that it lacks" if is_logit else "are pulled there by the prior"
         st.markdown(
             f"Where the model gives a level of **{text.plain(name)}** a chance of 30%, it should turn up in about 30% "
-            "of those rows. Dots off the dashed line are pulled there by the prior."
+            f"of those rows. Dots far off the dashed line {cause}."
         )
         charts.show(model_charts.calibration(table), name="calibration", frame=table, alt=f"Calibration of {name}")
         return

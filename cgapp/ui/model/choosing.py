@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cgapp.search import Ranking
 
 Fitted = TypeVar("Fitted", Model, Average)
+NETWORK = "model_network"
 _WEIGHTS = {False: "By posterior mass", True: "Equal prior per class"}
 
 
@@ -40,7 +41,7 @@ def choose() -> Choice | None:
     networks = widgets.known_networks(outcome.value if outcome else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         label, arrows = widgets.network_box(
-            "Network", networks, key="model_network", sizes=True, label_visibility="collapsed", width=270
+            "Network", networks, key=NETWORK, sizes=True, label_visibility="collapsed", width=270
         )
         summary = st.container()
         added = adding.control()
@@ -79,7 +80,7 @@ def predictor(choice: Choice) -> Predictor | None:
         _WEIGHTS,
         key="model_equal",
         format_func=_WEIGHTS.get,
-        help="A network stands for its class: all networks that no data can tell from it. By posterior mass, a large "
+        help="A network stands for its class: all that state the same independences. By posterior mass, a large "
         "class counts for more; with equal prior weight it does not.",
     )
     blend = jobs.value(

@@ -4,24 +4,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cgapp.choices.order import outcome_of
 from cgapp.drawing import model_charts
-from cgapp.model import Model, ProbabilityTable, Regressions
+from cgapp.model import AdditiveRegression, Logit, Model, ProbabilityTable, Regressions, describe_form
 from cgapp.model.local.configured import ByConfiguration
-from cgapp.model.local.regressions import INTERCEPT, SD, TYPICAL
+from cgapp.model.local.family import INTERCEPT
+from cgapp.model.local.linear import SD, TYPICAL
 from cgapp.ui import charts, graph, shell, state, text, widgets
-from cgapp.ui.model import arrows
+from cgapp.ui.model import arrows, main_effects, numbers
 from cgapp.ui.model.choosing import Choice
 
 _GRAPH, _VARIABLE = "model_graph", "model_variable"
 _MOST_DRAWN, _MOST_LINES = 16, 400
-_NUMBERS = {
-    "estimate": "Estimate",
-    "lower": "90% from",
-    "upper": "90% to",
-    "prior": "Prior estimate",
-    "prior_lower": "Prior from",
-    "prior_upper": "Prior to",
-}
 
 
 def show(choice: Choice) -> None:
@@ -31,17 +25,28 @@ def show(choice: Choice) -> None:
         memory[_VARIABLE] = selected[1]
     name = memory[_VARIABLE] if memory.get(_VARIABLE) in model.families else interesting(model)
     family, focus = model.families[name], name if len(model.families) > graph.MANY else None
-    picture, numbers = shell.drawing_and_words((5, 6)) if focus else st.columns([5, 6], gap="medium")
+    picture, beside = shell.drawing_and_words((5, 6)) if focus else st.columns([5, 6], gap="medium")
     with picture:
         arrow = graph.view(model.arrows, key=_GRAPH, height=350, focus=focus, refocus=_turn_to)
         arrows.show_parents(model, name, key=graph.selection_key(_GRAPH))
-    with numbers:
+    with beside:
         with st.container(horizontal=True):
             options = model.data.variables
             widgets.bound(st.selectbox, "Variable", key=_VARIABLE, value=name, change=_turn_to, options=options)
-            term = _term(family, arrow[0] if arrow else None)
-        _draw(model, family, term)
-    _table(model, family)
+            if isinstance(family, Logit | AdditiveRegression):
+                position = main_effects.level_box(family)
+            else:
+                term = _term(family, arrow[0] if arrow else None)
+        if family.parents + family.regressors:
+            st.markdown(text.plain(state.recall("form", (model, name), lambda: describe_form(model, name).verdict)))
+        if isinstance(family, Logit | AdditiveRegression):
+            main_effects.draw(model, family, position)
+        else:
+            _draw(model, family, term)
+    if isinstance(family, Logit | AdditiveRegression):
+        main_effects.table(model, family, position)
+    else:
+        _table(model, family)
 
 
 def _turn_to(name: str) -> None:
@@ -49,11 +54,13 @@ def _turn_to(name: str) -> None:
 
 
 def interesting(model: Model) -> str:
-    """A variable to start with: if possible a measurement with parents, and a few groups to compare."""
+    """A variable to start with: the outcome, or if possible a measurement with parents and a few groups."""
+    outcome = outcome_of(model.data, state.current().rules)
 
     def appeal(name: str) -> tuple[bool, ...]:
         family = model.families[name]
-        return bool(family.parents + family.regressors), name not in model.data.levels, 1 < family.size <= _MOST_DRAWN
+        has_parents, is_measurement = bool(family.parents + family.regressors), name not in model.data.levels
+        return has_parents, name == outcome, is_measurement, 1 < family.size <= _MOST_DRAWN
 
     return max(reversed(model.data.variables), key=appeal)
 
@@ -81,7 +88,7 @@ def _term(family: ByConfiguration, parent: str | None) -> int:
 def _term_name(family: ByConfiguration, term: str) -> str:
     if isinstance(family, ProbabilityTable):
         return term
-    return "spread (sd)" if term == SD else term + " (transformed scale)" * bool(_transformed(family, term))
+    return numbers.term_name(term) + " (transformed scale)" * bool(_transformed(family, term))
 
 
 def _fullest(family: ByConfiguration, most: int) -> np.ndarray:
@@ -127,9 +134,7 @@ def _draw(model: Model, family: ByConfiguration, term: int) -> None:
             return
         labels = dict(zip(positions.tolist(), groups, strict=True))
         position = widgets.box("Group", labels, key="model_group", format_func=labels.get)
-    frame = model.families[family.child].curves(model.own_units, position, term)
-    chart = model_charts.two_curves(frame[["value", "posterior", "prior"]], title, ["Posterior", "Prior"], height=250)
-    charts.show(chart, name="posterior", frame=frame, alt=f"Prior and posterior. {title}")
+    numbers.curves(model, family, position, term, title)
 
 
 def _span(table: pd.DataFrame) -> tuple[float, float]:
@@ -187,25 +192,9 @@ def _table(model: Model, family: ByConfiguration) -> None:
     table = model.families[family.child].summary(0.9, model.own_units, positions)
     shown = pd.DataFrame({"group": np.repeat(_groups(family, positions), len(names))})
     shown["term"] = [_term_name(family, term) for term in table.term]
-    for column in _NUMBERS:
-        shown[column] = table[column].map(_cell).to_numpy()
     if isinstance(family, Regressions) and not family.regressors:
-        shown = shown[table.term.to_numpy() != INTERCEPT]  # the typical value says the same, in the column's units
+        kept = table.term.to_numpy() != INTERCEPT  # the typical value says the same, in the column's units
+        shown, table = shown[kept], table[kept]
     cut = f", for the {len(positions)} groups with the most rows" * (len(positions) < family.size)
-    st.markdown(f"##### All parameters of {text.plain(family.child)}{cut}")
-    columns = {name: st.column_config.TextColumn(title, alignment="right") for name, title in _NUMBERS.items()}
-    charts.table(
-        shown,
-        name="posterior-parameters",
-        full=lambda: model.families[family.child].summary(0.9, model.own_units),
-        hide_index=True,
-        column_config=columns
-        | {
-            "group": ", ".join(family.parents) or "Rows",
-            "term": "Level" if isinstance(family, ProbabilityTable) else "Parameter",
-        },
-    )
-
-
-def _cell(number: float) -> str:
-    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e10 else f"{number:.4g}"
+    term = "Level" if isinstance(family, ProbabilityTable) else "Parameter"
+    numbers.table(model, family, shown, table, cut, {"group": ", ".join(family.parents) or "Rows", "term": term})

@@ -11,7 +11,7 @@ from cgapp.drawing import model_charts
 from cgapp.graph import Arrows
 from cgapp.model import ContinuousAnswer, DiscreteAnswer, Predictor, WhatIf
 from cgapp.ui import charts, jobs, state, text, widgets
-from cgapp.ui.model import choosing, distributions
+from cgapp.ui.model import choosing, distributions, order
 from cgapp.words import estimate, number
 
 _OBSERVE, _INTERVENE = "Observe", "Intervene"
@@ -61,7 +61,8 @@ def show(choice: choosing.Choice) -> None:
             result, cards = found
             cards = sorted(cards, key=lambda card: -round(card.change, 3))[page] if ranked else cards
             st.markdown(_headline(observe, intervene))
-            _cautions(data, result, observe, intervene)
+            order.ask(result.assumed, choice.model.arrows)
+            _cautions(result, bool(intervene))
         with grid, st.container(horizontal=True):
             for card in cards:
                 _card(card, bool(given))
@@ -70,7 +71,7 @@ def show(choice: choosing.Choice) -> None:
             charts.table(
                 result.table(),
                 name="what-if",
-                full=lambda: predictor.what_if(observe, intervene).table(),
+                full=lambda: predictor.what_if(observe, intervene, rules=rules).table(),
                 hide_index=True,
                 placeholder="",
             )
@@ -188,21 +189,18 @@ def _headline(observe: dict[str, Any], intervene: dict[str, Any]) -> str:
     )
 
 
-def _cautions(data: Dataset, result: WhatIf, observe: dict[str, Any], intervene: dict[str, Any]) -> None:
+def _cautions(result: WhatIf, intervened: bool) -> None:
     if result.reversible:
         arrows = text.plain(text.listing(map(text.arrow, result.reversible), 3))
         st.warning(
-            f"**An equivalent network would answer differently.** The data cannot tell {arrows} from the reverse. "
+            f"**An equivalent network would answer differently.** The data do not settle the direction of {arrows}. "
             "If you know which comes first, say so on the Constraints page.",
             icon=":material/swap_horiz:",
         )
-    if intervene:
-        assumed = " That arrows run from discrete to continuous variables is the model’s assumption."
+    if intervened:
         st.caption(
             "An intervention assumes that the arrows are causes, that no common cause is missing from the table, and "
             "that setting a variable changes nothing else. The data alone establish none of this."
-            + assumed
-            * bool(data.discrete and data.continuous)
         )
     if not result.exact:
         st.caption(

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from cgapp.errors import InputError
-from cgapp.graph import Arrows, as_prior_network
+from cgapp.graph import Arrows, as_prior_network, logit_arrows
 from cgapp.ui import jobs, shell, state, text, widgets
 from cgapp.ui.ranking import first_step
+from cgapp.words.forms import of_turned
 
 SHOWN = "networks_shown"
 _MOST_NAMED = 50
@@ -30,6 +31,8 @@ def adopt(arrows: Arrows) -> None:
     except InputError as error:
         raise InputError(f"That network cannot be the prior network, so nothing was changed. {error}") from error
     state.update(prior=prior)
+    if turned := of_turned(logit_arrows(analysis.data, arrows)):
+        state.notify(text.plain(turned))
 
 
 def use_as_prior(arrows: Arrows, *, key: str, **style: Any) -> None:
@@ -40,7 +43,7 @@ def use_as_prior(arrows: Arrows, *, key: str, **style: Any) -> None:
         widgets.select_network(SHOWN, widgets.rank_label(1), {})
         state.notify("That network is now the prior network.")
 
-    in_use = arrows == state.current().prior.network
+    in_use = as_prior_network(state.current().data, arrows) == state.current().prior.network
     # By its network, so that a click on its way while the ranking changes cannot reach the next one in this place.
     key = f"{key}_{abs(hash(arrows))}"
     st.button(

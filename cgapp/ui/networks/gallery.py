@@ -27,7 +27,7 @@ def gallery(ranking: "Ranking") -> None:
     st.caption(
         "**Odds** compare a network’s posterior probability with the best one’s. Against the best, an arrow marked + "
         f"is added and one marked − is dropped{'; only the variables concerned are drawn' * wide}. "
-        f"**Equivalent** networks are those that no data can tell apart. {_coverage(ranking)} "
+        f"**Equivalent** networks state the same independences, and count as one. {_coverage(ranking)} "
         f"{text.plain(rules_legend(state.current().rules))}"
     )
     columns, width, key = (2, 480, "gallery_large") if medium else (4, 220, "gallery")
@@ -73,7 +73,7 @@ def table(ranking: "Ranking") -> None:
     )
     st.caption(
         "**Log score:** how well the network predicts the table. **Log prior:** what the DAG prior adds. "
-        "**Class size:** the allowed networks that are equivalent to it, so that no data can tell them apart. "
+        "**Class size:** the allowed networks that are equivalent to it, stating the same independences. "
         "**Weight:** its share when the listed networks are averaged, which is not a posterior probability."
     )
     formats = {name: column.NumberColumn(format="%.3f") for name in ("Log score", "Log prior", "Weight")}

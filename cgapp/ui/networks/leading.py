@@ -4,24 +4,22 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from cgapp.data import gap_labels, thin_families
+from cgapp.data import gap_labels
 from cgapp.formats.names import network_file_name
-from cgapp.graph import Arrow, Arrows, equivalence_class, structural_errors
+from cgapp.graph import Arrow, Arrows, equivalence_class, logit_arrows, structural_errors
 from cgapp.graph.differences import Differences
 from cgapp.ui import downloads, graph, jobs, shell, sizes, state, text, widgets
 from cgapp.ui.networks import actions, required
 from cgapp.ui.scheduler import Job
+from cgapp.words.forms import of_types
 
 if TYPE_CHECKING:
     from cgapp.search import Ranking
 
 _GRAPH = "network_graph"
 _LEGENDS = {"added": "not in the best network", "removed": "only in the best network"}
-_CAUSE = (
-    "**Arrows alone do not establish cause.** That they run from discrete to continuous variables is the model’s "
-    "assumption, not a finding."
-)
-_REVERSIBLE = " A dashed arrow is reversible: a network that no data can tell from this one has it the other way."
+_CAUSE = "**Arrows alone do not establish cause.** "
+_REVERSIBLE = " A dashed arrow is reversible: a network that states the same independences has it the other way."
 
 
 def show(ranking: "Ranking") -> None:
@@ -32,7 +30,7 @@ def show(ranking: "Ranking") -> None:
     picture, words = shell.drawing_and_words((7, 4) if len(data.variables) <= 30 else (7, 3))
     with words:
         label, arrows = widgets.network_box("Network shown", networks, key=actions.SHOWN, label_visibility="collapsed")
-        reversible = ranked[label].reversible if label in ranked else equivalence_class(data, arrows).reversible
+        reversible = ranked[label].reversible if label in ranked else _reversible(arrows)
         differences = Differences.between(best.arrows, best.reversible, arrows, reversible)
         st.markdown(_summary(ranking, label, arrows, differences))
         st.caption(f":material/{'verified' if ranking.optimal else 'travel_explore'}: {text.plain(ranking.verdict)}")
@@ -45,7 +43,7 @@ def show(ranking: "Ranking") -> None:
             files = downloads.network_files(data, arrows, state.positions(), rules=rules, reversible=reversible)
             downloads.menu(network_file_name(data, label, ""), files, key="downloads_network", small=False)
         sizes.control("networks_size")
-        st.caption(_CAUSE + _REVERSIBLE * bool(reversible))
+        st.caption(_CAUSE + text.plain(of_types(rules.assumed(data, arrows))) + _REVERSIBLE * bool(reversible))
         with st.container(gap="xsmall"):
             st.page_link("pages/sensitivity.py", label="How much of this is the prior?", icon=":material/tune:")
             st.page_link("pages/model.py", label="Parameters and predictions", icon=":material/query_stats:")
@@ -54,7 +52,7 @@ def show(ranking: "Ranking") -> None:
         ruled = required.verdicts(arrows, ranking.prior)
         required.listed(ruled)
         _flips(ranking)
-        gaps = _cautions(arrows)
+        gaps = _cautions(arrows, ranking)
         with drawing:
             labels = dict.fromkeys(gaps, "gaps")
             marks: dict[str, Any] = differences.marks
@@ -63,6 +61,14 @@ def show(ranking: "Ranking") -> None:
     notes += [f"It rests on gaps. {gaps[selected]}"] if selected in gaps else []
     with explanation, shell.guard():
         _explain(ranking, arrows, selected, notes)
+
+
+def _reversible(arrows: Arrows) -> Arrows:
+    """For a network that is not ranked. The rules say which way its links between the two types may point."""
+    data, rules = state.current().data, state.current().rules
+    if (rules.any_direction or logit_arrows(data, arrows)) and (ruled := equivalence_class(data, arrows, rules)).size:
+        return ruled.reversible
+    return equivalence_class(data, arrows).reversible
 
 
 def _summary(ranking: "Ranking", label: str, arrows: Arrows, differences: Differences) -> str:
@@ -122,10 +128,16 @@ def _flips(ranking: "Ranking") -> None:
         st.caption(f":material/function: {text.plain(verdict)} See **Other priors** on the Sensitivity page.")
 
 
-def _cautions(arrows: Arrows) -> dict[Arrow, str]:
+def _cautions(arrows: Arrows, ranking: "Ranking") -> dict[Arrow, str]:
     """Say which arrows rest on missing values and which families on very few rows; return the former."""
     data = state.current().data
-    found = jobs.value("cautions", (arrows,), lambda job: (gap_labels(data, arrows), thin_families(data, arrows)))
+
+    def work(job: Job) -> tuple[dict[Arrow, str], dict[str, str]]:
+        from cgapp.model.forms import thin_by_form
+
+        return gap_labels(data, arrows), thin_by_form(data, arrows, ranking.prior)
+
+    found = jobs.value("cautions", (arrows, ranking.prior), work)
     gaps, thin = found or ({}, {})
     if gaps or thin:
         counts = [f"{text.count(len(gaps), 'arrow')} resting on gaps (missing values)"] * bool(gaps)

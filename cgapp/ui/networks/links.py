@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from cgapp.analysis.parts import unit_name
+from cgapp.choices.order import forms_can_orient
 from cgapp.drawing.palette import TEXT
 from cgapp.graph import Arrow, Constraints
 from cgapp.progress import portion
 from cgapp.ui import charts, graph, jobs, matrix, state, text, widgets
 from cgapp.ui.networks import required
+from cgapp.ui.ranking import latest_ranking
 from cgapp.ui.scheduler import Job
+from cgapp.words.forms import FRAGILE
 
 if TYPE_CHECKING:
     from cgapp.search import ArrowTable
@@ -111,10 +114,11 @@ def _consensus(found: "ArrowTable", unruled: Unruled, key: str, measure: str) ->
         for parent, child, link, way in consensus[["parent", "child", "link", "direction"]].to_numpy()
     }
     labels = {arrow: f"{link:.2f}" for arrow, (link, _) in rows.items() if len(rows) <= 12 or link < 0.995}
+    fragile = _by_form_alone([arrow for arrow, (_, way) in rows.items() if way >= _CLEAR_DIRECTION])
     selected = graph.view(
         rows,
         key=f"{key}_graph",
-        reversible=[arrow for arrow, (_, way) in rows.items() if way < _CLEAR_DIRECTION],
+        reversible=[arrow for arrow, (_, way) in rows.items() if way < _CLEAR_DIRECTION or arrow in fragile],
         labels=labels | {arrow: f"({link:.2f})" for arrow, link in unruled.items()},
         strengths={arrow: link for arrow, (link, _) in rows.items()},
         legends={"reversible": "direction unclear", "required": "required; in brackets, without the rule"},
@@ -132,6 +136,9 @@ def _consensus(found: "ArrowTable", unruled: Unruled, key: str, measure: str) ->
             + " A link without a number is at 1.00."
             * (len(rows) > 12)
         )
+    if fragile:
+        named = text.plain(text.listing(map(text.arrow, fragile), 3))
+        st.caption(f"Also dashed, since a network equivalent to the best has the reverse: {named}. {FRAGILE}")
     required.listed(
         {
             arrow: f"Required by your rules. Without the rule, the link’s {measure} would be {link:.2f}."
@@ -148,6 +155,15 @@ def _consensus(found: "ArrowTable", unruled: Unruled, key: str, measure: str) ->
             "link_without_rule": st.column_config.NumberColumn("link, without the rule", format="%.3f"),
         }
         charts.table(consensus, name=f"{key}-consensus", hide_index=True, column_config=formats)
+
+
+def _by_form_alone(arrows: list[Arrow]) -> list[Arrow]:
+    """Those that the best network's class leaves open, under a model in which its members do not tie."""
+    analysis, ranking = state.current(), latest_ranking()
+    if ranking is None or not forms_can_orient(analysis.data, analysis.prior, analysis.rules):
+        return []
+    open_links = set(map(frozenset, ranking.networks[0].reversible))
+    return [arrow for arrow in arrows if frozenset(arrow) in open_links]
 
 
 def _heat_map(found: "ArrowTable", unruled: Unruled, key: str, measure: str) -> None:

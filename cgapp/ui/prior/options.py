@@ -46,6 +46,17 @@ def show_scale() -> None:
             for label, name in (("Imaginary rows for means (ν)", "nu"), ("Imaginary rows for variances (ρ)", "rho")):
                 _field(st.number_input, label, name, optional=True, format="%g", step=1.0, placeholder="automatic")
         st.caption("Left empty, both equal the imaginary sample size, or are chosen from the table if that is.")
+        if state.current().data.discrete and state.current().data.continuous:
+            _field(
+                st.number_input,
+                "Imaginary rows for a logistic regression’s slopes (κ)",
+                "kappa",
+                optional=True,
+                format="%g",
+                step=1.0,
+                placeholder=f"automatic: {text.number(state.current().prior.slope_rows)}",
+                help="The more there are, the nearer to 1 the odds ratios are held.",
+            )
     shell.messages("prior_options")
 
 
@@ -118,7 +129,8 @@ def _field(widget: Any, label: str, name: str, **options: Any) -> None:
         label,
         key=f"prior_{name}",
         value=getattr(state.current().prior, name),
-        change=lambda new: widgets.change_prior(**{name: new}),
+        # The model has a control of its own, so here it does not follow the scale.
+        change=lambda new: widgets.change_prior(**{name: new}, regression=str(state.current().prior.regression)),
         at="prior_options",
         **options,
     )

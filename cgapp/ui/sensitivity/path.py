@@ -64,7 +64,7 @@ def _results(sweep: Sweep) -> None:
     missed = bool((sweep.odds.log_odds > 1e-6).any())
     parts.caveats(sweep.caveats, settled=sweep.summary.converged.all() and not missed)
     _path(sweep, details)
-    unexaminable(sweep.unexaminable, key="sensitivity")
+    unexaminable(key="sensitivity")
     _curves(sweep)
     _leaders(sweep)
     _verdicts(sweep)

@@ -1,10 +1,21 @@
-"""Prior networks, scales or DAG priors side by side, each at several sizes."""
+"""Prior networks, scales, DAG priors or models side by side, each at several sizes."""
+
+from dataclasses import replace
 
 import altair as alt
 import numpy as np
 import streamlit as st
 
-from cgapp.analysis import PriorGrid, compare_priors, dag_priors, prior_networks, scales, transforms, uses_data_twice
+from cgapp.analysis import (
+    PriorGrid,
+    compare_priors,
+    dag_priors,
+    prior_networks,
+    regressions,
+    scales,
+    transforms,
+    uses_data_twice,
+)
 from cgapp.analysis.sizes import lowest_size, rounded
 from cgapp.drawing.palette import TEXT
 from cgapp.drawing.size_charts import ROW_LABELS, SIZE_TIP, Layers, probability_colour
@@ -26,6 +37,8 @@ _KINDS = {
     "if sparse, and ten times that if very sparse.",
     "Transforms": "A skewed measurement is put on a scale where it is nearer to a bell curve. Without that, its few "
     "largest values can make a link by themselves.",
+    "Model": "Groups may only shift a measurement (additive), or each have a regression of their own (separate, which "
+    "is Bøttcher’s model). The default weighs the two.",
 }
 _MOST_LINKS = 24
 
@@ -35,9 +48,10 @@ def show_priors() -> None:
     analysis, probabilities = state.current(), parts.wants_probabilities()
     effort = parts.effort()
     data, prior, seed = analysis.data, sized_prior(), analysis.settings.seed
+    kinds = [kind for kind in _KINDS if kind != "Model" or (data.discrete and data.continuous)]
     left, right = st.columns(2, gap="medium")
     with left:
-        kind = widgets.switch("Vary", _KINDS, key="sensitivity_vary")
+        kind = widgets.switch("Vary", kinds, key="sensitivity_vary", wrap=True)
     with right:
         sizes = _choose_sizes()
     if not sizes:
@@ -55,8 +69,10 @@ def show_priors() -> None:
             )
         elif kind == "Transforms":
             priors = transforms(data, prior)
+        elif kind == "Scale":
+            priors = scales(replace(prior, regression=str(prior.regression)))  # else the model would vary with it
         else:
-            priors = scales(prior) if kind == "Scale" else dag_priors(data, prior)
+            priors = regressions(prior) if kind == "Model" else dag_priors(data, prior)
         report = portion(job, 0.2, 1)
         return compare_priors(
             data,
