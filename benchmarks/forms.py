@@ -83,7 +83,8 @@ def outcomes():
     for name, (outcome, leaks) in OUTCOMES.items():
         table = real(name).drop(columns=leaks)
         if outcome is None:
-            table[outcome := table.columns[-1]] = table[outcome].astype(str) != "0"
+            outcome = table.columns[-1]
+            table[outcome] = table[outcome].astype(str) != "0"
         data = cgapp.load(table)
         rules, frame, found = cgapp.Constraints().with_outcome(data, outcome), data.frame, np.empty((2, data.rows))
         for held in np.array_split(np.random.default_rng(0).permutation(data.rows), 5):
