@@ -66,7 +66,8 @@ def effects(table: pd.DataFrame, title: str, *, ratios: bool) -> Chart:
         low, high = np.log10([min(table.lower.min(), 1), max(table.upper.max(), 1)])
         powers = 10.0 ** np.arange(np.floor(low), high + 1)
         if high - low > 0.7:  # closer together, even steps serve
-            axis["values"] = np.outer(powers, [1, 2, 5] if high - low < 3 else [1]).ravel().tolist()
+            digits = [1, 1.5, 2, 3, 5, 7] if high - low < 1.4 else [1, 2, 5] if high - low < 3 else [1]
+            axis["values"] = np.outer(powers, digits).ravel().tolist()
     x = alt.X("estimate:Q", title=title, scale=scale, axis=axis)
     numbers = (alt.Tooltip(f"{name}:Q", format=_DIGITS) for name in ("estimate", "lower", "upper"))
     base = alt.Chart().encode(y=_rows_axis("group"), tooltip=["group:N", *numbers])

@@ -11,7 +11,7 @@ from cgapp.checks import checked
 from cgapp.errors import InputError
 from cgapp.formats.graphs import required_remarks
 from cgapp.formats.names import aliases, identifiers
-from cgapp.graph import Arrow
+from cgapp.graph import Arrow, logit_arrows
 from cgapp.prior import Table
 from cgapp.words import listing
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cgapp.model import Model
 
 _KEYWORDS = ("default", "discrete", "network", "probability", "property", "table", "type", "variable")
+_USE_NET = "Bin them, or use Hugin NET."
 
 
 def bif_names(names: Iterable[str]) -> dict[str, str]:
@@ -37,18 +38,19 @@ def bif_states(levels: Iterable[str]) -> dict[str, str]:
     return aliases(levels, word)
 
 
-def bif_obstacle(data: Dataset) -> str:
-    """Why no network on this table can be written as BIF; "" if one can."""
+def bif_obstacle(data: Dataset, arrows: Iterable[Arrow] = ()) -> str:
+    """Why this network cannot be written as BIF; "" if it can."""
     if not data.continuous:
         return ""
-    return f"BIF holds no measurements, such as {listing(data.continuous, 2)}. Bin them, or try Hugin NET."
+    remedy = "Nor does it hold a logistic regression. Bin them." if logit_arrows(data, arrows) else _USE_NET
+    return f"BIF holds no measurements, such as {listing(data.continuous, 2)}. {remedy}"
 
 
 @checked
 def to_bif(model: Model, *, required: Iterable[Arrow] = ()) -> str:
     """`model` with its posterior mean probabilities. A comment names each of its arrows that is `required`."""
     data = model.data
-    if obstacle := bif_obstacle(data):
+    if obstacle := bif_obstacle(data, model.arrows):
         raise InputError(obstacle)
     names = bif_names(data.variables)
     states = {name: list(bif_states(levels).values()) for name, levels in data.levels.items()}

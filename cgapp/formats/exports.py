@@ -138,7 +138,7 @@ NETWORK_FORMATS = {
         "With fitted probabilities, for pgmpy and bnlearn",
         "text/plain",
         _bif,
-        obstacle=lambda analysis, arrows: bif.bif_obstacle(analysis.data) or _too_large(analysis, arrows),
+        obstacle=lambda analysis, arrows: bif.bif_obstacle(analysis.data, arrows) or _too_large(analysis, arrows),
         names=bif.bif_names,
         levels=bif.bif_states,
     ),

@@ -36,6 +36,10 @@ def test_a_pair_that_cannot_be_examined_is_named_before_and_beside_the_result(vi
     open_tab(page, "Arrow probabilities")
     expect(page.get_by_test_id("stVegaLiteChart").get_by_text("?", exact=True)).to_have_count(2)
 
+    press(page, "Use the default model")
+    expect(named).to_have_count(0)
+    assert ("w1", "drug") in drawn_arrows(page, "network_graph")
+    press(page, "Undo choosing the default model")
     press(page, "Bin w1")
     expect(named).to_have_count(0)
     expect(page.get_by_text("This scale needs an imaginary sample size above")).to_be_visible()  # there are more cells

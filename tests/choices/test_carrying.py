@@ -71,13 +71,19 @@ def test_any_tour_of_column_choices_ends_where_it_began(chosen, seed):
 
 
 def test_a_returning_choice_yields_to_a_newer_one_that_it_contradicts(chosen):
-    binned = columns(chosen, bins={"w2": 2}).analysis
-    assert (binned.prior.network, binned.rules.required) == ((("drug", "w1"),), ())
-    banned = carry_over(binned, rules=replace(binned.rules, forbidden=[("w1", "w2")])).analysis
-    back = columns(banned)
+    without = columns(chosen, ignore=["w2"]).analysis
+    assert (without.prior.network, without.rules.required) == ((("drug", "w1"),), ())
+    limited = carry_over(without, rules=replace(without.rules, max_parents=0)).analysis
+    back = columns(limited)
     assert back.lost == ("the required arrow w1 → w2",)
-    assert (back.analysis.rules.forbidden, back.analysis.prior) == ((("w1", "w2"),), chosen.prior)
+    assert (back.analysis.rules.max_parents, back.analysis.prior) == (0, chosen.prior)
     assert back.analysis.aside == Aside()
+
+
+def test_only_the_prior_network_gives_up_an_arrow_whose_child_becomes_a_category(chosen):
+    binned = columns(chosen, bins={"w2": 2}).analysis
+    assert binned.prior.network == (("drug", "w1"),)
+    assert (binned.rules, binned.named, binned.settings) == (chosen.rules, chosen.named, chosen.settings)
 
 
 @pytest.mark.parametrize(

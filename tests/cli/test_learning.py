@@ -62,6 +62,29 @@ def test_text_goes_to_standard_output_and_progress_to_standard_error(capsys):
     assert "0%" in printed.err
 
 
+def test_an_outcome_may_have_measurements_as_parents_but_not_in_the_papers_model(learned, capsys):
+    examples.heart()[["age", "disease"]].to_csv("heart.csv", index=False)
+
+    def best(options):
+        result = learned(f"heart.csv {options}")
+        return result["networks"][0]["arrows"], result["networks"][0]["assumed"], result["unexaminable"]
+
+    assert best("") == ([["disease", "age"]], [["disease", "age"]], [])
+    assert best("--outcome disease") == ([["age", "disease"]], [], [])
+    assert best("--outcome disease --regression separate") == ([], [], [["age", "disease"]])
+    assert main(["learn", "heart.csv", "--any-direction", "--probabilities", "--prior-network", "age:disease"]) == 0
+    printed = capsys.readouterr()
+    assert "* This arrow could point either way." in printed.out and "fragile" in printed.out
+    assert "age → disease is reversed in the prior network" in printed.err
+
+
+def test_a_new_size_clears_a_saved_kappa_and_leaves_the_model():
+    cgapp.save_analysis(chosen("rats.csv --iss 3 --kappa 20 --regression additive --any-direction"), "rats.cgapp")
+    assert chosen("rats.cgapp").prior.kappa == 20 and chosen("rats.cgapp").rules.any_direction
+    assert chosen("rats.cgapp --iss auto").prior == cgapp.Prior(regression="additive")
+    assert chosen("rats.cgapp --no-any-direction").rules == cgapp.Constraints()
+
+
 def test_every_keyword_of_the_library_has_an_option():
     options = set(vars(parser().parse_args(["learn", "x"])))
     renamed = {"prior_network": "network", "belief": "beliefs", "forbid": "forbidden", "require": "required"}
@@ -189,7 +212,9 @@ def test_a_dask_cluster_gives_the_same_results(learned):
         ("absent.cgapp", "absent.cgapp"),
         ("rats.csv --discrete dose", "dose"),
         ("rats.csv --forbid sex:dose", "sex:dose"),
-        ("rats.csv --require w1:sex", "continuous variable cannot be a parent"),
+        ("rats.csv --require w1:sex -o best.net", "NET holds no logistic regression"),
+        ("rats.csv --outcome dose", "dose"),
+        ("rats.csv --regression curved", "either, additive, separate"),
         ("rats.csv --bins w1", "NAME=VALUE"),
         ("rats.csv --arrow-odds many", "not a number"),
         ("rats.csv --method fast", "fast"),

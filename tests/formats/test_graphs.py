@@ -24,8 +24,8 @@ def test_names_change_only_where_they_must_and_stay_distinct():
 
 @pytest.mark.parametrize("write", [model_string, to_dagitty, to_dot, to_graphml, to_networkx])
 def test_an_impossible_network_is_refused(rats, write):
-    with pytest.raises(cgapp.InputError, match="w1 → drug"):
-        write(rats, [("w1", "drug")])
+    with pytest.raises(cgapp.InputError, match="form a cycle"):
+        write(rats, [("w1", "drug"), ("drug", "w1")])
 
 
 READERS = {

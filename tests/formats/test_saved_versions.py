@@ -29,6 +29,13 @@ def test_rows_levels_and_scores_are_those_of_version_1_also_once_saved_again(nam
         assert [name for name, decision in data.decisions.items() if decision.rule] == list(data.variables)
 
 
+@pytest.mark.parametrize("name", RESULTS)
+def test_version_1_opens_under_the_papers_model_also_once_saved_again(name):
+    opened = cgapp.open_analysis(FOLDER / f"{name}.cgapp")
+    for analysis in (opened, cgapp.open_analysis(cgapp.save_analysis(opened))):
+        assert (analysis.prior.regression, analysis.rules.any_direction) == ("separate", False)
+
+
 def test_new_rows_are_read_as_version_1_read_its_own():
     data = cgapp.open_analysis(FOLDER / "version-1-old-defaults.cgapp").data
     rows = data.encoding.read(data.table.iloc[data.used])

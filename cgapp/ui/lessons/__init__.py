@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cgapp.ui import widgets
-from cgapp.ui.lessons import equivalence, optimum, parts, rats, recovery, skew, updating
+from cgapp.ui.lessons import equivalence, forms, optimum, parts, rats, recovery, skew, updating
 
 LESSONS = {
     "rats": rats,
@@ -12,6 +12,7 @@ LESSONS = {
     "skew": skew,
     "optimum": optimum,
     "recovery": recovery,
+    "forms": forms,
 }
 
 # Large enough for the back of a classroom.
