@@ -104,7 +104,7 @@ def _bif(analysis: Analysis, arrows: Arrows) -> str:
 
 
 def _too_large(analysis: Analysis, arrows: Arrows) -> str:
-    from cgapp.model.local.family import MOST_WRITTEN_OUT
+    from cgapp.local.family import MOST_WRITTEN_OUT
 
     levels = analysis.data.levels
     for child, parents in parents_of(analysis.data.variables, arrows).items():

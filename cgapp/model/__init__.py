@@ -1,12 +1,6 @@
 """A fitted network: its posterior parameters, what follows from them, and checks against the data."""
 
-from cgapp.model.adjusted import adjusted_data
-from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
-from cgapp.model.checks import calibration, mismatches, real_and_simulated, residuals
-from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
-from cgapp.model.effects import ArrowEffect, describe_arrow
-from cgapp.model.forms import Form, describe_form
-from cgapp.model.local import (
+from cgapp.local import (
     AdditiveRegression,
     Local,
     LocalDistribution,
@@ -15,6 +9,12 @@ from cgapp.model.local import (
     ProbabilityTable,
     Regressions,
 )
+from cgapp.local.conjugate import Dirichlet, NormalInverseGamma
+from cgapp.model.adjusted import adjusted_data
+from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
+from cgapp.model.checks import calibration, mismatches, real_and_simulated, residuals
+from cgapp.model.effects import ArrowEffect, describe_arrow
+from cgapp.model.forms import Form, describe_form
 from cgapp.model.posterior import Average, Model, average, fit, fit_several, warm_up
 from cgapp.model.predictor import Predictor
 

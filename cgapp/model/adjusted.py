@@ -10,9 +10,9 @@ from scipy import special
 from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
+from cgapp.local import Local, Logit, ProbabilityTable
+from cgapp.local.family import Family, MainEffects
 from cgapp.model.checks import independent_rows, some_rows
-from cgapp.model.local import Local, Logit, ProbabilityTable
-from cgapp.model.local.family import Family, MainEffects
 from cgapp.model.posterior import Model
 from cgapp.statistics.standard import standard_table
 

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import special
 
 from cgapp.graph import Arrows
+from cgapp.local.ways_back import Inverse, WayBack
 from cgapp.model.conditioning import SD, VALUE, WEIGHT
 from cgapp.model.mixtures import Mixtures
-from cgapp.model.ways_back import Inverse, WayBack
 from cgapp.words import forms
 
 MOSTLY = 0.5

@@ -7,8 +7,8 @@ from cgapp.checks import checked
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names
-from cgapp.model.local import Logit, ProbabilityTable
-from cgapp.model.local.linear import LinearFamily
+from cgapp.local import Logit, ProbabilityTable
+from cgapp.local.linear import LinearFamily
 from cgapp.model.posterior import Model
 from cgapp.statistics.standard import standard_table
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cgapp.model.local import LocalDistribution
+from cgapp.local import LocalDistribution
 from cgapp.workers import parallel_map
 
 BLOCK = 25_000

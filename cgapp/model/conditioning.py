@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cgapp.compiled import plain_kernel, plain_step
-from cgapp.model.conjugate import WIDEST
-from cgapp.model.flat import FlatNetwork, locate
-from cgapp.model.local.predictive import REGRESSORS, ROWS, VARIANCE, distance, log_t, predicted
-from cgapp.model.local.tables import LOG_PROBABILITIES
+from cgapp.local.conjugate import WIDEST
+from cgapp.local.flat import FlatNetwork, locate
+from cgapp.local.predictive import REGRESSORS, ROWS, VARIANCE, distance, log_t, predicted
+from cgapp.local.tables import LOG_PROBABILITIES
 from cgapp.model.tilting import FEWEST_DRAWS, Gaussian, Room, room_for, sort_logits, tilt
 
 UNUSED, KNOWN, HIDDEN = range(3)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from cgapp.model.local.configured import ByConfiguration
+from cgapp.local.configured import ByConfiguration
 
 SIGNIFICANCE = 0.01
 

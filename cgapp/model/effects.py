@@ -7,12 +7,12 @@ import numpy as np
 from scipy import special
 
 from cgapp.checks import checked
+from cgapp.local import AdditiveRegression, Logit, ProbabilityTable, Regressions
+from cgapp.local.conjugate import tails
+from cgapp.local.family import Family, MainEffects
+from cgapp.local.linear import LinearFamily
 from cgapp.model.adjusted import family_with, is_curved
-from cgapp.model.conjugate import tails
 from cgapp.model.contrasts import Contrast, Strata, differ, pooled
-from cgapp.model.local import AdditiveRegression, Logit, ProbabilityTable, Regressions
-from cgapp.model.local.family import Family, MainEffects
-from cgapp.model.local.linear import LinearFamily
 from cgapp.model.main_effects import RiskChange, clearest_risk, clearest_shift
 from cgapp.model.posterior import Model
 from cgapp.words import effects as wording

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from cgapp.checks import checked
 from cgapp.data import Dataset, thin_families
 from cgapp.graph import Arrows, check_names, logit_arrows
+from cgapp.local import Regressions, additive_probability
 from cgapp.model.contrasts import Strata
 from cgapp.model.effects import differing_slopes, differing_spread
-from cgapp.model.local import Regressions, additive_probability
 from cgapp.model.posterior import Model, fit
 from cgapp.prior import Prior
 from cgapp.words import forms

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from cgapp.local import AdditiveRegression, Logit
+from cgapp.local.conjugate import tails
 from cgapp.model.checks import some_rows
-from cgapp.model.conjugate import tails
 from cgapp.model.contrasts import Contrast
-from cgapp.model.local import AdditiveRegression, Logit
 from cgapp.statistics.standard import standard_table
 
 MOST_ROWS = 10_000

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import special
 
 from cgapp.compiled import plain_kernel
+from cgapp.local.conjugate import tails
+from cgapp.local.ways_back import WayBack
 from cgapp.model.conditioning import ANY_UNSEEN, CENTRE, NOISE, OWN_UNSEEN, SD, VALUE, WEIGHT, WIDTH
-from cgapp.model.conjugate import tails
-from cgapp.model.ways_back import WayBack
 
 NOTES = 3
 """The numbers that end each line of a report: `prior_share`, `unseen_share` and `error`, as in `Forecast`."""

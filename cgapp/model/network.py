@@ -6,9 +6,9 @@ import numpy as np
 
 from cgapp.cache import cached_property
 from cgapp.graph import Arrows, topological_order
+from cgapp.local import Local, Logit
+from cgapp.local.flat import FlatNetwork, flat_network, interval_variances
 from cgapp.model.conditioning import Question
-from cgapp.model.flat import FlatNetwork, flat_network, interval_variances
-from cgapp.model.local import Local, Logit
 from cgapp.model.tilting import even_normals
 
 

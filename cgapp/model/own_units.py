@@ -16,11 +16,11 @@ from scipy import special
 
 from cgapp.cache import cached_property
 from cgapp.data import Dataset
+from cgapp.local.flat import FlatNetwork
+from cgapp.local.ways_back import Inverse, QuantileMap, Support, WayBack
 from cgapp.model.complete import draw_from_mixture
 from cgapp.model.conditioning import HIDDEN, SD, VALUE, Question, evaluate, find_roles
-from cgapp.model.flat import FlatNetwork
 from cgapp.model.network import LocalNetwork
-from cgapp.model.ways_back import Inverse, QuantileMap, Support, WayBack
 from cgapp.statistics.standard import standard_table
 
 Informants = tuple[int, ...]

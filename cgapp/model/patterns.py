@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from cgapp.cache import cached_property
+from cgapp.local import Logit
 from cgapp.model.conditioning import (
     ANY_UNSEEN,
     COLUMNS,
@@ -18,7 +19,6 @@ from cgapp.model.conditioning import (
     Question,
     evaluate,
 )
-from cgapp.model.local import Logit
 from cgapp.model.network import LocalNetwork
 from cgapp.model.potentials import Potential, Scope, cells, eliminate, elimination_order, product
 

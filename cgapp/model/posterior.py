@@ -12,11 +12,11 @@ from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset, examples, load
 from cgapp.graph import Arrows, check_names, checked_arrows, parents_of
-from cgapp.model.local import Local, LogOdds, fit_local
+from cgapp.local import Local, LogOdds, fit_local
+from cgapp.local.ways_back import QuantileMap, Support
 from cgapp.model.network import LocalNetwork
 from cgapp.model.own_units import OwnUnits
 from cgapp.model.predictor import Member, Predictor, check_values
-from cgapp.model.ways_back import QuantileMap, Support
 from cgapp.prior import Prior, Regression, Table, aligned, freeze, local_master
 from cgapp.search import Ranking, with_sizes
 from cgapp.workers import parallel_map

@@ -16,9 +16,10 @@ from cgapp.data import Dataset, Encoding, Factor, Frame, Measure, as_frame
 from cgapp.data.cells import listed, unique_names
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, Constraints, check_names
+from cgapp.local.conjugate import tails
+from cgapp.local.ways_back import WayBack
 from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
 from cgapp.model.complete import draw_from_mixture, log_densities
-from cgapp.model.conjugate import tails
 from cgapp.model.directions import open_directions
 from cgapp.model.inference import Inference
 from cgapp.model.mixtures import NOTES, Mixtures, blend, blend_logs
@@ -32,7 +33,6 @@ from cgapp.model.new_rows import (
     flags_in_words,
 )
 from cgapp.model.own_units import OwnUnits
-from cgapp.model.ways_back import WayBack
 from cgapp.progress import Progress, portion, silent
 from cgapp.statistics.standard import standard_table
 from cgapp.workers import parallel_map

@@ -13,8 +13,8 @@ import numpy as np
 from scipy import special
 
 from cgapp.compiled import plain_step
-from cgapp.model.flat import FlatNetwork
-from cgapp.model.local.logit import COEFFICIENTS
+from cgapp.local.flat import FlatNetwork
+from cgapp.local.logit import COEFFICIENTS
 
 FEWEST_DRAWS = 64
 """For one case. A row's draws are shared among its cases."""

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import cgapp
-from cgapp.model.ways_back import QuantileMap, Support
+from cgapp.local.ways_back import QuantileMap, Support
 from cgapp.prior import Regression
 from tests.answers import trials
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from cgapp import Constraints, InputError, Prior, fit, load
+from cgapp.local import configured
 from cgapp.model import inference, patterns
-from cgapp.model.local import configured
 from tests.model.networks import brute_force, numbers, random_evidence, random_model, simulated
 
 

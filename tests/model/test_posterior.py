@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from cgapp import InputError, Prior, fit, load, score
-from cgapp.model.local import configured
+from cgapp.local import configured
 from tests.model.networks import random_arrows, random_model, simulated
 
 PAPER = Prior(iss=12, scale="bottcher", arrow_odds=1)

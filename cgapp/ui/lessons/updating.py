@@ -12,8 +12,8 @@ from streamlit.delta_generator import DeltaGenerator
 from cgapp.data import Dataset
 from cgapp.drawing.palette import BLUE, GREY, ORANGE
 from cgapp.drawing.size_charts import series_style
+from cgapp.local.conjugate import Dirichlet, NormalInverseGamma
 from cgapp.model import fit
-from cgapp.model.conjugate import Dirichlet, NormalInverseGamma
 from cgapp.prior import Prior, freeze
 from cgapp.ui.lessons import parts
 from cgapp.ui.lessons.rats import example

@@ -5,8 +5,8 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.drawing import model_charts
+from cgapp.local.logit import RISK
 from cgapp.model import AdditiveRegression, Logit, Model
-from cgapp.model.local.logit import RISK
 from cgapp.ui import charts, text, widgets
 from cgapp.ui.model import numbers
 from cgapp.words import estimate

@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.drawing import model_charts
+from cgapp.local.family import Family
+from cgapp.local.linear import SD
 from cgapp.model import Model
-from cgapp.model.local.family import Family
-from cgapp.model.local.linear import SD
 from cgapp.ui import charts, text
 
 POSTERIOR = ["estimate", "lower", "upper"]

@@ -6,10 +6,10 @@ import streamlit as st
 
 from cgapp.choices.order import outcome_of
 from cgapp.drawing import model_charts
+from cgapp.local.configured import ByConfiguration
+from cgapp.local.family import INTERCEPT
+from cgapp.local.linear import SD, TYPICAL
 from cgapp.model import AdditiveRegression, Logit, Model, ProbabilityTable, Regressions, describe_form
-from cgapp.model.local.configured import ByConfiguration
-from cgapp.model.local.family import INTERCEPT
-from cgapp.model.local.linear import SD, TYPICAL
 from cgapp.ui import charts, graph, shell, state, text, widgets
 from cgapp.ui.model import arrows, main_effects, numbers
 from cgapp.ui.model.choosing import Choice

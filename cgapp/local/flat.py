@@ -9,10 +9,10 @@ import numpy as np
 from scipy import special
 
 from cgapp.compiled import plain_step
-from cgapp.model.conjugate import t_quantile, tails
-from cgapp.model.local import Local
-from cgapp.model.local.configured import ByConfiguration
-from cgapp.model.local.predictive import DEGREES, PRECISION
+from cgapp.local import Local
+from cgapp.local.configured import ByConfiguration
+from cgapp.local.conjugate import t_quantile, tails
+from cgapp.local.predictive import DEGREES, PRECISION
 
 
 class FlatNetwork(NamedTuple):

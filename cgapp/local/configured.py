@@ -10,7 +10,7 @@ from cgapp.cache import cached_property
 from cgapp.data import Dataset
 from cgapp.data.configurations import configuration_numbers
 from cgapp.errors import InputError
-from cgapp.model.local.family import Family
+from cgapp.local.family import Family
 from cgapp.prior import Prior
 from cgapp.statistics.sums import Statistics
 

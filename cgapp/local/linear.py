@@ -5,9 +5,9 @@ import pandas as pd
 from scipy import special
 
 from cgapp.cache import cached_property
-from cgapp.model.conjugate import NormalInverseGamma
-from cgapp.model.local.family import Family, densities
-from cgapp.model.ways_back import WaysBack
+from cgapp.local.conjugate import NormalInverseGamma
+from cgapp.local.family import Family, densities
+from cgapp.local.ways_back import WaysBack
 
 TYPICAL, SD = "typical value", "sd"
 

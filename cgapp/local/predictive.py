@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from cgapp.compiled import plain_kernel, plain_step
-from cgapp.model.conjugate import NormalInverseGamma
+from cgapp.local.conjugate import NormalInverseGamma
 
 ROWS, VARIANCE, DEGREES, CONSTANT, BASE, PRECISION, MEAN, REGRESSORS = range(8)
 

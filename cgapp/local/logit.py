@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import special
 
 from cgapp.cache import cached_property
-from cgapp.model.conjugate import tails
-from cgapp.model.local.family import INTERCEPT, MainEffects, densities
-from cgapp.model.ways_back import WaysBack
+from cgapp.local.conjugate import tails
+from cgapp.local.family import INTERCEPT, MainEffects, densities
+from cgapp.local.ways_back import WaysBack
 from cgapp.scoring.logits import Logits
 from cgapp.statistics.design import column_starts, columns_of
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from cgapp.data import Dataset
-from cgapp.model.local.additive import AdditiveRegression
-from cgapp.model.local.logit import Logit, LogOdds
-from cgapp.model.local.protocol import LocalDistribution
-from cgapp.model.local.regressions import Regressions
-from cgapp.model.local.tables import ProbabilityTable
+from cgapp.local.additive import AdditiveRegression
+from cgapp.local.logit import Logit, LogOdds
+from cgapp.local.protocol import LocalDistribution
+from cgapp.local.regressions import Regressions
+from cgapp.local.tables import ProbabilityTable
 from cgapp.prior import Prior
 from cgapp.scoring.scorer import FamilyScore
 

@@ -7,10 +7,10 @@ from scipy import special
 from cgapp.cache import cached_property
 from cgapp.compiled import plain_kernel
 from cgapp.data.configurations import configuration_numbers
-from cgapp.model.conjugate import Dirichlet
-from cgapp.model.local.configured import ByConfiguration
-from cgapp.model.local.family import densities
-from cgapp.model.ways_back import WaysBack
+from cgapp.local.configured import ByConfiguration
+from cgapp.local.conjugate import Dirichlet
+from cgapp.local.family import densities
+from cgapp.local.ways_back import WaysBack
 from cgapp.prior import Table, local_master
 from cgapp.statistics.sums import Statistics
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from cgapp.cache import cached_property
-from cgapp.model.conjugate import NormalInverseGamma
-from cgapp.model.local.family import INTERCEPT, MainEffects
-from cgapp.model.local.linear import SD, TYPICAL, LinearFamily
-from cgapp.model.local.predictive import add_log_densities, records_for
+from cgapp.local.conjugate import NormalInverseGamma
+from cgapp.local.family import INTERCEPT, MainEffects
+from cgapp.local.linear import SD, TYPICAL, LinearFamily
+from cgapp.local.predictive import add_log_densities, records_for
 from cgapp.prior import Regression
 from cgapp.prior.imaginary import imaginary_database
 from cgapp.scoring.additive import AdditiveRegressions

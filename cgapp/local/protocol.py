@@ -5,8 +5,8 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from cgapp.model.local.logit import LogOdds
-from cgapp.model.ways_back import WaysBack
+from cgapp.local.logit import LogOdds
+from cgapp.local.ways_back import WaysBack
 from cgapp.prior import Regression, Table
 
 

@@ -5,11 +5,11 @@ import numpy as np
 from cgapp.cache import cached_property
 from cgapp.data.configurations import configuration_numbers
 from cgapp.graph.space import Parents
-from cgapp.model.conjugate import NormalInverseGamma
-from cgapp.model.local.configured import ByConfiguration
-from cgapp.model.local.family import INTERCEPT
-from cgapp.model.local.linear import SD, TYPICAL, LinearFamily
-from cgapp.model.local.predictive import add_log_densities, draw_values, records_for
+from cgapp.local.configured import ByConfiguration
+from cgapp.local.conjugate import NormalInverseGamma
+from cgapp.local.family import INTERCEPT
+from cgapp.local.linear import SD, TYPICAL, LinearFamily
+from cgapp.local.predictive import add_log_densities, draw_values, records_for
 from cgapp.prior import Regression
 from cgapp.prior.imaginary import imaginary_database
 from cgapp.scoring.formulas import posterior_factor
