@@ -52,7 +52,7 @@ class Cache:
     When all caches together pass `CAPACITY_BYTES`, the one that has been idle longest loses its oldest values.
 
     Attributes:
-        pinned: A few small facts that must not be computed again, and so are never dropped.
+        pinned: What belongs to the table, and so is never dropped: its sizes, and the completions of its gaps.
     """
 
     def __init__(self) -> None:
@@ -86,6 +86,11 @@ class Cache:
                 with suppress(TypeError):  # a tuple takes no weak reference
                     self._in_use[key] = value
             return value
+
+    def pin(self, key: Hashable, compute: Callable[..., T], *arguments: Any) -> T:
+        """`get_once` for a value that is `pinned`."""
+        with self._making.setdefault(key, threading.Lock()):
+            return self.pinned[key] if key in self.pinned else self.pinned.setdefault(key, compute(*arguments))
 
     def put(self, key: Hashable, value: T, nbytes: int | None = None) -> T:
         """Keep `value`, unless it would crowd out everything else."""

@@ -2,6 +2,7 @@
 
 from cgapp.analysis.alternatives import dag_priors, prior_networks, regressions, scales, uses_data_twice
 from cgapp.analysis.beliefs import overruled_beliefs
+from cgapp.analysis.complete_rows import CompleteRows, compare_complete_rows
 from cgapp.analysis.factors import Comparison, compare_networks
 from cgapp.analysis.grid import PriorGrid, compare_priors
 from cgapp.analysis.optimum import OptimalSize, best_size, optimal_iss
@@ -17,6 +18,7 @@ from cgapp.analysis.validation import Validation, cross_validate
 __all__ = [
     "ArrowReasons",
     "Comparison",
+    "CompleteRows",
     "OptimalSize",
     "PriorGrid",
     "RequiredArrow",
@@ -28,6 +30,7 @@ __all__ = [
     "approximate_iss",
     "best_size",
     "bootstrap",
+    "compare_complete_rows",
     "compare_networks",
     "compare_priors",
     "cross_validate",

@@ -27,7 +27,10 @@ def without_copies(data: Dataset) -> Dataset:
     _, firsts, repeats = np.unique(_row_hashes(columns), return_index=True, return_counts=True)
     if np.mean(repeats > 1) < _LEAST_REPEATED / 2:
         return data
-    distinct, random = [pd.factorize(column[firsts])[0] for column in columns], np.random.default_rng(0)
+    distinct, random = (
+        [pd.factorize(column[firsts], use_na_sentinel=False)[0] for column in columns],
+        np.random.default_rng(0),
+    )
     by_chance = pd.Series(_row_hashes([random.permutation(column) for column in distinct])).duplicated().mean()
     commonness = np.sum([np.log(np.bincount(column))[column] for column in distinct], axis=0)
     unusual = commonness <= np.median(commonness)

@@ -63,6 +63,7 @@ def search_caveats(points: Sequence[Point]) -> list[str]:
         probabilities=points[0].probabilities is not None,
         unsettled=sum(not point.settled for point in points),
         unproven=sum(not point.ranking.optimal for point in points),
+        imputed=points[0].ranking.imputed,
     )
 
 

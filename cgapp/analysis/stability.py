@@ -18,7 +18,7 @@ from cgapp.data import Dataset
 from cgapp.graph import Constraints
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Cancelled, Progress, portion, silent
-from cgapp.search import ArrowTable, Network, learn, with_sizes
+from cgapp.search import ArrowTable, Network, completions, learn, with_sizes
 from cgapp.words import searches
 
 MOST_RESAMPLES = 10_000
@@ -33,12 +33,14 @@ class Stability(ArrowTable):
     Attributes:
         copies: How many rows were set aside as copies of others.
         unit: What was drawn: "row", "case" or "subject".
+        imputed: Whether the table has gaps, so that the resamples are parts of its completions.
     """
 
     resamples: int
     cancelled: bool
     copies: int = 0
     unit: str = "row"
+    imputed: bool = False
 
     @property
     def verdict(self) -> str:
@@ -51,6 +53,7 @@ class Stability(ArrowTable):
             cancelled=self.cancelled,
             copies=self.copies,
             unit=self.unit,
+            imputed=self.imputed,
         )
 
 
@@ -73,6 +76,8 @@ def bootstrap(
     the score takes for links; for the same reason, rows that the table itself holds as copies count once. A table of
     counts gives 63% of its cases, and one with subjects 63% of those, each with all of its rows.
 
+    With gaps, the resamples are taken from the table's completions in turn.
+
     The imaginary sample sizes are the same for all resamples. The prior network's parameters, unless edited or frozen,
     are fitted to each afresh. `on_partial` receives the result so far after each, and a cancelled run returns it.
 
@@ -92,7 +97,14 @@ def bootstrap(
     def result(cancelled: bool) -> Stability:
         table = pd.DataFrame(counts / done, pd.Index(names, name="parent"), pd.Index(names, name="child"))
         return Stability(
-            table, hidden, tuple(rules.required), done, cancelled, data.rows - distinct.rows, unit_name(data)
+            table,
+            hidden,
+            tuple(rules.required),
+            done,
+            cancelled,
+            data.rows - distinct.rows,
+            unit_name(data),
+            data.gaps is not None,
         )
 
     def count(_index: int, network: Network) -> None:
@@ -117,5 +129,6 @@ def bootstrap(
 def _best_of_resample(
     data: Dataset, index: int, progress: Progress, *, prior: Prior, rules: Constraints, seed: int, effort: float
 ) -> Network:
-    part = random_part(data, SHARE, [seed, index])
+    tables = completions(data, progress=progress)
+    part = random_part(tables[index % len(tables)], SHARE, [seed, index])
     return learn(part, prior, rules, top=1, seed=seed, effort=effort, progress=progress).networks[0]

@@ -17,6 +17,7 @@ from cgapp.errors import InputError
 from cgapp.graph import Arrow, checked_arrows, parents_of
 from cgapp.prior import Prior, Table, aligned
 from cgapp.search import with_sizes
+from cgapp.search.gaps.completing import pooled
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Uniformity:
 
 def uniformity(data: Dataset, first: str, second: str, given: Iterable[str] = ()) -> Uniformity:
     """Steck's U of two discrete variables, given the child's other parents."""
-    given = tuple(given)
+    data, given = pooled(data), tuple(given)
     names = (first, second, *given)
     if len(set(names)) < len(names) or not set(names) <= set(data.discrete):
         raise InputError(f"The uniformity measure needs different discrete variables, not {', '.join(names)}.")
@@ -65,7 +66,7 @@ def approximate_iss(data: Dataset, network: Iterable[Arrow]) -> float | None:
     It is the effective number of parameters, divided by how much better the fitted network predicts the data than it
     predicts uniform noise. An empty cell counts as 1 inside the logarithm. `None` where the divisor is not positive.
     """
-    parents = parents_of(data.variables, checked_arrows(data, network))
+    data, parents = pooled(data), parents_of(data.variables, checked_arrows(data, network))
     parameters, advantage = 0, 0.0
     for node in (node for node in data.discrete if set(data.discrete).issuperset(parents[node])):
         levels, configurations = len(data.levels[node]), _cells(data, parents[node])
@@ -114,7 +115,7 @@ def skewed_arrows(data: Dataset, network: Iterable[Arrow], prior: Prior | None =
         without = tuple((name, child) for name in others)
         odds = partial(log_posterior_odds, data, (*without, (parent, child)), without)
         if (with_margins := odds(informed)) <= 0 and (uniform := odds(prior)) > 1e-9:
-            rows.append((parent, child, uniform, with_margins, _independence(data, parent, child, others)))
+            rows.append((parent, child, uniform, with_margins, _independence(pooled(data), parent, child, others)))
     rows = [row for row in rows if row[-1] > 0.01]
     return pd.DataFrame(rows, columns=["parent", "child", "log_odds", "log_odds_with_margins", "p_value"])
 

@@ -20,6 +20,7 @@ from cgapp.graph import Arrows, checked_arrows
 from cgapp.prior import Prior, aligned, prior_parameters
 from cgapp.progress import Progress, silent
 from cgapp.search import Ranking, with_sizes
+from cgapp.search.gaps.completing import completed
 from cgapp.statistics.standard import standard_table
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def cross_validate(
 
     The prior network's parameters are fitted anew inside each fold, but for those that the user gave. The arrows, the
     imaginary sample sizes and the columns' transforms stay as they are, so a network that was chosen on these rows
-    looks a little too good.
+    looks a little too good. So do the completions of any gaps. Held-out rows are judged on the values that they have.
 
     Args:
         networks: A ranking, networks by label, or a list of them, which are then labelled 1, 2, ….
@@ -94,7 +95,8 @@ def cross_validate(
     ):
         table[name], table[error] = _mean_and_error(data, each, held, weights)
 
-    losses = np.average([each.losses for each in results], axis=0, weights=[each.predicted for each in results])
+    predicted = np.array([each.predicted for each in results])
+    losses = np.einsum("fnv,fv->nv", [each.losses for each in results], predicted / predicted.sum(axis=0).clip(1e-300))
     discrete = np.isin(data.variables, data.discrete)
     *errors, baseline = np.where(discrete, losses, np.sqrt(losses))
     shared = {"variable": data.variables, "measure": np.where(discrete, "share misclassified", "root mean square")}
@@ -115,7 +117,7 @@ class _Fold(NamedTuple):
     weights: np.ndarray
     densities: np.ndarray
     losses: np.ndarray
-    predicted: float
+    predicted: np.ndarray
 
 
 def _mean_and_error(
@@ -146,6 +148,10 @@ def _fold(
     from cgapp.model import fit_several  # sweeps and the bootstrap import this package, and need no model
 
     rest, held, weights = fold_of(data, fold, folds, seed)
+    if data.gaps is not None:
+        _, table, rows = completed(data, (arrow for arrows in networks for arrow in arrows), progress)
+        shares = (1 - np.bincount(held, weights, data.rows) / data.row_weights)[rows]
+        rest = table.take(shares > 1e-9).weighted((table.row_weights * shares)[shares > 1e-9])
     models = fit_several(rest, networks, prior)
     codes, values = standard_table(data).encoded_rows(held)
     densities = np.array([model.encoded_log_density(codes, values) for model in models[:-1]])
@@ -161,13 +167,20 @@ def _fold(
             if blanket not in known:
                 known[blanket] = _loss(model, name, codes, values, weights[:count])
             losses[line, column] = known[blanket]
-    return _Fold(held, weights, densities, losses, weights[:count].sum())
+    seen = np.vstack([codes >= 0, ~np.isnan(values)])[[standard_table(data).index[name] for name in data.variables]]
+    return _Fold(held, weights, densities, losses, seen @ weights[:count])
 
 
 def _loss(model: Model, name: str, codes: np.ndarray, values: np.ndarray, weights: np.ndarray) -> float:
     data = model.data
     discrete = name in data.levels
-    column = [*codes, *values][standard_table(data).index[name]]
+    node = standard_table(data).index[name]
+    seen = codes[node] >= 0 if discrete else ~np.isnan(values[node - len(codes)])
+    if not seen.any():
+        return 0.0
+    if not seen.all():
+        codes, values, weights = codes.compress(seen, axis=1), values.compress(seen, axis=1), weights[seen]
+    column = [*codes, *values][node]
     truth = column.copy()
     column[:] = -1 if discrete else np.nan
     rows = slice(None) if any(name in arrow for arrow in model.arrows) else slice(1)  # unlinked, one answer fits all

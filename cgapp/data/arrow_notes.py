@@ -18,19 +18,20 @@ _FEW_ROWS = 5
 @checked
 def gap_labels(data: Dataset, arrows: Iterable[Arrow]) -> dict[Arrow, str]:
     """The arrows that rest on gaps rather than on values, each with a sentence that says how."""
-    labels, weights = {}, data.row_weights
+    labels = {}
     for parent, child in arrows:
         levels = {name: level for name in (parent, child) if (level := _gap_level(data, name)) is not None}
-        if not levels:
+        if not levels or not (known := data.complete_in([parent, child])).rows:
             continue
-        gaps = {name: data.codes[data.discrete.index(name)] == level for name, level in levels.items()}
+        weights = known.row_weights
+        gaps = {name: known.codes[data.discrete.index(name)] == level for name, level in levels.items()}
         first, *second = gaps.values()
         if second and weights @ (first & second[0]) >= 0.8 * (weights @ (first | second[0])) > 0:
             labels[parent, child] = f"“{parent}” and “{child}” are missing together."
             continue
         for name, gap in gaps.items():
             other = child if name == parent else parent
-            if _rests_on_gap(data, name, gap, other):
+            if _rests_on_gap(known, name, gap, other):
                 labels[parent, child] = f"Whether “{name}” is missing says more about “{other}” than its values do."
     return labels
 
@@ -74,7 +75,8 @@ def thin_families(data: Dataset, arrows: Iterable[Arrow]) -> dict[str, str]:
         factors = [name for name in family if name in data.levels]
         if not factors:
             continue
-        counts = np.bincount(data.configurations(factors), data.weights).round(9)
+        known = data.complete_in([child, *family])
+        counts = np.bincount(known.configurations(factors), known.weights).round(9)
         noun = "subjects" if data.layout.subject else "cases" if data.layout.counts else "rows"
         fewest = _FEW_ROWS + len(family) - len(factors)
         thin = int(np.count_nonzero(counts < fewest))

@@ -18,7 +18,7 @@ READING_OPTIONS = ("sheet", "header", "separator", "charset")
 ROW_OPTIONS = ("counts", "subject", "time", "pairs")
 LIST_OPTIONS = ("discrete", "continuous", "ignore", "keep_case")
 MAP_OPTIONS = ("transform", "bins", "merge", "gaps", "dates", "missing")
-_WORDS = {"transform": ("none", "normalise", "log"), "gaps": ("level", "drop"), "dates": DATE_RULES}
+_WORDS = {"transform": ("none", "normalise", "log"), "gaps": ("level", "drop", "keep"), "dates": DATE_RULES}
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Choices:
     gaps: dict[str, str] = field(default_factory=dict)
     dates: dict[str, str] = field(default_factory=dict)
     missing: dict[str, list[float]] = field(default_factory=dict)
+    incomplete: str | None = None
     counts: str | None = None
     subject: str | bool | None = None
     time: str | None = None
@@ -91,6 +92,8 @@ def checked_choices(keywords: Mapping[str, Any], columns: Sequence[str], *, prov
             raise InputError(f"{option}= takes a dictionary from column names to choices.")
         clean[option] = {column(name): _value(option, name, value) for name, value in clean[option].items()}
     choices = Choices(**clean)
+    if not isinstance(choices.incomplete, str | None) or choices.incomplete not in (None, "keep", "drop"):
+        raise InputError(f"incomplete= takes “keep” or “drop”, not {listed([choices.incomplete])}.")
     ReadingOptions(choices.sheet, choices.header, choices.separator, choices.charset, choices.decimal)  # checks them
     _refuse_both(choices.discrete, choices.continuous, "discrete and continuous")
     _refuse_both(choices.ignore, choices.discrete + choices.continuous, "used and left out")

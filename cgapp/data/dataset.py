@@ -23,7 +23,7 @@ from cgapp.data.rows.layout import Layout
 from cgapp.data.rows.notes import notes_on_rows
 from cgapp.data.transforms import Floats
 from cgapp.data.variables.decisions import decisions_under
-from cgapp.data.variables.encoding import Encoding
+from cgapp.data.variables.encoding import NO_LEVEL, Encoding
 from cgapp.data.variables.kinds import Decision
 from cgapp.data.variables.rules import in_own_units
 from cgapp.errors import InputError
@@ -32,10 +32,12 @@ from cgapp.words import counted
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """The complete rows of a table, encoded. Made by `load`, and hashed by identity.
+    """The rows of a table that are in use, encoded. Made by `load`, and hashed by identity.
 
     `codes` is uint8 [discrete, rows]. `values` is [continuous, rows] on the model scale: after any transform, not
-    standardised. `used` holds the rows' places in `table`. That is the table as read, unless its rows were joined or
+    standardised. Where rows have `gaps`, those are 255 and NaN.
+
+    `used` holds the rows' places in `table`. That is the table as read, unless its rows were joined or
     put side by side as `layout` says; then `source` is. `load(data.as_read, name=data.name, **data.choices)` builds the
     same Dataset again. `weights` say how many rows each used row stands for: its count, or its share of its subject.
     None is one each. `cache` holds all that has been computed from these rows.
@@ -73,6 +75,18 @@ class Dataset:
     @property
     def rows(self) -> int:
         return len(self.used)
+
+    @cached_property
+    def gaps(self) -> np.ndarray | None:
+        """Which cells are missing, [discrete and then continuous variable, row]; None if none is."""
+        if self.codes.max(initial=0) < NO_LEVEL and not np.isnan(self.values.min(initial=0)):
+            return None
+        return np.vstack([self.codes == NO_LEVEL, np.isnan(self.values)])
+
+    @property
+    def nbytes(self) -> int:
+        """The memory of the encoded rows."""
+        return self.codes.nbytes + self.values.nbytes + self.used.nbytes
 
     @property
     def total_weight(self) -> float:
@@ -160,7 +174,9 @@ class Dataset:
         """For each continuous column, the weighted sum over rows of log |d transform / dx|."""
         pairs = zip(self.encoding.transforms.values(), self.values, strict=True)
         weights = 1.0 if self.weights is None else self.weights
-        return np.array([0.0 if t.is_identity else (weights * t.log_derivative(t.inverse(y))).sum() for t, y in pairs])
+        return np.array(
+            [0.0 if t.is_identity else np.nansum(weights * t.log_derivative(t.inverse(y))) for t, y in pairs]
+        )
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -198,6 +214,12 @@ class Dataset:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, codes=codes, values=values, used=self.used[rows], is_sample=True, weights=weights)
 
+    def complete_in(self, names: Iterable[str]) -> "Dataset":
+        """The rows that have a value for each of these variables."""
+        if self.gaps is None:
+            return self
+        return self.take(~self.gaps[[(self.discrete + self.continuous).index(name) for name in names]].any(axis=0))
+
     def at_most(self, rows: int, seed: int = 0) -> "Dataset":
         """Up to so many rows of equal weight that stand for the table, for plots and simulations.
 
@@ -223,16 +245,16 @@ class Dataset:
         return replace(self, weights=numbers)
 
     def new_rows(self, frame: Frame) -> "Dataset":
-        """The complete rows of another table, encoded as these are, for `followed_by`.
+        """The rows of another table, encoded as these are, for `followed_by`. They keep their gaps only if these do.
 
         They may have the counts, subjects and times of this table's file. Without those, each row is one case.
         """
         table, layout = tidied(as_frame(frame)), self.layout
         table = shaped_like(table.set_axis(unique_names(table.columns), axis=1), layout, Choices(**self.choices))
         if not layout.counts or layout.counts not in table:
-            return encoded(table, self.encoding)
+            return encoded(table, self.encoding, gaps=self.gaps is not None)
         counts = read_counts(table, layout.counts, self.choices.get("decimal"))
-        new = encoded(table[counts > 0], self.encoding)
+        new = encoded(table[counts > 0], self.encoding, gaps=self.gaps is not None)
         return new.weighted(counts[counts > 0][new.used])
 
     def followed_by(self, more: "Dataset") -> "Dataset":
@@ -271,14 +293,14 @@ class Dataset:
         return numbers
 
     def recode(self, encoding: Encoding) -> "Dataset":
-        """The same table under another encoding, without the rows that are incomplete under it."""
+        """The same table under another encoding. Unless it has gaps, it loses the rows that are then incomplete."""
         if encoding == self.encoding:
             return self
         table, decimal = _with_variables(self.table, encoding), self.choices.get("decimal")
         usual = row_weights(table, self.layout, self.used, decimal)
-        own_rows = self.is_sample or not np.array_equal(self.weights, usual)  # type: ignore[arg-type]
+        own_rows = self.is_sample or self.gaps is not None or not np.array_equal(self.weights, usual)  # type: ignore[arg-type]
         rows = self.used if own_rows else np.flatnonzero(self.all_counts()) if self.layout.counts else None
-        other = encoded(table if rows is None else table.iloc[rows], encoding, self.name)
+        other = encoded(table if rows is None else table.iloc[rows], encoding, self.name, gaps=self.gaps is not None)
         used = other.used if rows is None else rows[other.used]
         if own_rows:
             weights = None if self.weights is None else self.weights[other.used]
@@ -296,12 +318,23 @@ class Dataset:
         return f"Dataset({self.name!r}, rows={self.rows}, discrete={self.discrete}, continuous={self.continuous})"
 
 
-def encoded(table: Frame, encoding: Encoding, name: str = "table", choices: Mapping[str, Any] | None = None) -> Dataset:
-    """The complete rows of `table` under a given encoding. Nothing is decided afresh, so one row is enough."""
+def encoded(
+    table: Frame,
+    encoding: Encoding,
+    name: str = "table",
+    choices: Mapping[str, Any] | None = None,
+    *,
+    gaps: bool = False,
+) -> Dataset:
+    """The complete rows of `table` under a given encoding; with `gaps`, all that have any value.
+
+    Nothing is decided afresh, so one row is enough.
+    """
     table = tidied(as_frame(table))
     table = _with_variables(table.set_axis(unique_names(table.columns), axis=1), encoding)
     codes, values = encoding.encode(table)
-    used = np.flatnonzero((codes >= 0).all(axis=0) & ~np.isnan(values).any(axis=0))
+    known = np.vstack([codes >= 0, ~np.isnan(values)])
+    used = np.flatnonzero(known.any(axis=0) if gaps else known.all(axis=0))
     if not len(used):
         raise InputError("No row has a value for every variable. Fill in the gaps, or use other rows.")
     return Dataset(

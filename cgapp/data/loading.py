@@ -42,6 +42,7 @@ def load(
     dates: Mapping[str, str] | None = None,
     missing: Mapping[str, Sequence[float]] | None = None,
     keep_case: Collection[str] = (),
+    incomplete: str | None = None,
     counts: str | None = None,
     subject: str | bool | None = None,
     time: str | None = None,
@@ -54,7 +55,7 @@ def load(
     charset: str | None = None,
     name: str | None = None,
 ) -> Dataset:
-    """Read a table, type its columns, and keep its complete rows. `notes` on the result says what was decided.
+    """Read a table, type its columns, and choose its rows. `notes` on the result says what was decided.
 
     Parameters
     ----------
@@ -63,7 +64,9 @@ def load(
     transform : for a continuous column "none", "normalise" or "log"
     bins : for a numeric column the number of equally full bins, or their upper ends; it becomes discrete
     merge : for a discrete column the fewest rows that a level needs; rarer ones become "(other)"
-    gaps : for a column "level" (its gaps become a level, after binning if need be) or "drop" (they cost their rows)
+    gaps : for a column "level" (its gaps become a level, after binning if need be), "drop" (they cost their rows) or
+        "keep" (their rows are used)
+    incomplete : "keep" or "drop" for the rows with gaps in all other columns; None keeps them if they are over 5%
     dates : for a column of dates "number", "year", "quarter", "month" or "weekday"
     missing : for a numeric column the codes that mean "missing", such as [-999]; [] takes all as data
     keep_case : columns in which "a" and "A" are two levels
@@ -85,7 +88,7 @@ def load(
     keywords = {
         **{"discrete": discrete, "continuous": continuous, "ignore": ignore, "keep_case": keep_case},
         **{"transform": transform, "bins": bins, "merge": merge, "gaps": gaps, "dates": dates, "missing": missing},
-        **{"counts": counts, "subject": subject, "time": time, "pairs": pairs},
+        **{"incomplete": incomplete, "counts": counts, "subject": subject, "time": time, "pairs": pairs},
         **{"day_first": day_first, "decimal": decimal},
     }
     table = without_empty_rows(table_in(source, ReadingOptions(decimal=decimal, **reading), compact=True))

@@ -9,7 +9,7 @@ import pandas as pd
 from cgapp.data.cells import GAP_LEVEL, listed
 from cgapp.data.parsing.words import Words
 from cgapp.data.reading.provenance import Provenance
-from cgapp.data.variables.gaps import row_costs
+from cgapp.data.variables.gaps import gaps_per_row, kept_gaps, row_costs
 from cgapp.data.variables.kinds import Decision
 from cgapp.data.variables.redundancy import collinear_sets, determined_columns
 from cgapp.data.variables.rules import Factor
@@ -70,6 +70,17 @@ def notes_on(
             yield from (Note(f"“{name}”: {remark}", "remark", (name,)) for remark in decision.column.remarks)
             yield from (Note(f"“{name}”: {doubt}", topic, (name,)) for topic, doubt in decision.column.doubts.items())
     yield from _gap_notes(decisions, len(table), lines)
+    if kept := kept_gaps(decisions.values()):
+        holed = gaps_per_row(kept.values(), len(next(iter(kept.values()))))[used] > 0
+        each = listing((f"{kept[name].sum():,} in “{name}”" for name in sorted(kept, key=lambda n: -kept[n].sum())), 12)
+        share = f"{holed.sum():,} of the {counted(len(used), 'row' if lines is None else 'case')} used have a gap"
+        meaning = "They are kept, so results are estimates that take values as missing at random"
+        yield Note(f"{share}. {meaning}. The gaps are {each}.", "rows", tuple(kept))
+        # Redundancy shows in complete rows, so it is looked for without the columns that leave too few of those.
+        if holed.mean() > 0.5:
+            decisions = {name: decision for name, decision in decisions.items() if name not in kept}
+        else:
+            used = used[~holed]
     for found in determined_columns(decisions, used):
         text = f"“{found.name}” can be worked out from “{found.by}”, so a link between them is no finding."
         yield Note(f"{text} Consider leaving it out.", "redundant", (found.name,))

@@ -28,6 +28,7 @@ def pair_table(data: Dataset, first: str, second: str) -> pd.DataFrame:
 
     Otherwise it is a fixed sample of the rows, in the data's own units, with a discrete variable as x.
     """
+    data = data.complete_in([first, second])
     if first in data.discrete and second in data.discrete:
         across, down = (data.codes[data.discrete.index(name)].astype(int) for name in (first, second))
         index = pd.MultiIndex.from_product([data.levels[first], data.levels[second]], names=["x", "y"])

@@ -12,13 +12,14 @@ def columns_table(data: Dataset) -> pd.DataFrame:
     """One row for each column of the table: its `type`, a `summary` of the rows in use, and the `reason` for both."""
     summaries = {}
     for (name, levels), codes in zip(data.levels.items(), data.codes, strict=True):
-        counts = np.bincount(codes, data.counts, len(levels)).astype(np.int64)
+        counts = np.bincount(codes, data.counts, len(levels))[: len(levels)].astype(np.int64)
         summaries[name] = listing([f"{level} ({count:,})" for level, count in zip(levels, counts, strict=True)])
     for (name, transform), values in zip(data.encoding.transforms.items(), data.values, strict=True):
-        numbers = transform.inverse(values)
+        known = ~np.isnan(values)
+        numbers, weights = transform.inverse(values[known]), None if data.counts is None else data.counts[known]
         # Enough digits to tell the ends apart, even in a column far from zero; and none that are only rounding.
         places = 3 - int(np.floor(np.log10(np.ptp(numbers) or 1.0)))
-        ends = np.round([numbers.min(), _median(numbers, data.counts), numbers.max()], places) + 0.0
+        ends = np.round([numbers.min(), _median(numbers, weights), numbers.max()], places) + 0.0
         low, middle, high = (number(end, 12) for end in ends)
         summaries[name] = f"{low} to {high}, median {middle}"
     return pd.DataFrame(

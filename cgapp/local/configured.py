@@ -44,6 +44,9 @@ class ByConfiguration(Family):
         seen = replace(empty, keys=keys, sums=sums)
         return seen.listing(np.arange(seen.size)) if seen.size <= MOST_LISTED else seen
 
+    def refitted(self, data: Dataset) -> Self:
+        return self.fitted(data, self.prior, self.child, self.parents, self.regressors).listing(self.keys)
+
     def _observed(self, statistics: Statistics) -> tuple[np.ndarray, np.ndarray]:
         """`keys` and `sums` for the configurations that have rows."""
         raise NotImplementedError

@@ -1,8 +1,8 @@
 """What all local distributions share."""
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,8 @@ from cgapp.cache import cached_property
 from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph.space import Parents
+from cgapp.local.conjugate import t_quantile
+from cgapp.local.ways_back import WaysBack
 from cgapp.prior import Prior
 from cgapp.statistics.design import column_starts, columns_of
 from cgapp.statistics.standard import StandardTable, standard_table
@@ -18,6 +20,13 @@ from cgapp.statistics.sums import Statistics
 
 MOST_WRITTEN_OUT = 2**16
 INTERCEPT = "intercept"
+
+
+class Gaps(NamedTuple):
+    """A table with gaps, and its completions."""
+
+    source: Dataset
+    each: tuple[Dataset, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +37,7 @@ class Family:
         form: "table", "logit", "separate" or "additive".
         parents: The discrete parents, sorted by name.
         regressors: The continuous parents, sorted by name.
+        gaps: Where `data` is the pooled completions of a table with gaps, that table and each completion.
     """
 
     form: ClassVar[str]
@@ -36,6 +46,7 @@ class Family:
     child: str
     parents: tuple[str, ...]
     regressors: tuple[str, ...]
+    gaps: Gaps | None = field(default=None, kw_only=True)
 
     @property
     def rows(self) -> np.ndarray:
@@ -75,6 +86,52 @@ class Family:
     def size(self) -> int:
         """The number of configurations of the discrete parents."""
         return math.prod(self.shape)
+
+    @property
+    def source(self) -> Dataset:
+        """The rows as they were given, with any gaps."""
+        return self.data if self.gaps is None else self.gaps.source
+
+    @cached_property
+    def completed(self) -> list[Self]:
+        """The same form of this family in each completion; empty without gaps."""
+        return [self.refitted(data) for data in self.gaps.each] if self.gaps else []
+
+    def refitted(self, data: Dataset) -> Self:
+        """The same form of this family on other complete rows."""
+        return replace(self, data=data, gaps=None)
+
+    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
+        positions = np.arange(len(self.rows)) if positions is None else positions
+        table = self._intervals(level, units, positions)
+        if not self.completed:
+            return table
+        others = np.array([each._intervals(level, units, positions).estimate for each in self.completed])
+        lower, upper = widened(table[["estimate", "lower", "upper"]].to_numpy().T, others, level)
+        least, most = np.tile(self._limits, len(positions))
+        return table.assign(lower=lower.clip(least, most), upper=upper.clip(least, most))
+
+    def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
+        curves, at = self._curves(units, position, term, points), np.array([position])
+        if not self.completed or curves.empty:
+            return curves
+        narrow, wide = (table.iloc[term] for table in (self._intervals(0.9, units, at), self.summary(0.9, units, at)))
+        shrink = (narrow.upper - narrow.lower) / max(wide.upper - wide.lower, 1e-300)
+        inside = narrow.estimate + shrink * (curves.value - narrow.estimate)
+        return curves.assign(posterior=shrink * np.interp(inside, curves.value, curves.posterior))
+
+    def _intervals(self, level: float, units: WaysBack, positions: np.ndarray) -> pd.DataFrame:
+        """`summary` as if `data` had been observed."""
+        raise NotImplementedError
+
+    def _curves(self, units: WaysBack, position: int, term: int, points: int) -> pd.DataFrame:
+        """`curves` likewise."""
+        raise NotImplementedError
+
+    @property
+    def _limits(self) -> np.ndarray:
+        """The least and the greatest possible value of each term, [2, term]."""
+        return np.outer([-np.inf, np.inf], np.ones(len(self.terms)))
 
     def _check_writable(self) -> None:
         if self.size > MOST_WRITTEN_OUT:
@@ -137,6 +194,18 @@ class MainEffects(Family):
             is_factor = number < self.table.discrete
             total += np.append(0, own).take(codes[number]) if is_factor else own * values[number - self.table.discrete]
         return total
+
+
+def widened(interval: np.ndarray, others: np.ndarray, level: float) -> np.ndarray:
+    """The ends of an `interval` (estimate, lower, upper) with the variance between completions added, by Rubin's rule.
+
+    That variance rests on few completions, so its part has a t quantile of its own.
+    """
+    (estimate, lower, upper), copies = interval, len(others)
+    between = (1 + 1 / copies) * others.var(axis=0, ddof=1) * t_quantile(np.array([copies - 1.0]), level)[0] ** 2
+    return estimate + np.array(
+        [-np.sqrt((estimate - lower) ** 2 + between), np.sqrt((upper - estimate) ** 2 + between)]
+    )
 
 
 def densities(edges: np.ndarray, prior: np.ndarray, posterior: np.ndarray) -> pd.DataFrame:

@@ -47,8 +47,11 @@ class LinearFamily(Family):
         place = self.regressors.index(regressor) - len(self.regressors)
         return self.posterior.slopes[:, place], self.posterior.slope_scales[:, place]
 
-    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
-        positions = np.arange(len(self.rows)) if positions is None else positions
+    @property
+    def _limits(self) -> np.ndarray:
+        return np.column_stack([super()._limits[:, :-1], [0, np.inf]])
+
+    def _intervals(self, level: float, units: WaysBack, positions: np.ndarray) -> pd.DataFrame:
         both = [self._estimates(belief, positions, level) for belief in (self.posterior, self.local_prior)]
         for parts in both:
             spreads = np.array([self._own_sd(units, parts[0][:, 0], part[:, -1]) for part in parts])
@@ -57,7 +60,7 @@ class LinearFamily(Family):
                 part[:, 0], part[:, -1] = units.inverse(self.child).within(part[:, 0]), spread
         return self._summary(positions, *both)
 
-    def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
+    def _curves(self, units: WaysBack, position: int, term: int, points: int) -> pd.DataFrame:
         at, name = np.array([position]), self.terms[term]
         estimates, lower, upper = (part[0] for part in self._estimates(self.posterior, at, 0.9))
         # Without rows, or nearly, the interval is so wide that the curve would be a spike.

@@ -100,20 +100,26 @@ class Logit(MainEffects):
         running = self.chances(codes[:, own], values[:, own]).cumsum(axis=0)
         codes[self.node, own] = (random.random(rows) >= running[:-1]).sum(axis=0)
 
-    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
-        positions = np.arange(len(self.rows)) if positions is None else positions
+    @property
+    def _limits(self) -> np.ndarray:
+        return np.column_stack([[0, 1], super()._limits[:, 1:]])
+
+    def _intervals(self, level: float, units: WaysBack, positions: np.ndarray) -> pd.DataFrame:
         both = []
         for belief in (self.posterior, self.local_prior):
             means, sds = (part[positions] for part in self._log_odds_terms(belief))
             both.append([means + z * sds for z in (0, *special.ndtri(tails(level)))])
             for part in both[-1]:
                 part[:, 0] = special.expit(part[:, 0])
-        table = self._summary(positions, *both)
-        is_ratio = np.tile(np.arange(len(self.terms)) > 1, len(positions))
+        return self._summary(positions, *both)
+
+    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
+        table = super().summary(level, units, positions)
+        is_ratio = np.arange(len(table)) % len(self.terms) > 1
         ends = {"odds_ratio": "estimate", "odds_lower": "lower", "odds_upper": "upper"}
         return table.assign(**{name: np.exp(table[end].clip(upper=700)).where(is_ratio) for name, end in ends.items()})
 
-    def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
+    def _curves(self, units: WaysBack, position: int, term: int, points: int) -> pd.DataFrame:
         normals = [
             [part[position, term] for part in self._log_odds_terms(b)] for b in (self.local_prior, self.posterior)
         ]

@@ -79,12 +79,15 @@ class ProbabilityTable(ByConfiguration):
         places = self.positions(self.keys_of(codes[:, start : start + rows])).view(np.uint64)
         _draw_levels(self.records, places, random.random(rows), codes[self.node, start:])
 
-    def summary(self, level: float, units: WaysBack, positions: np.ndarray | None = None) -> pd.DataFrame:
-        positions = np.arange(len(self.keys)) if positions is None else positions
+    @property
+    def _limits(self) -> np.ndarray:
+        return np.outer([0, 1], np.ones(len(self.terms)))
+
+    def _intervals(self, level: float, units: WaysBack, positions: np.ndarray) -> pd.DataFrame:
         beliefs = self.posterior.take(positions), self.local_prior.take(positions)
         return self._summary(positions, *([belief.probabilities, *belief.interval(level)] for belief in beliefs))
 
-    def curves(self, units: WaysBack, position: int, term: int, points: int = 200) -> pd.DataFrame:
+    def _curves(self, units: WaysBack, position: int, term: int, points: int) -> pd.DataFrame:
         lower, upper = (end[0, term] for end in self.posterior.take(np.array([position])).interval(0.9))
         edges = np.linspace(max(0, 2 * lower - upper), min(1, 2 * upper - lower), points + 1)
         alphas = self.local_prior.alpha[position], self.posterior.alpha[position]

@@ -12,7 +12,7 @@ from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.local import Local, Logit, ProbabilityTable
 from cgapp.local.family import Family, MainEffects
-from cgapp.model.checks import independent_rows, some_rows
+from cgapp.model.checks import independent_rows, known_rows, some_rows
 from cgapp.model.posterior import Model
 from cgapp.statistics.standard import standard_table
 
@@ -44,7 +44,7 @@ def adjusted_data(model: Model, parent: str, child: str) -> pd.DataFrame:
     A logit also gives the model's risk as `line`; for its continuous parent, `x` is the mean in each tenth of the rows.
     """
     family = family_with(model, parent, child)
-    data = some_rows(family.data, _MOST_ROWS)
+    data = some_rows(known_rows(family), _MOST_ROWS)
     if isinstance(family, Logit):
         return _risks(data, family, parent)
     values, groups, transforms = _column(data, parent), _groups(data, family, parent), data.encoding.transforms
@@ -78,7 +78,7 @@ def is_curved(family: Family, parent: str) -> bool:
     A spline is added to each configuration's own regression. It must pass the F test, both as it is and with a
     covariance that allows for unequal variances (HC3), and be large enough to see.
     """
-    data = independent_rows(family.data, _MOST_ROWS)
+    data = independent_rows(known_rows(family), _MOST_ROWS)
     values, groups = _column(data, parent), _groups(data, family, parent)
     regressors = [_standard(_column(data, name)) for name in family.regressors]
     design = np.column_stack([np.ones(data.rows), *regressors, *_indicators(data, family, parent)])

@@ -8,6 +8,7 @@ from cgapp.data import Dataset
 from cgapp.errors import InputError
 from cgapp.graph import check_names
 from cgapp.local import Logit, ProbabilityTable
+from cgapp.local.family import Family
 from cgapp.local.linear import LinearFamily
 from cgapp.model.posterior import Model
 from cgapp.statistics.standard import standard_table
@@ -25,7 +26,7 @@ def residuals(model: Model, name: str, most: int | None = None) -> pd.DataFrame:
     family = model.families[name]
     if not isinstance(family, LinearFamily):
         raise InputError(f"{name} is discrete, and has no residuals. Use `calibration`, or choose a measurement.")
-    data = some_rows(model.data, most)
+    data = some_rows(known_rows(family, model.data), most)
     codes, values = standard_table(data).encoded_rows(np.arange(data.rows))
     (fitted, variances), back = family.lines(codes, values), model.own_units.inverse(name).within
     standardised = (values[family.columns[-1]] - fitted) / np.sqrt(variances)
@@ -44,7 +45,7 @@ def calibration(model: Model, name: str, most: int | None = None) -> pd.DataFram
     family = model.families[name]
     if not isinstance(family, ProbabilityTable | Logit):
         raise InputError(f"{name} is continuous. Use `residuals`, or choose a discrete variable.")
-    data = some_rows(model.data, most)
+    data = some_rows(known_rows(family, model.data), most)
     chances = family.chances(*standard_table(data).encoded_rows(np.arange(data.rows)))
     codes = data.codes[data.discrete.index(name)]
     tables = []
@@ -76,11 +77,11 @@ def mismatches(real: pd.DataFrame, simulated: pd.DataFrame) -> pd.DataFrame:
         if isinstance(column.dtype, pd.CategoricalDtype):
             gaps = (column.value_counts(normalize=True) - simulated[name].value_counts(normalize=True)).to_numpy()
         else:
-            ours, theirs = np.sort(column), np.sort(simulated[name])
+            ours, theirs = np.sort(column.dropna()), np.sort(simulated[name])
             gaps = _share_below(ours, ours) - _share_below(theirs, ours)
-        distances[name] = np.abs(gaps).max()
+        distances[name] = np.abs(gaps).max(initial=0)
     table = pd.DataFrame({"variable": list(distances), "distance": list(distances.values())})
-    table["chance"] = 1.63 * np.sqrt(1 / len(real) + 1 / len(simulated))
+    table["chance"] = 1.63 * np.sqrt(1 / real.count().to_numpy().clip(1) + 1 / len(simulated))
     return table.sort_values("distance", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -89,6 +90,12 @@ def _share_below(ascending: np.ndarray, values: np.ndarray) -> np.ndarray:
     return (np.searchsorted(ascending, values, "left") + np.searchsorted(ascending, values, "right")) / (
         2 * len(ascending)
     )
+
+
+def known_rows(family: Family, data: Dataset | None = None) -> Dataset:
+    """The rows, its own or those of `data`, that have all of a family's variables; completed ones if few do."""
+    known = (data or family.source).complete_in([family.child, *family.parents, *family.regressors])
+    return known if known.rows >= 3 or family.gaps is None else family.data
 
 
 def some_rows(data: Dataset, most: int | None) -> Dataset:

@@ -10,6 +10,7 @@ from scipy import sparse, special
 from cgapp.local.configured import ByConfiguration
 
 SIGNIFICANCE = 0.01
+Pair = tuple[int, int]
 
 
 class Contrast(NamedTuple):
@@ -60,8 +61,8 @@ class Strata:
         """The stratum's mean of each column of [configuration, column]: the fairest place to compare regressions."""
         return np.array([self.mean(column, self.rows) for column in means.T]).T.reshape(means.shape)
 
-    def clearest(self, quantity: np.ndarray, reach: np.ndarray) -> Contrast:
-        """The two levels that differ most once uncertainty is taken off, over the strata that have both."""
+    def clearest(self, quantity: np.ndarray, reach: np.ndarray, pair: Pair | None = None) -> Contrast:
+        """The two levels that differ most once uncertainty is taken off, or `pair`, over the strata that have both."""
         seen = self.rows > 0
         totals = np.bincount(self.stratum, self.rows)[self.stratum[seen]]
 
@@ -78,7 +79,7 @@ class Strata:
         variances = by_pair((weight * reach[seen]) ** 2, weight**2) / total / total
         sizes, reaches = heights.T - heights, np.sqrt(variances + variances.T)
         clarity = np.where(np.triu(total > 1e-300, 1), np.abs(sizes) - 2 * reaches, -np.inf)
-        first, second = pair = np.unravel_index(np.argmax(clarity), clarity.shape)
+        first, second = pair = pair or divmod(int(np.argmax(clarity)), self.levels)
         middle = (heights[first, second] + heights[second, first]) / 2
         both_signs = self._has_both_signs(quantity, reach, int(first), int(second))
         return Contrast(int(first), int(second), float(sizes[pair]), float(reaches[pair]), float(middle), both_signs)

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import special
 
 from cgapp.checks import checked
-from cgapp.local import AdditiveRegression, Logit, ProbabilityTable, Regressions
+from cgapp.local import AdditiveRegression, Local, Logit, ProbabilityTable, Regressions
 from cgapp.local.conjugate import tails
-from cgapp.local.family import Family, MainEffects
+from cgapp.local.family import Family, MainEffects, widened
 from cgapp.local.linear import LinearFamily
 from cgapp.model.adjusted import family_with, is_curved
-from cgapp.model.contrasts import Contrast, Strata, differ, pooled
+from cgapp.model.contrasts import Contrast, Pair, Strata, differ, pooled
 from cgapp.model.main_effects import RiskChange, clearest_risk, clearest_shift
 from cgapp.model.posterior import Model
 from cgapp.words import effects as wording
@@ -77,18 +77,55 @@ def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) ->
     subject = Subject(
         parent, child, tuple(name for name in family.parents + family.regressors if name != parent), level
     )
+    effect = _sized(family, subject, None)
+    if family.completed and effect.particulars:
+        others = [_sized(each, subject, effect.particulars) for each in family.completed]
+        effect = _with_gaps(effect, [each for each in others if each.particulars], is_risk=child in model.data.levels)
+    is_line = isinstance(effect.particulars, Slope) and not isinstance(family, Logit)
+    return replace(effect, curved=is_line and is_curved(family, parent))
+
+
+def _sized(family: Local, subject: Subject, like: Slope | Difference | None) -> ArrowEffect:
+    """The effect as if the family's rows had been observed. Given `like`, it makes the same comparison."""
+    parent, levels = subject.parent, family.data.levels
+    first, second = map(levels[parent].index, like.levels) if isinstance(like, Difference) else (0, 1)
+    pair = (first, second) if like else None
+    outcome = levels[family.child].index(like.outcome) if like and like.outcome is not None else None
     if isinstance(family, MainEffects) and family.is_aliased(parent):
         return ArrowEffect(subject, np.nan, np.nan, np.nan, None)
     if isinstance(family, Logit):
-        return _risk(family, subject)
+        step = 1.0 if parent in levels else like.step if isinstance(like, Slope) else _round_step(family, parent)
+        return _risk(family, subject, step, None if outcome is None else (first, second, outcome))
     if not isinstance(family, ProbabilityTable) and parent in family.regressors:
         return _slope(family, subject)
     if isinstance(family, AdditiveRegression):
-        return _in_own_units(family, subject, clearest_shift(family, parent, level))
+        return _in_own_units(family, subject, clearest_shift(family, parent, subject.level, pair))
     strata = Strata(family, parent)
     if not strata.comparable:
         return ArrowEffect(subject, np.nan, np.nan, np.nan, None)
-    return _chance(family, subject, strata) if isinstance(family, ProbabilityTable) else _shift(family, subject, strata)
+    if isinstance(family, ProbabilityTable):
+        return _chance(family, subject, strata, pair, outcome)
+    return _shift(family, subject, strata, pair)
+
+
+def _with_gaps(effect: ArrowEffect, others: list[ArrowEffect], *, is_risk: bool) -> ArrowEffect:
+    """The effect with its intervals widened by how it varies between completions."""
+    found, level = effect.particulars, effect.subject.level
+    if found is None or len(others) < 2:
+        return effect
+    ends = widened(np.array([effect.size, effect.lower, effect.upper]), np.array([each.size for each in others]), level)
+    lower, upper = (ends.clip(-1, 1) if is_risk and isinstance(found, Difference) else ends).tolist()
+    if found.odds_ratio:
+        logs = np.log(
+            [
+                each.particulars.odds_ratio
+                for each in (effect, *others)
+                if each.particulars and each.particulars.odds_ratio
+            ]
+        )
+        least, most = np.exp(widened(logs[0], logs[1:, 0], level)).tolist()
+        found = found._replace(odds_ratio=(found.odds_ratio[0], least, most))
+    return replace(effect, lower=lower, upper=upper, particulars=found)
 
 
 def _slope(family: Regressions | AdditiveRegression, subject: Subject) -> ArrowEffect:
@@ -106,15 +143,17 @@ def _slope(family: Regressions | AdditiveRegression, subject: Subject) -> ArrowE
         both_signs=len(set(np.sign(slopes[sure]))) > 1,
     )
     lower, upper = factor * (size - half), factor * (size + half)
-    return ArrowEffect(subject, factor * size, lower, upper, found, curved=is_curved(family, parent))
+    return ArrowEffect(subject, factor * size, lower, upper, found)
 
 
-def _chance(family: ProbabilityTable, subject: Subject, strata: Strata) -> ArrowEffect:
+def _chance(
+    family: ProbabilityTable, subject: Subject, strata: Strata, pair: Pair | None, outcome: int | None
+) -> ArrowEffect:
     chances, totals = family.posterior.probabilities, family.posterior.alpha.sum(axis=1, keepdims=True)
     sds = np.sqrt(chances * (1 - chances) / (totals + 1))
     outcomes = range(chances.shape[1]) if chances.shape[1] != 2 else [1]  # of two levels, each mirrors the other
-    found = {outcome: strata.clearest(chances[:, outcome], sds[:, outcome]) for outcome in outcomes}
-    outcome = max(found, key=lambda outcome: found[outcome].clarity)
+    found = {own: strata.clearest(chances[:, own], sds[:, own], pair) for own in outcomes if outcome in (None, own)}
+    outcome = max(found, key=lambda own: found[own].clarity)
     contrast = found[outcome]
     # A beta on (−1, 1) with the difference's mean and variance, so that the interval stays possible.
     mean = np.clip((contrast.size + 1) / 2, 1e-12, 1 - 1e-12)
@@ -129,9 +168,9 @@ def _chance(family: ProbabilityTable, subject: Subject, strata: Strata) -> Arrow
     return ArrowEffect(subject, contrast.size, float(lower), float(upper), difference)
 
 
-def _shift(family: Regressions, subject: Subject, strata: Strata) -> ArrowEffect:
+def _shift(family: Regressions, subject: Subject, strata: Strata, pair: Pair | None) -> ArrowEffect:
     heights, scales = family.posterior.line(strata.centres(family.means[:, :-1]))
-    contrast = strata.clearest(heights, family.posterior.half_width(scales, subject.level))
+    contrast = strata.clearest(heights, family.posterior.half_width(scales, subject.level), pair)
     slopes, spread = differing_slopes(family, strata), differing_spread(family, strata)
     only_spread = bool(spread) and not slopes and not differ(strata, heights, _as_sd(family, scales))
     spreads = (float(np.exp(spread.size)), _levels(family, subject, spread)) if spread else None
@@ -153,10 +192,9 @@ def _in_own_units(family: LinearFamily, subject: Subject, contrast: Contrast, **
     return ArrowEffect(subject, size, lower, upper, difference)
 
 
-def _risk(family: Logit, subject: Subject) -> ArrowEffect:
+def _risk(family: Logit, subject: Subject, step: float, at: tuple[int, ...] | None) -> ArrowEffect:
     data, parent = family.data, subject.parent
-    step = 1.0 if parent in data.levels else _round_step(family, parent)
-    change = clearest_risk(family, parent, subject.level, step)
+    change = clearest_risk(family, parent, subject.level, step, at)
     outcome, size, lower, upper = family.levels[change.outcome], *(end / step for end in change.ends)
     if parent not in data.levels:
         near = None if data.encoding.transforms[parent].is_identity else _middle(family, parent)

@@ -8,7 +8,7 @@ from scipy import special
 from cgapp.local import AdditiveRegression, Logit
 from cgapp.local.conjugate import tails
 from cgapp.model.checks import some_rows
-from cgapp.model.contrasts import Contrast
+from cgapp.model.contrasts import Contrast, Pair
 from cgapp.statistics.standard import standard_table
 
 MOST_ROWS = 10_000
@@ -27,8 +27,8 @@ class RiskChange(NamedTuple):
     odds_ratio: tuple[float, float, float] | None
 
 
-def clearest_shift(family: AdditiveRegression, parent: str, level: float) -> Contrast:
-    """The two levels that differ most once uncertainty is taken off, with half the interval as the `reach`."""
+def clearest_shift(family: AdditiveRegression, parent: str, level: float, pair: Pair | None = None) -> Contrast:
+    """The two levels that differ most once uncertainty is taken off, or `pair`. `reach` is half the interval."""
     belief, own = family.posterior, family.places(parent)
     shifts = np.append(0, belief.slopes[0, own])
     whitened = np.column_stack([np.zeros(belief.slopes.shape[1]), belief.whitener[0][:, own]])
@@ -36,16 +36,18 @@ def clearest_shift(family: AdditiveRegression, parent: str, level: float) -> Con
     scales = np.sqrt((products.diagonal()[:, None] + products.diagonal() - 2 * products).clip(0))
     sizes, reaches = shifts - shifts[:, None], belief.half_width(scales[None], level)[0]
     clarity = np.where(np.triu(np.ones(sizes.shape, bool), 1), np.abs(sizes) - 2 * reaches, -np.inf)
-    first, second = divmod(int(clarity.argmax()), len(shifts))
+    first, second = pair or divmod(int(clarity.argmax()), len(shifts))
     middle = belief.mu[0, -1] - shifts[1:] @ belief.mu[0, own] + (shifts[first] + shifts[second]) / 2
     return Contrast(first, second, float(sizes[first, second]), float(reaches[first, second]), float(middle), False)
 
 
-def clearest_risk(family: Logit, parent: str, level: float, step: float = 1.0) -> RiskChange:
+def clearest_risk(
+    family: Logit, parent: str, level: float, step: float, at: tuple[int, ...] | None = None
+) -> RiskChange:
     """The clearest change in a level's risk, with the other parents as they are in each row.
 
     A discrete parent is set to each of its levels. A measurement goes from half a `step` below each row's own value to
-    half a step above, and its odds ratio is that at its mean.
+    half a step above, and its odds ratio is that at its mean. `at` fixes both settings and the outcome.
     """
     data = some_rows(family.data, MOST_ROWS)
     design, own = family.design(*standard_table(data).encoded_rows(np.arange(data.rows))), family.places(parent)
@@ -69,7 +71,7 @@ def clearest_risk(family: Logit, parent: str, level: float, step: float = 1.0) -
     clarity = np.where(np.triu(np.ones((len(risks),) * 2, bool), 1)[..., None], np.abs(sizes) - 2 * sds, -np.inf)
     if len(means) == 1:  # of two levels, each mirrors the other
         clarity[..., 0] = -np.inf
-    first, second, outcome = at = tuple(map(int, np.unravel_index(clarity.argmax(), clarity.shape)))
+    first, second, outcome = at = at or tuple(map(int, np.unravel_index(clarity.argmax(), clarity.shape)))
     change = np.zeros(means.shape[1])
     change[1:][own] = (typical[second] - typical[first])[:, 0]
     ratio = np.exp(means[0] @ change + z * np.sqrt(change @ covariance @ change)) if len(means) == 1 else None

@@ -78,6 +78,14 @@ class Mixtures:
         error = self.total(squares * distances + within * variances) + self.total(squares) ** 2 * variance
         return mean, np.sqrt(variance), np.sqrt(error)
 
+    def draw(self, random: np.random.Generator) -> np.ndarray:
+        """One value of the target for each row: a level's number, or a measurement on the model's scale."""
+        # The part that wins a race at the speed of its weight.
+        times = random.exponential(size=len(self.parts)) / np.maximum(self.parts[:, WEIGHT], 1e-300)
+        order = np.lexsort((times, self.owners))
+        chosen = self.parts[order[np.searchsorted(self.owners[order], np.arange(self.rows))]]
+        return chosen[:, VALUE] + chosen[:, SD] * random.standard_normal(self.rows)
+
     def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         """A continuous target's central interval, on the model scale."""
         parts = self.parts[np.argsort(self.owners, kind="stable")]

@@ -41,11 +41,13 @@ class OwnUnits:
     """The ways back for some networks. Each is made when first needed, from a fixed seed.
 
     Attributes:
-        data: All the rows that the networks have learned from.
+        data: All the rows that the networks have learned from, with any gaps filled.
+        source: The same rows with their gaps.
         networks, weights: The networks, under a prior that takes its means and variances from those rows.
     """
 
     data: Dataset
+    source: Dataset
     networks: Sequence[LocalNetwork]
     weights: Sequence[float]
     _columns: dict[str, np.ndarray] = field(default_factory=dict, init=False)
@@ -87,7 +89,11 @@ class OwnUnits:
 
     def _column(self, name: str) -> np.ndarray:
         if name not in self._columns:
-            self._columns[name] = self._even.measurements(name)
+            column = self._even.measurements(name)
+            if self.source.gaps is not None:  # a drawn value becomes the nearest seen one, which keeps heaps and bounds
+                seen = np.unique(self.source.complete_in([name]).measurements(name))
+                column = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, column)] if len(seen) else column
+            self._columns[name] = column
         return self._columns[name]
 
     def _judged(self, name: str) -> tuple[Inverse, bool]:
@@ -98,7 +104,7 @@ class OwnUnits:
                 self._inverses[name] = Inverse(transform), False
             else:
                 column = self._column(name)
-                ends = () if self._even is self.data else np.setdiff1d(self.data.ranges[name], column)
+                ends = () if self._even is self.data else np.setdiff1d(self.source.ranges[name], column)
                 every = np.append(column, ends)  # a draw of rows may have missed them
                 support, mean, sd = Support.of(every), column.mean(), column.std()
                 outside = special.ndtr(np.array([support.low - mean, mean - support.high]) / sd).sum() if sd else 0

@@ -13,12 +13,14 @@ from cgapp.checks import check_whole, checked
 from cgapp.data import Dataset, examples, load
 from cgapp.graph import Arrows, check_names, checked_arrows, parents_of
 from cgapp.local import Local, LogOdds, fit_local
+from cgapp.local.family import Gaps
 from cgapp.local.ways_back import QuantileMap, Support
 from cgapp.model.network import LocalNetwork
 from cgapp.model.own_units import OwnUnits
 from cgapp.model.predictor import Member, Predictor, check_values
 from cgapp.prior import Prior, Regression, Table, aligned, freeze, local_master
 from cgapp.search import Ranking, with_sizes
+from cgapp.search.gaps.completing import completed
 from cgapp.workers import parallel_map
 
 
@@ -43,7 +45,7 @@ class Model(Predictor):
     @property
     def rows(self) -> int:
         """The rows that it has learned from, those of `update` included."""
-        return self._any.data.rows
+        return self._any.source.rows
 
     @cached_property
     def network(self) -> LocalNetwork:
@@ -64,7 +66,7 @@ class Model(Predictor):
         return self.families[self.data.variables[0]]
 
     def update(self, frame: pd.DataFrame) -> Model:
-        """The model after more rows, under the same prior. As in `load`, rows with gaps are left out."""
+        """The model after more rows, under the same prior. Rows with gaps count only if the table has such rows."""
         return _updated([self], frame)[0]
 
     @checked
@@ -121,17 +123,17 @@ def _updated(models: Sequence[Model], frame: pd.DataFrame) -> list[Model]:
     first = models[0]
     new = first.data.new_rows(frame)
     check_values(new.encoding, new.values)
-    refitted = fit_several(first._any.data.followed_by(new), [model.arrows for model in models], first.prior)
+    refitted = fit_several(first._any.source.followed_by(new), [model.arrows for model in models], first.prior)
     return [replace(model, data=first.data) for model in refitted]
 
 
 def _own_units(models: Sequence[Model], weights: Sequence[float]) -> OwnUnits:
     """Answers are matched to the columns under a prior fitted to the rows, so as not to undo a user's own."""
-    data, prior = models[0]._any.data, models[0]._any.prior
+    source, prior = models[0]._any.source, models[0]._any.prior
     if prior.parameters or prior.scale != "proportional":
         fitted = replace(prior, parameters={}, scale="proportional")
-        models = fit_several(data, [model.arrows for model in models], fitted)
-    return OwnUnits(data, [model.network for model in models], weights)
+        models = fit_several(source, [model.arrows for model in models], fitted)
+    return OwnUnits(models[0]._any.data, source, [model.network for model in models], weights)
 
 
 @checked
@@ -154,7 +156,14 @@ def fit_several(data: Dataset, networks: Iterable[Iterable[Sequence[str]]], prio
     valid = [checked_arrows(data, arrows) for arrows in networks]
     wanted = [list(parents_of(data.variables, arrows).items()) for arrows in valid]
     distinct = list(dict.fromkeys(family for families in wanted for family in families))
-    fitted = dict(zip(distinct, parallel_map(lambda key: fit_local(data, prior, *key), distinct), strict=True))
+    drawn = None if data.gaps is None else completed(data, (arrow for arrows in valid for arrow in arrows))
+
+    def fit_family(family: tuple[str, tuple[str, ...]]) -> Local:
+        if drawn is None:
+            return fit_local(data, prior, *family)
+        return replace(fit_local(drawn.pooled, prior, *family), gaps=Gaps(data, drawn.each))
+
+    fitted = dict(zip(distinct, parallel_map(fit_family, distinct), strict=True))
     return [
         Model(data, arrows, {key[0]: fitted[key] for key in families})
         for arrows, families in zip(valid, wanted, strict=True)

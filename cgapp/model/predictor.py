@@ -12,8 +12,8 @@ import pandas as pd
 
 from cgapp.cache import cached_property
 from cgapp.checks import check_whole, checked
-from cgapp.data import Dataset, Encoding, Factor, Frame, Measure, as_frame
-from cgapp.data.cells import listed, unique_names
+from cgapp.data import Dataset, Encoding, Frame, as_frame
+from cgapp.data.cells import listed
 from cgapp.errors import InputError
 from cgapp.graph import Arrows, Constraints, check_names
 from cgapp.local.conjugate import tails
@@ -21,6 +21,7 @@ from cgapp.local.ways_back import WayBack
 from cgapp.model.answers import ContinuousAnswer, DiscreteAnswer, Forecast, WhatIf
 from cgapp.model.complete import draw_from_mixture, log_densities
 from cgapp.model.directions import open_directions
+from cgapp.model.filling import details_of, drawn_gaps, redrawn, with_guesses
 from cgapp.model.inference import Inference
 from cgapp.model.mixtures import NOTES, Mixtures, blend, blend_logs
 from cgapp.model.network import LocalNetwork
@@ -101,43 +102,74 @@ class Predictor:
 
     @checked
     def fill_in(
-        self, frame: Frame, level: float = 0.9, *, details: bool = False, progress: Progress = silent
+        self,
+        frame: Frame,
+        level: float = 0.9,
+        *,
+        details: bool = False,
+        completions: int | None = None,
+        seed: int = 0,
+        progress: Progress = silent,
     ) -> pd.DataFrame:
         """A copy of `frame` with each gap filled by its mean or its most probable level, given the rest of its row.
 
         A gap that is a level of its own stays, and so does a cell that cannot be read. Variables that the table lacks
         are added. With `details`, so are columns such as "x (lower)", "x (upper)", "x (probability)" and
         "x (prior only)", which are empty where x was given; and "(flags)", in place of the warning of `predict`.
+
+        With `completions`, there are so many copies, one below the other, under an outer index "completion" from 1.
+        Each has random values in its gaps, drawn with parameters of its own, as multiple imputation needs.
         """
         frame = as_frame(frame)
         codes, values, flags = self._read(frame)
         gaps = dict(zip(self._nodes, [*(codes < 0), *np.isnan(values)], strict=True))
         for name, flagged in flags.groupby("column").row:
             gaps[str(name)][flagged] = False
-        wanted = [name for name in self.data.variables if gaps[name].any()]
-        columns = dict(frame.set_axis(unique_names(frame.columns), axis=1).reset_index(drop=True).items())
+        rows = {name: np.flatnonzero(gaps[name]) for name in self.data.variables if gaps[name].any()}
         extra: dict[Hashable, Any] = {}
-        for done, name in enumerate(wanted):
-            rows, report = np.flatnonzero(gaps[name]), portion(progress, done / len(wanted), (done + 1) / len(wanted))
-            lines = self.answer_rows(codes[:, rows], values[:, rows], name, level if details else None, progress=report)
-            forecast = Forecast(pd.DataFrame(lines[:, :-NOTES], rows), lines[:, -3], lines[:, -2], lines[:, -1], flags)
-            if name in self.data.levels:
-                guesses = np.array(self.data.levels[name], object)[lines[:, :-NOTES].argmax(axis=1)]
-                extra[f"{name} (probability)"] = forecast.table.max(axis=1)
-            else:
-                guesses = lines[:, 0]
-                extra |= {f"{name} (lower)": forecast.table.get(2), f"{name} (upper)": forecast.table.get(3)}
-            if forecast.prior_only.any():
-                extra[f"{name} (prior only)"] = pd.Series(forecast.prior_only, rows, "boolean")
-            if forecast.error.any():
-                extra[f"{name} (sampling error)"] = pd.Series(forecast.error, rows)
-            columns[name] = _with_guesses(columns.get(name), len(frame), rows, guesses, self.data.encoding[name])
+        if completions is None:
+            guesses, extra = self._likeliest(
+                EncodedRows(codes, values, flags), rows, level if details else None, progress
+            )
+            copies = [guesses]
+        else:
+            check_whole(completions, "The number of completions", 1, max(MOST_CELLS // max(frame.size, 1), 1))
+            check_whole(seed, "The seed", 0)
+            copies = []
+            for number in range(completions):
+                progress(number / completions, f"Completion {number + 1:,} of {completions:,}")
+                random = np.random.default_rng([seed, number])
+                arrows, network, _ = self.members[random.choice(len(self.members), p=self._weights)]
+                ways_back = partial(self.own_units.ways_back, cut=self._cut())
+                copies.append(
+                    drawn_gaps(redrawn(network, arrows, number, random), codes, values, rows, ways_back, random)
+                )
         if not details:
             self._warn(flags)
         elif len(flags):
             extra[FLAGS] = flags_by_row(flags, len(frame))
-        parts = [pd.DataFrame(part, range(len(frame))) for part in ([columns, extra] if details else [columns])]
-        return pd.concat(parts, axis=1).set_axis(frame.index)
+        beside = [pd.DataFrame(extra, range(len(frame)))] * details
+        tables = [
+            pd.concat([with_guesses(frame, self.data, rows, guesses), *beside], axis=1).set_axis(frame.index)
+            for guesses in copies
+        ]
+        return tables[0] if completions is None else pd.concat(dict(enumerate(tables, 1)), names=["completion"])
+
+    def _likeliest(
+        self, encoded: EncodedRows, rows: Mapping[str, np.ndarray], level: float | None, progress: Progress
+    ) -> tuple[dict[str, np.ndarray], dict[Hashable, Any]]:
+        """For each variable's `rows`, its mean or its most probable level; and the columns of `details`."""
+        guesses, extra = {}, dict[Hashable, Any]()
+        for done, (name, own) in enumerate(rows.items()):
+            report = portion(progress, done / len(rows), (done + 1) / len(rows))
+            lines = self.answer_rows(encoded.codes[:, own], encoded.values[:, own], name, level, progress=report)
+            forecast = Forecast(
+                pd.DataFrame(lines[:, :-NOTES], own), lines[:, -3], lines[:, -2], lines[:, -1], encoded.flags
+            )
+            levels = self.data.levels.get(name)
+            guesses[name] = np.array(levels, object)[lines[:, :-NOTES].argmax(axis=1)] if levels else lines[:, 0]
+            extra |= details_of(name, forecast, is_discrete=bool(levels))
+        return guesses, extra
 
     @checked
     def what_if(
@@ -306,17 +338,3 @@ def check_values(encoding: Encoding, values: np.ndarray) -> None:
     if values.size and max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > _FARTHEST:
         huge = np.array(encoding.continuous)[(np.abs(values) > _FARTHEST).any(axis=1)].tolist()
         raise InputError(f"{listed(huge)} holds a number too large to compute with. Correct it, or leave it empty.")
-
-
-def _with_guesses(
-    given: pd.Series | None, length: int, rows: np.ndarray, guesses: np.ndarray, rule: Factor | Measure
-) -> pd.Series:
-    """A column with its gaps filled. Its other cells stay as they were written, and text stays text."""
-    column = np.full(length, np.nan, object) if given is None else given.to_numpy(object, copy=True)
-    if given is not None and given.dtype.kind in "if":  # levels coded 1, 2, 3 stay numbers
-        numbers = pd.to_numeric(guesses, errors="coerce")
-        guesses = np.where(np.isnan(numbers), guesses, numbers)
-    elif given is not None and given.dtype == "str" and isinstance(rule, Measure):
-        guesses = np.array([rule.write(guess) for guess in guesses], object)
-    column[rows] = guesses
-    return pd.Series(column).infer_objects()

@@ -69,6 +69,8 @@ def _sums(data: Dataset, factors: Parents, columns: Parents = (0,)) -> np.ndarra
     """The sums of products of these columns of z, as [configuration, column, column], in all configurations."""
     from cgapp.statistics.sums import Statistics  # the first page has no need of the kernels
 
+    if data.gaps is not None:
+        return _sums_where_known(standard_table(data), factors, columns)
     statistics, ascending = Statistics(data), tuple(sorted(factors))
     if len(columns) == 1:
         counts, codes = statistics.counts(ascending)
@@ -80,6 +82,18 @@ def _sums(data: Dataset, factors: Parents, columns: Parents = (0,)) -> np.ndarra
     sums = np.zeros((math.prod(levels), len(columns), len(columns)))
     sums[configuration_numbers((codes[ascending.index(factor)] for factor in factors), levels, len(found))] = found
     return sums
+
+
+def _sums_where_known(table: StandardTable, factors: Parents, columns: Parents) -> np.ndarray:
+    """`_sums` over the rows that have all of these variables."""
+    measures, levels = np.array(columns[1:], int) - 1, table.levels[list(factors)]
+    standard = (table.values[table.source[measures]].T - table.centre[measures]) / table.spread[measures]
+    z, codes = np.column_stack([np.ones(table.rows), standard]), table.codes[list(factors)]
+    known = (levels > codes.T).all(axis=1) & ~np.isnan(z).any(axis=1)
+    cells, z = configuration_numbers(codes[:, known], levels.tolist(), int(known.sum())), z[known]
+    weighted = z if table.weights is None else z * table.weights[known, None]
+    sums = [[np.bincount(cells, a * b, math.prod(levels.tolist())) for a in weighted.T] for b in z.T]
+    return np.array(sums, float).T
 
 
 def _probabilities(data: Dataset, child: int, factors: Parents, observed: bool) -> np.ndarray:

@@ -17,6 +17,7 @@ from cgapp.search.exact.classes import RANKING, proven_best
 from cgapp.search.exact.enumeration import AllFamilies
 from cgapp.search.exact.feasibility import Estimate, TooLarge
 from cgapp.search.exact.subset_tables import NEGLIGIBLE
+from cgapp.search.gaps.completing import roughly
 from cgapp.search.hashing import class_hash
 from cgapp.search.heuristic.greedy import climb, polish, repaired, restart
 from cgapp.search.heuristic.incumbent import Incumbent
@@ -130,7 +131,10 @@ def learn(
     try:
         problem = sized_problem(data, prior, rules, progress)
     except Unfinished as stop:
-        problem, cancelled = Problem(data, filled_in(data, prior, *stop.sizes), rules, progress), True
+        problem, cancelled = (
+            Problem(roughly(data), prior if prior.iss else filled_in(data, prior, *stop.sizes), rules, progress),
+            True,
+        )
         arrows = arrows or problem.space.arrows(pairs_of(stop.dag))
     first = repaired(problem, pairs_of(problem.space.dag(arrows))) if arrows else problem.space.sparsest
     search = _Search(problem, min(top, _MOST_NETWORKS), seed, effort, first)
@@ -157,13 +161,14 @@ def learn(
     steps = [] if search.optimal else [(step, *entry) for step, entry in enumerate(search.incumbent.trace)]
     return Ranking(
         ranked_networks(problem, search.best_so_far(), search.top),
-        search.optimal,
+        search.optimal and data.gaps is None,
         method,
         cancelled,
         problem.prior,
         rules,
         seed,
         rules.unexaminable(data, prior),
-        search.log_total,
+        search.log_total if data.gaps is None else None,
         pd.DataFrame(steps, columns=["step", "stage", "log_posterior"]),
+        data.gaps is not None,
     )

@@ -51,6 +51,7 @@ class Ranking:
         unexaminable: The pairs that no network could link; see `Constraints.unexaminable`.
         log_total: The log of score times prior, summed over all allowed DAGs; None where that is out of reach.
         trace: The log posterior, up to a constant, at each step of a heuristic search.
+        imputed: Whether the table has gaps, so that the scores are estimates and nothing is proven.
     """
 
     networks: tuple[Network, ...]
@@ -63,11 +64,12 @@ class Ranking:
     unexaminable: Arrows
     log_total: float | None
     trace: pd.DataFrame = field(repr=False)
+    imputed: bool = False
 
     @property
     def verdict(self) -> str:
         """Whether the ranking is proven, in plain words."""
-        return searches.ranking(optimal=self.optimal, cancelled=self.cancelled)
+        return searches.ranking(optimal=self.optimal, cancelled=self.cancelled, imputed=self.imputed)
 
     @property
     def coverage(self) -> float | None:

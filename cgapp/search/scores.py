@@ -8,12 +8,13 @@ from cgapp.data import Dataset
 from cgapp.graph import check_names, checked_arrows, parents_of
 from cgapp.prior import Prior, aligned
 from cgapp.scoring import local_score
+from cgapp.search.gaps.completing import pooled
 from cgapp.search.sizing import with_sizes
 from cgapp.statistics.standard import standard_table
 
 
 def _family_scores(data: Dataset, families: dict[str, tuple[str, ...]], prior: Prior | None) -> dict[str, float]:
-    local, index = local_score(data, with_sizes(data, prior)), standard_table(data).index
+    local, index = local_score(pooled(data), with_sizes(data, prior)), standard_table(data).index
     return {
         child: local.family(index[child], tuple(sorted(index[parent] for parent in parents)))
         for child, parents in families.items()
@@ -36,6 +37,8 @@ def family_score(data: Dataset, child: str, parents: Iterable[str], prior: Prior
 @checked
 def score(data: Dataset, arrows: Iterable[Sequence[str]], prior: Prior | None = None) -> float:
     """log p(data | DAG) in the data's own units (Bøttcher §5.2). The DAG prior has no part in it.
+
+    With gaps it is the score of the pooled completions, and only differences between networks mean anything.
 
     >>> import cgapp
     >>> rats = cgapp.load(cgapp.data.examples.rats())

@@ -5,7 +5,6 @@ that, a few imaginary rows outweigh the real residuals, and any unbalanced facto
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,33 +15,15 @@ from cgapp.graph import Constraints
 from cgapp.graph.space import Dag
 from cgapp.prior import LARGEST_SIZE, Prior, aligned, smallest_iss
 from cgapp.progress import Cancelled, Progress, portion, silent
+from cgapp.search.ascent import FIRST_GUESS, SIZES, ChosenSizes, Step, best_sizes
+from cgapp.search.gaps.completing import pooled, roughly
 from cgapp.search.heuristic.greedy import climb
 from cgapp.search.heuristic.incumbent import Incumbent
 from cgapp.search.heuristic.order import heuristic_budget
 from cgapp.search.problem import Problem
 
-SIZES = 2.0 ** np.arange(-8, 8)
-_FIRST_GUESS = 4.0, 1.0
-"""Where the ascent starts, for the categories and for the measurements."""
-_FEWEST_FOR_CATEGORIES = 0.5
-_MOST_SHARE = 0.1
-"""Of the real rows. More imaginary ones would shrink the effects of arrows that the user asks for."""
-_MOST_LOSS = 6.0
-"""Log units of one variable's score, against that at its own best size."""
 _ROUNDS = 2
 _CHOSEN = "chosen sizes"
-
-
-class ChosenSizes(NamedTuple):
-    """A table's own sizes. One with a single kind of variable has the same size for both.
-
-    Attributes:
-        categories: α, the imaginary rows behind the discrete variables' tables.
-        measurements: ν = ρ, those behind the continuous variables' means and variances.
-    """
-
-    categories: float
-    measurements: float
 
 
 class Unfinished(Cancelled):
@@ -107,9 +88,13 @@ def with_sizes(data: Dataset, prior: Prior | None = None, *, progress: Progress 
 def sized_problem(data: Dataset, prior: Prior, rules: Constraints, progress: Progress) -> Problem:
     """The problem under the prior `with_sizes`. Choices that it would refuse are refused before any size is chosen."""
     rules.check(data)
-    if prior.iss is None and prior != Prior():
-        Problem(data, filled_in(data, prior, *_FIRST_GUESS), rules, progress)
-    return Problem(data, with_sizes(data, prior, progress=portion(progress, 0, 0)), rules, progress)
+    if (prior.iss is None or data.gaps is not None) and prior != Prior():
+        Problem(roughly(data), prior if prior.iss else filled_in(data, prior, *FIRST_GUESS), rules, progress)
+    try:
+        scored = pooled(data, portion(progress, 0, 0))
+    except Cancelled:
+        raise Unfinished(ChosenSizes(*FIRST_GUESS), ((),) * len(data.variables)) from None
+    return Problem(scored, with_sizes(data, prior, progress=portion(progress, 0, 0)), rules, progress)
 
 
 def filled_in(data: Dataset, prior: Prior, categories: float, measurements: float) -> Prior:
@@ -119,9 +104,8 @@ def filled_in(data: Dataset, prior: Prior, categories: float, measurements: floa
     return replace(prior, iss=categories if data.discrete else nu, nu=nu, rho=rho)
 
 
-def _ascent(data: Dataset, progress: Progress) -> tuple[ChosenSizes, np.ndarray, np.ndarray]:
-    """The sizes, and the scores of the discrete and of the continuous variables at all `SIZES`, [variable, size]."""
-    (alpha, nu), dag = _FIRST_GUESS, None
+def _ascent(data: Dataset, progress: Progress) -> Step:
+    (alpha, nu), dag, data = FIRST_GUESS, None, pooled(data, progress)
     for step in range(_ROUNDS):
         report = portion(progress, step / _ROUNDS, (step + 1) / _ROUNDS)
         problem = Problem(data, Prior(iss=alpha, nu=nu, rho=nu), Constraints(), report)
@@ -134,23 +118,6 @@ def _ascent(data: Dataset, progress: Progress) -> tuple[ChosenSizes, np.ndarray,
         if best.dag == dag:
             break
         dag = best.dag
-        scores = np.array([problem.score.family_at_sizes(*family, SIZES) for family in enumerate(dag)])
-        tables, regressions = np.split(scores, [problem.space.discrete])
-        alpha, nu = (
-            _best_size(tables, _FEWEST_FOR_CATEGORIES, data.total_weight),
-            _best_size(regressions, 0, data.total_weight),
-        )
-        alpha, nu = alpha if data.discrete else nu, nu if data.continuous else alpha
-    return ChosenSizes(alpha, nu), tables, regressions
-
-
-def _best_size(scores: np.ndarray, least: float, rows: float) -> float:
-    """The size with the highest total of `scores`, [variable, size], among those that are not too large.
-
-    A variable that is linked to nothing gains from every rise, because the prior already describes it. So that many
-    such cannot outvote the one that matters, the size stops where any one variable has lost `_MOST_LOSS`.
-    """
-    tried = (least <= SIZES) & (max(1, _MOST_SHARE * rows) >= SIZES)
-    sizes, scores = SIZES[tried], scores[:, tried]
-    bearable = np.where(scores >= scores.max(axis=1, keepdims=True) - _MOST_LOSS, sizes, 0).max(axis=1)
-    return float(bearable.min(initial=sizes[scores.sum(axis=0).argmax()]))
+        found = best_sizes(data, problem, dag)
+        alpha, nu = found.sizes
+    return found

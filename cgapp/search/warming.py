@@ -19,5 +19,6 @@ def warm_up() -> None:
     learn(data)
     arrow_probabilities(data)
     learn(data, rules=Constraints(any_direction=True), method="greedy", restarts=0)
+    learn(load(table.mask(rng.random(table.shape) < 0.05), incomplete="keep"))
     learn(data, method="order", effort=0.01)
     arrow_probabilities(data, method="mcmc", effort=0.01)

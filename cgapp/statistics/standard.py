@@ -3,6 +3,7 @@
 import numpy as np
 
 from cgapp.data import Dataset, Encoding
+from cgapp.data.variables.encoding import signed
 from cgapp.graph.space import Parents, engine_order
 from cgapp.workers import parallel_map
 
@@ -28,6 +29,7 @@ class StandardTable:
         self.encoding = Encoding(tuple(data.encoding[name] for name in self.names))
         self.discrete = len(data.discrete)
         self.rows, self.weights, self.total_weight = data.rows, data.weights, float(data.total_weight)
+        self._has_gaps = data.gaps is not None
         factors, measures = self.names[: self.discrete], self.names[self.discrete :]
         self.levels = np.array([len(data.levels[name]) for name in factors], np.int64)
         self.codes = data.codes[[data.discrete.index(name) for name in factors]]
@@ -45,12 +47,15 @@ class StandardTable:
 
     def encoded_rows(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Some of the table's rows, as `encoding` would give them."""
-        return self.codes.take(rows, axis=1).astype(np.int16), self.values[np.ix_(self.source, rows)]
+        return signed(self.codes.take(rows, axis=1)), self.values[np.ix_(self.source, rows)]
 
     def _centre_and_spread(self, values: np.ndarray) -> np.ndarray:
-        centre = np.average(values, axis=1, weights=self.weights) if len(values) else np.empty(0)
+        weights = self.weights
+        if self._has_gaps:
+            weights, values = ~np.isnan(values) * (1.0 if weights is None else weights) + 1e-300, np.nan_to_num(values)
+        centre = np.average(values, axis=1, weights=weights) if len(values) else np.empty(0)
         deviations = values - centre[:, None]
-        shares = deviations if self.weights is None else deviations * (self.weights / self.weights.mean())
+        shares = deviations if weights is None else deviations * (weights / weights.mean(axis=-1, keepdims=True))
         spread = np.sqrt(np.einsum("ij,ij->i", deviations, shares) / self.rows)
         constant = spread <= 4 * np.finfo(float).eps * np.abs(centre)
         return np.array([centre, np.where(constant, 1.0, spread)])

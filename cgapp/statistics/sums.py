@@ -58,6 +58,7 @@ class Statistics:
     """
 
     def __init__(self, data: Dataset) -> None:
+        assert data.gaps is None, "only a completion of a table with gaps has statistics"
         self.table, self._cache = standard_table(data), data.cache
         self._memo = data.cache.memo("statistics")
         self._bundles: dict[tuple[str, int], Bundles] = {}

@@ -84,12 +84,17 @@ def best_model(data, effort=1.0):
     return cgapp.fit(data, cgapp.learn(data, top=1, effort=effort).networks[0].arrows)
 
 
-def link_calibration(seeds, rows=150):
+def blanked(table, share, seed):
+    """The table with that share of its cells empty, at random."""
+    return table.mask(np.random.default_rng([seed, 5]).random(table.shape) < share)
+
+
+def link_calibration(seeds, rows=150, gaps=0):
     """For bands of link probability: the pairs in each, their mean probability, and the share that is truly linked."""
     lines = []
     for seed in seeds:
         table, truth = sparse(rows, seed)
-        found = cgapp.arrow_probabilities(cgapp.load(table)).links
+        found = cgapp.arrow_probabilities(cgapp.load(blanked(table, gaps, seed))).links
         pairs = [(a, b) for a in found.index for b in found.columns if a < b]
         lines += [(found.at[pair], frozenset(pair) in links(truth)) for pair in pairs]
     frame = pd.DataFrame(lines, columns=["probability", "linked"])
@@ -97,11 +102,11 @@ def link_calibration(seeds, rows=150):
     return bands.mean().assign(pairs=bands.size())
 
 
-def parameter_coverage(seeds, rows=200):
+def parameter_coverage(seeds, rows=200, gaps=0):
     """How often the 90% intervals of `planted`'s parameters hold their true values."""
     lines = []
     for seed in seeds:
-        model = cgapp.fit(cgapp.load(planted(rows, seed)), PLANTED)
+        model = cgapp.fit(cgapp.load(blanked(planted(rows, seed), gaps, seed)), PLANTED)
         slope, spread = cgapp.describe_arrow(model, "dose", "response"), model.summary("response").iloc[-1]
         shift, chance = cgapp.describe_arrow(model, "group", "dose"), model.summary("habit").loc["b"].iloc[1]
         found = {"slope": (slope, 1.5), "residual sd": (spread, 2), "difference": (shift, 6), "chance": (chance, 0.5)}

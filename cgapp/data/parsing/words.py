@@ -33,11 +33,6 @@ class Words:
         return not self.declared and len(self.labels) <= MANY_TEXTS and "NA" in self.labels
 
 
-def frequent(gaps: int, rows: int) -> bool:
-    """Whether so many gaps in a discrete column deserve a level of their own."""
-    return gaps >= max(3, 0.05 * rows) or gaps >= max(20, 0.02 * rows)
-
-
 def marks_remark(marks: dict[str, int]) -> tuple[str, ...]:
     """A remark on the marks for missing, given with their rows, that are not the plain ones that programs write."""
     unusual = sorted(mark for mark in marks if mark not in PLAIN_MARKS)
@@ -65,7 +60,7 @@ def parse_words(
     if "NA" in marks:
         keep = keep_na
         if keep is None:
-            keep = frequent(tally["NA"], len(codes)) or _two_letter_codes(tally)
+            keep = _two_letter_codes(tally)
             doubts["gaps"] = f"“NA” ({counted(tally['NA'], 'row')}) was " + (
                 "kept as a level; it could mean missing." if keep else "read as missing; it could be a level."
             )

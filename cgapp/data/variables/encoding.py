@@ -15,6 +15,14 @@ from cgapp.data.variables.dummies import combined
 from cgapp.data.variables.rules import Factor, Measure
 from cgapp.errors import InputError
 
+NO_LEVEL = 255
+"""The code of a gap where codes are uint8."""
+
+
+def signed(codes: np.ndarray) -> np.ndarray:
+    """Codes as int16, with −1 for a gap."""
+    return (codes + np.uint8(1)).astype(np.int16) - 1 if codes.dtype == np.uint8 else codes.astype(np.int16)
+
 
 class NewRows(NamedTuple):
     """`codes` and `values` as `Encoding.encode` gives them.
@@ -128,5 +136,5 @@ class Encoding:
         """A table of these codes as categories, and of measurements that are in their own units already."""
         columns: dict[str, Any] = dict(zip(self.continuous, measurements, strict=True))
         for row, (name, levels) in zip(codes, self.levels.items(), strict=True):
-            columns[name] = pd.Categorical.from_codes(row.astype(np.int16), pd.Index(levels), validate=False)
+            columns[name] = pd.Categorical.from_codes(signed(row), pd.Index(levels), validate=False)
         return pd.DataFrame({name: columns[name] for name in self.variables}, copy=copy)

@@ -1,4 +1,4 @@
-"""Missing values: which become a level, which cost a column its place, and which cost rows."""
+"""Missing values: which become a level, which stay gaps, which cost a column its place, and which cost rows."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,20 +7,28 @@ import numpy as np
 
 from cgapp.data.cells import GAP_LEVEL, MAX_LEVELS, listed
 from cgapp.data.choices import Choices
-from cgapp.data.parsing.words import frequent
 from cgapp.data.variables.kinds import Decision, binned
+from cgapp.data.variables.not_applicable import not_applicable
 from cgapp.data.variables.rules import Factor
 from cgapp.errors import InputError
 from cgapp.words import counted
 
+_MOST_DROPPED = 0.05
+"""The share of the rows that is dropped for its gaps by default. Those that remain are scored exactly."""
+_EMPTIEST, _EMPTIEST_WHEN_DROPPING = 0.9, 0.5
+
 
 def settle_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> tuple[dict[str, Decision], np.ndarray]:
-    """The decisions once gaps are dealt with, and the places of the rows that are complete under them."""
-    decisions = {name: _on_its_own(decision, choices, rows) for name, decision in decisions.items()}
+    """The decisions once gaps are dealt with, and the places of the rows to use."""
+    reasons = not_applicable(decisions.values())
+    decisions = {name: _on_its_own(each, choices, rows, reasons.get(name)) for name, each in decisions.items()}
+    decisions = _with_kept_gaps(decisions, choices, rows)
     while True:
         holes = open_gaps(decisions.values())
         missing = gaps_per_row(holes.values(), rows)
-        used = np.flatnonzero(missing == 0) if holes else np.arange(rows)
+        if len(kept := kept_gaps(decisions.values())) + len(holes) == sum(bool(d.rule) for d in decisions.values()):
+            missing += gaps_per_row(kept.values(), rows) == max(len(kept) + len(holes), 1)  # a row with no value at all
+        used = np.flatnonzero(missing == 0) if holes or kept else np.arange(rows)
         if len(used) < rows / 2 and (relief := _relief(decisions, holes, missing, choices)):
             decisions |= relief
             continue
@@ -37,14 +45,19 @@ def settle_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> 
         }
         decisions |= constant
         if not constant.keys() & holes.keys():
-            dropped = np.flatnonzero(missing) if holes else used[:0]
+            dropped = np.flatnonzero(missing) if rows_used is not None else used[:0]
             return {name: _trimmed(decision, dropped) for name, decision in decisions.items()}, used
 
 
 def open_gaps(decisions: Iterable[Decision]) -> dict[str, np.ndarray]:
     """For each used column whose gaps cost rows, where they are."""
-    holes = {d.name: d.open_gaps() for d in decisions if d.rule and d.gaps}
+    holes = {d.name: d.open_gaps() for d in decisions if d.rule and d.gaps and not d.keeps_gaps}
     return {name: hole for name, hole in holes.items() if hole.any()}
+
+
+def kept_gaps(decisions: Iterable[Decision]) -> dict[str, np.ndarray]:
+    """For each used column whose gaps stay in the rows used, where they are."""
+    return {d.name: d.open_gaps() for d in decisions if d.rule and d.keeps_gaps}
 
 
 def row_costs(decisions: Iterable[Decision]) -> dict[str, tuple[int, int]]:
@@ -61,7 +74,17 @@ def gaps_per_row(holes: Iterable[np.ndarray], rows: int) -> np.ndarray:
     return total
 
 
-def _on_its_own(decision: Decision, choices: Choices, rows: int) -> Decision:
+def _with_kept_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> dict[str, Decision]:
+    holes = open_gaps(decisions.values())
+    free = [hole for name, hole in holes.items() if name not in choices.gaps]
+    left = gaps_per_row((hole for name, hole in holes.items() if choices.gaps.get(name) == "drop"), rows) == 0
+    is_dear = bool(free) and np.count_nonzero(gaps_per_row(free, rows)[left]) > _MOST_DROPPED * left.sum()
+    usual = choices.incomplete or ("keep" if is_dear else "drop")
+    kept = (name for name in holes if choices.gaps.get(name, usual) == "keep")
+    return decisions | {name: replace(decisions[name], keeps_gaps=True) for name in kept}
+
+
+def _on_its_own(decision: Decision, choices: Choices, rows: int, not_applicable: str | None) -> Decision:
     if decision.rule is None or not decision.gaps:
         if decision.kind == "discrete" and len(decision.counts) == 1 and not choices.insists_on(decision.name):
             return decision.left_out("It has one value only.")
@@ -72,17 +95,23 @@ def _on_its_own(decision: Decision, choices: Choices, rows: int) -> Decision:
             if decision.name in choices.continuous:
                 raise InputError(f"Gaps in “{decision.name}” can be a level only if it is binned. Bin it.")
             return _with_gap_level(binned(decision, 3, choices))
-        if decision.gaps > rows / 2 and not choices.insists_on(decision.name):
-            return decision.left_out(f"Mostly empty: {decision.gaps / rows:.0%} of its cells are missing.")
-        return decision
-    if chosen == "level" or (chosen is None and frequent(decision.gaps, rows)):
+    elif chosen == "level":
         return _with_gap_level(decision)
-    if len(decision.counts) == 1 and not choices.insists_on(decision.name):
+    elif chosen is None and not_applicable:
+        return _with_gap_level(decision, f" A gap seems to mean “does not apply”: {not_applicable}.")
+    if choices.insists_on(decision.name):
+        return decision
+    is_dropping = choices.incomplete == "drop"
+    # When rows are dropped, an empty category becomes a level by `_relief`.
+    most = _EMPTIEST if not is_dropping else _EMPTIEST_WHEN_DROPPING if decision.kind == "continuous" else 1
+    if decision.gaps > most * rows:
+        return decision.left_out(f"Mostly empty: {decision.gaps / rows:.0%} of its cells are missing.")
+    if decision.kind == "discrete" and len(decision.counts) == 1:
         return decision.left_out("It has one value only.")
     return decision
 
 
-def _with_gap_level(decision: Decision) -> Decision:
+def _with_gap_level(decision: Decision, why: str = "") -> Decision:
     factor = decision.rule
     assert isinstance(factor, Factor)
     levels = tuple(dict.fromkeys((*factor.levels, GAP_LEVEL)))
@@ -94,7 +123,7 @@ def _with_gap_level(decision: Decision) -> Decision:
         rule=replace(factor, levels=levels, gap_level=GAP_LEVEL),
         cells=cells,
         counts=np.bincount(cells, minlength=len(levels)),
-        reason=f"{decision.reason} {counted(decision.gaps, 'gap')} became the level {GAP_LEVEL}.",
+        reason=f"{decision.reason} {counted(decision.gaps, 'gap')} became the level {GAP_LEVEL}.{why}",
     )
 
 
@@ -116,6 +145,8 @@ def _relief(
 def _is_constant(decision: Decision, used: np.ndarray | None) -> bool:
     if used is None:
         return decision.kind == "discrete" and bool(np.count_nonzero(decision.counts) < 2)
+    if decision.keeps_gaps and not len(used := used[~decision.open_gaps()[used]]):
+        return True
     first = decision.cells[used[0]]
     return bool((decision.cells[used[:64]] == first).all() and (decision.cells[used] == first).all())
 

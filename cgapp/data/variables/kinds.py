@@ -27,6 +27,7 @@ class Decision:
     (−1 for a gap) or a measurement in its own units (NaN). `counts` are the rows of each level; `gaps` counts the
     column's missing cells, also where they have since become a level. A `doubtful` type is a guess, or a
     default that changes the column's meaning. `copy_of` names the column that this one is left out for repeating.
+    With `keeps_gaps`, the rows in which it has a gap are used.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Decision:
     gaps: int = 0
     doubtful: bool = False
     copy_of: str | None = None
+    keeps_gaps: bool = False
 
     @property
     def kind(self) -> str:

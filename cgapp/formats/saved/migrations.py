@@ -22,6 +22,15 @@ def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
     papers_model = {"regression": "separate", "kappa": None}
     decimal = about["choices"].get("decimal") or about["source"]["decimal"]
 
+    # Version 1 dropped incomplete rows, but made frequent gaps and a frequent "NA" a level.
+    levelled = [
+        each["name"] for each in document["variables"] if each.get("gap_level") or "NA" in each.get("levels", ())
+    ]
+    rows = {
+        "subject": False,
+        "incomplete": "drop",
+        "gaps": dict.fromkeys(levelled, "level") | about["choices"].get("gaps", {}),
+    }
     source = about["source"] | {"value_labels": {}, "measurements": [], "dummies": {}}
     layout: Json = {"counts": None, "subject": None, "time": None, "pairs": False}
     layout |= {"joined": [], "tiers": [], "origins": {}, "remarks": []}
@@ -34,8 +43,7 @@ def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
     return document | {
         "version": 2,
         "chosen_sizes": None,
-        "table": about
-        | {"source": source, "choices": about["choices"] | {"subject": False}, "layout": layout, "as_read": None},
+        "table": about | {"source": source, "choices": about["choices"] | rows, "layout": layout, "as_read": None},
         "variables": variables(document["variables"]),
         "prior": prior | {"variables": prior["variables"] and variables(prior["variables"])} | papers_model,
         "constraints": document["constraints"] | {"any_direction": False},

@@ -15,6 +15,7 @@ from pyarrow import parquet
 from cgapp.data import Dataset, Encoding, storable
 from cgapp.data.reading.frames import from_arrow
 from cgapp.data.reading.limits import check_size
+from cgapp.data.variables.encoding import NO_LEVEL
 from cgapp.errors import InputError
 
 MOST_BYTES = 2 * 10**9
@@ -83,23 +84,28 @@ def read_rows(content: bytes, table: pd.DataFrame, encoding: Encoding) -> Rows:
     used = _indices(encoded[_ROW], len(table))
     codes = np.empty((len(encoding.discrete), len(used)), np.uint8)
     for row, (name, levels) in zip(codes, encoding.levels.items(), strict=True):
-        row[:] = _indices(encoded[name], len(levels))
+        row[:] = _indices(encoded[name], len(levels), NO_LEVEL)
     values = np.empty((len(encoding.continuous), len(used)))
     for line, (name, transform) in zip(values, encoding.transforms.items(), strict=True):
         numbers = encoded[name].to_numpy() if name in encoded.column_names else table[name].to_numpy()[used]
         line[:] = transform.forward(numbers)
-    if not np.isfinite(values).all():
-        raise ValueError("a row in use has a gap")
+    if np.isinf(values).any():
+        raise ValueError("a row in use has an infinite value")
     weights = encoded[_WEIGHT].to_numpy().astype(float) if _WEIGHT in encoded.column_names else None
     if weights is not None and not (np.isfinite(weights) & (weights > 0)).all():
         raise ValueError("a row in use has no weight")
     return Rows(codes, values, used, weights)
 
 
-def _indices(column: pa.ChunkedArray, count: int) -> np.ndarray:
+def _indices(column: pa.ChunkedArray, count: int, gap: int = 0) -> np.ndarray:
     """Kernels trust these without looking, so nothing out of range may pass."""
     indices = column.to_numpy()
-    if indices.dtype.kind not in "iu" or not len(indices) or indices.min() < 0 or indices.max() >= count:
+    if (
+        indices.dtype.kind not in "iu"
+        or not len(indices)
+        or indices.min() < 0
+        or indices[indices != gap].max(initial=0) >= count
+    ):
         raise ValueError("its rows do not match its variables")
     return indices.astype(np.intp)
 

@@ -11,10 +11,11 @@ from cgapp.graph import Constraints
 from cgapp.graph.constraints import by_name
 from cgapp.graph.counting import log_total_weight
 from cgapp.prior import Prior, aligned
-from cgapp.progress import Progress, silent
+from cgapp.progress import Progress, portion, silent
 from cgapp.search.exact.enumeration import AllFamilies
 from cgapp.search.exact.feasibility import Estimate, TooLarge
 from cgapp.search.exact.subset_tables import NEGLIGIBLE
+from cgapp.search.gaps.completing import completions
 from cgapp.search.heuristic.incumbent import Incumbent
 from cgapp.search.heuristic.order import heuristic_budget, search_orders
 from cgapp.search.lists import arrow_masses
@@ -40,6 +41,7 @@ class ArrowProbabilities(ArrowTable):
         error: The largest standard error of any arrow's probability; 0 where none was sampled.
         log_total: The log of score times prior, summed over the DAGs; None where they were sampled.
         log_evidence: log p(data), which is that over the summed prior; None where either is out of reach.
+        completions: How many completions of a table with gaps they are the mean over; 0 for a complete table.
     """
 
     exact: bool
@@ -47,10 +49,13 @@ class ArrowProbabilities(ArrowTable):
     error: float
     log_total: float | None
     log_evidence: float | None
+    completions: int = 0
 
     @property
     def verdict(self) -> str:
         """How the probabilities were found, and whether they have settled, in plain words."""
+        if self.completions:
+            return searches.imputed_probabilities(self.completions, self.error, converged=self.converged)
         chains, agree = CHAINS if self.log_total is None else 0, self.error <= _MOST_ERROR
         return searches.probabilities(
             exact=self.exact, converged=self.converged, chains=chains, error=self.error, chains_agree=agree
@@ -60,8 +65,9 @@ class ArrowProbabilities(ArrowTable):
 class _Answer(NamedTuple):
     arrows: np.ndarray
     log_total: float | None
-    converged: bool
     error: float
+    unexplored: float
+    exact: bool = False
 
 
 def _summed(problem: Problem, estimate: Estimate) -> _Answer:
@@ -72,7 +78,7 @@ def _summed(problem: Problem, estimate: Estimate) -> _Answer:
         log_total, masses = sum_over_dags(problem, lists, range(len(lists)))
     except TooLarge:
         raise estimate.refusal() from None
-    return _Answer(arrow_masses(lists, masses), log_total, True, 0.0)
+    return _Answer(arrow_masses(lists, masses), log_total, 0.0, 0.0, exact=True)
 
 
 def _estimated(problem: Problem, seed: int, effort: float, always_sample: bool) -> _Answer:
@@ -89,9 +95,22 @@ def _estimated(problem: Problem, seed: int, effort: float, always_sample: bool) 
     arrows[:, np.concatenate(space.blocks)] = np.hstack([part.arrows for part in parts])
     totals = [part.log_total for part in parts if part.log_total is not None]
     log_total = sum(totals) if len(totals) == len(parts) else None
-    error, unexplored = max(part.error for part in parts), max(part.unexplored for part in parts)
-    converged = error <= _MOST_ERROR and unexplored <= _MOST_UNEXPLORED
-    return _Answer(arrows, log_total, converged, error)
+    return _Answer(arrows, log_total, max(part.error for part in parts), max(part.unexplored for part in parts))
+
+
+def _answer(problem: Problem, method: str, seed: int, effort: float) -> _Answer:
+    estimate = Estimate(problem, PROBABILITIES)
+    if method == "exact" or (method == "auto" and estimate.fits(EXACT_SECONDS * effort)):
+        return _summed(problem, estimate)
+    return _estimated(problem, seed, effort, method == "mcmc")
+
+
+def _mean(answers: list[_Answer]) -> _Answer:
+    """The mean over completions. Its `error` is that of their searches alone."""
+    arrows, _, errors, unexplored, _ = zip(*answers, strict=True)
+    return _Answer(
+        np.mean(arrows, axis=0), None, float(np.linalg.norm(errors)) / len(errors), float(np.mean(unexplored))
+    )
 
 
 @checked
@@ -122,11 +141,16 @@ def arrow_probabilities(
     prior, rules = prior or Prior(), rules or Constraints()
     data = aligned(data, prior)
     problem = sized_problem(data, prior, rules, progress)
-    estimate = Estimate(problem, PROBABILITIES)
-    exact = method == "exact" or (method == "auto" and estimate.fits(EXACT_SECONDS * effort))
-    arrows, log_total, converged, error = (
-        _summed(problem, estimate) if exact else _estimated(problem, seed, effort, method == "mcmc")
-    )
+    tables, answers = completions(data), list[_Answer]()
+    # Pooled rows would overstate the certainty, so each completion is weighed on its own.
+    for done, table in enumerate(tables):
+        report = portion(progress, done / len(tables), (done + 1) / len(tables))
+        own = problem if data.gaps is None else Problem(table, problem.prior, rules, report)
+        answers.append(_answer(own, method, seed + done, effort / len(tables)))
+    arrows, log_total, error, unexplored, exact = answers[0] if data.gaps is None else _mean(answers)
+    converged = error <= _MOST_ERROR and unexplored <= _MOST_UNEXPLORED
+    if data.gaps is not None:
+        error = float(np.std([answer.arrows for answer in answers], axis=0, ddof=1).max() / np.sqrt(len(answers)))
     log_prior_total = (
         None if log_total is None else log_total_weight(problem.space, problem.log_weights, problem.log_sizes)
     )
@@ -139,4 +163,5 @@ def arrow_probabilities(
         error,
         log_total,
         None if log_total is None or log_prior_total is None else log_total - log_prior_total,
+        0 if data.gaps is None else len(tables),
     )

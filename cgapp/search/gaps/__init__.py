@@ -1,0 +1,1 @@
+"""Incomplete rows: their gaps are drawn several times over, from networks that are learned along the way."""
