@@ -133,7 +133,7 @@ def test_checks(page):
 def test_odd_names_an_unseen_group_and_a_reversible_arrow(app, tmp_path):
     random = np.random.default_rng(0)
     a, b = np.array([(0, 0), (0, 1), (1, 0)] * 100).T
-    x = 3 * a - 4 * b + random.normal(size=300)
+    x = 3 * a - 4 * b + random.normal(size=300) * (0.5 + a)  # unequal spreads, so that each group has its own
     frame = pd.DataFrame({"<b>x</b>": np.array(["$x$", "*y*"])[a], "a.b[0]": np.array(["a|b:c", "体重"])[b], "rows": x})
     frame.to_csv(tmp_path / "odd.csv", index=False)
     upload(app, tmp_path / "odd.csv")

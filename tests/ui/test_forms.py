@@ -75,8 +75,8 @@ def test_a_direction_that_only_the_forms_give_is_called_fragile():
     assert visit.space.results["probabilities"].value[0].table.loc["disease", "age"] > 0.99
 
 
-def test_the_scale_leaves_the_model_and_automatic_sizes_clear_kappa():
-    visit = Visit(Analysis(PAIR, cgapp.Prior(iss=12, nu=9, rho=9, kappa=3)))
+def test_the_scale_leaves_a_chosen_model_and_automatic_sizes_clear_kappa():
+    visit = Visit(Analysis(PAIR, cgapp.Prior(iss=12, nu=9, rho=9, kappa=3, regression="either")))
     visit.see("prior", prior_tab="Scale and options")
     visit.app.radio(key="prior_scale").set_value("bottcher")
     visit.press("Choose from the table")

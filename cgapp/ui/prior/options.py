@@ -33,7 +33,8 @@ def show_scale() -> None:
             captions=[caption for _, caption in _SCALES.values()],
         )
         st.caption(
-            "The scale turns the prior network’s covariances Σ into the prior’s Φ. It matters most for few rows."
+            "The scale turns the prior network’s covariances Σ into the prior’s Φ. It matters most for few rows. "
+            "Unless you have chosen a model above, the last two scales bring Bøttcher’s with them."
         )
     with right:
         _field(st.toggle, "One variance for all of a variable’s configurations", "shared_variance")
@@ -129,8 +130,7 @@ def _field(widget: Any, label: str, name: str, **options: Any) -> None:
         label,
         key=f"prior_{name}",
         value=getattr(state.current().prior, name),
-        # The model has a control of its own, so here it does not follow the scale.
-        change=lambda new: widgets.change_prior(**{name: new}, regression=str(state.current().prior.regression)),
+        change=lambda new: widgets.change_prior(**{name: new}),
         at="prior_options",
         **options,
     )
