@@ -9,6 +9,7 @@ PAGES = {
     "Prior": "draw",
     "Constraints": "rule",
     "Networks": "account_tree",
+    "Effect": "trending_up",
     "Sensitivity": "tune",
     "Model": "query_stats",
     "Export": "download",

@@ -19,7 +19,7 @@ from cgapp.data import examples
 from tests.browser.driving import settle
 
 TABLES = {"small": (3, 5, 200), "wide": (120, 180, 5_000), "tall": (8, 12, 1_000_000)}
-PAGES = ("Networks", "Data", "Prior", "Constraints", "Model", "Export", "Sensitivity", "Lessons")
+PAGES = ("Networks", "Data", "Prior", "Constraints", "Effect", "Model", "Export", "Sensitivity", "Lessons")
 SWEEP = ("--quiet", "--sweep", "1,10,100")
 
 

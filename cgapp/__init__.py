@@ -8,5 +8,5 @@ import lazy_loader
 __getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
 
 # `from cgapp import *` must not replace anyone's own `data`, `prior` or `model`.
-_PACKAGES = ("analysis", "choices", "data", "formats", "graph", "model", "prior", "scoring", "search")
+_PACKAGES = ("analysis", "choices", "data", "effects", "formats", "graph", "model", "prior", "scoring", "search")
 __all__ = [name for name in _names if name not in _PACKAGES]

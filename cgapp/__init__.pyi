@@ -1,6 +1,7 @@
 from . import analysis as analysis
 from . import choices as choices
 from . import data as data
+from . import effects as effects
 from . import formats as formats
 from . import graph as graph
 from . import model as model
@@ -19,6 +20,8 @@ from .choices import Settings as Settings
 from .choices import carry_over as carry_over
 from .data import Dataset as Dataset
 from .data import load as load
+from .effects import Question as Question
+from .effects import effect as effect
 from .errors import InputError as InputError
 from .formats import open_analysis as open_analysis
 from .formats import save_analysis as save_analysis

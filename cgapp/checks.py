@@ -38,6 +38,8 @@ _KINDS = {
     "Settings": _Kind("Settings", "Make them such as cgapp.Settings(top=5)."),
     "Analysis": _Kind("an Analysis", "Make one with cgapp.Analysis(data, prior, rules)."),
     "Ranking": _Kind("a ranking", "Give the whole result of cgapp.learn."),
+    "Question": _Kind("a Question", "Make one such as cgapp.Question('drug', 'w2')."),
+    "Effect": _Kind("an effect", "Give the result of cgapp.effect."),
     "Model": _Kind("one fitted network", "Make one with cgapp.fit(data, arrows)."),
     "Sweep": _Kind("a sweep", "Give the result of cgapp.sensitivity."),
     "DataFrame": _Kind("a pandas DataFrame"),

@@ -1,4 +1,4 @@
-"""Six short lessons for a class."""
+"""Short lessons for a class."""
 
 from cgapp.ui import shell
 

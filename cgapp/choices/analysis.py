@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from cgapp.checks import check_fields
 from cgapp.choices.aside import Aside
+from cgapp.effects import Question
 from cgapp.graph import Arrows, Constraints, as_arrows
 from cgapp.prior import Prior, aligned
 from cgapp.progress import Progress, silent
@@ -41,7 +42,7 @@ class Analysis:
     `positions` are the places that the user gave to nodes, in pixels with y downwards; `named` are the networks
     that the user has kept under a label; `aside` are the choices that do not apply just now. Change one with
     `carry_over`. Under a frozen prior, `data` is the table in that prior's encoding. Without `rules`, the tiers
-    are the table's own.
+    are the table's own. `question` is the effect that the user asks about, if any.
     """
 
     data: Dataset
@@ -51,6 +52,7 @@ class Analysis:
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     named: Mapping[str, Arrows] = field(default_factory=dict)
     aside: Aside = field(default_factory=Aside)
+    question: Question | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "prior", Prior() if self.prior is None else self.prior)

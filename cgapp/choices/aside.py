@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from cgapp import words
 from cgapp.data import Encoding
+from cgapp.effects import Question
 from cgapp.graph import Arrow
 from cgapp.prior import Regression, Table
 
@@ -56,8 +57,10 @@ class Aside:
     arrows: tuple[ArrowChoice, ...] = ()
     tiers: Tiers = ()
     parameters: tuple[TypedParameters, ...] = ()
+    question: Question | None = None
 
     def in_words(self, variables: tuple[str, ...]) -> list[str]:
         """A phrase for each choice, given the variables in use."""
         absent = [f"the tier of {name}" for tier in self.tiers for name in tier if name not in variables]
-        return [*absent, *map(str, self.arrows), *map(str, self.parameters)]
+        asked = [f"the question of {self.question}"] if self.question else []
+        return [*absent, *map(str, self.arrows), *map(str, self.parameters), *asked]

@@ -9,7 +9,9 @@ from cgapp.choices.analysis import Analysis
 from cgapp.choices.arrows import applies, arrow_choices, with_arrow_choices
 from cgapp.choices.aside import ArrowChoice, Aside, Tiers, TypedParameters
 from cgapp.choices.columns import with_columns_of
+from cgapp.choices.questions import with_fitting_question
 from cgapp.data import Dataset, Encoding
+from cgapp.effects import Question
 from cgapp.errors import InputError
 from cgapp.graph import checked_prior_network
 
@@ -51,7 +53,8 @@ def carry_over(analysis: Analysis, *, data: Dataset | None = None, **changes: An
         lost += map(str, contradicted)
     if changes:
         after = _with_changes(after, changes)
-    after = _with_parameters(analysis, after)
+    after, unfit_levels = with_fitting_question(_with_parameters(analysis, after))
+    lost += unfit_levels
     return Carried(after, _moved_aside(analysis, after), _moved_aside(after, analysis), tuple(lost))
 
 
@@ -62,8 +65,13 @@ def _moved_aside(first: Analysis, second: Analysis) -> tuple[str, ...]:
         tuple(choice for choice in second.aside.arrows if choice in arrows),
         tuple(tuple(name for name in tier if name in tiered) for tier in second.aside.tiers),
         tuple(each for each in second.aside.parameters if first.prior.parameters.get(each.name) == each.distribution),
+        second.aside.question if _variables_of(first.question) == _variables_of(second.aside.question) else None,
     )
     return tuple(moved.in_words(second.data.variables))
+
+
+def _variables_of(question: Question | None) -> tuple[str, str] | None:
+    return None if question is None else (question.exposure, question.outcome)
 
 
 def _with_times_of(analysis: Analysis, data: Dataset) -> tuple[Analysis, bool]:
@@ -144,6 +152,9 @@ def _with_changes(analysis: Analysis, changes: dict[str, Any]) -> Analysis:
     after = replace(analysis, **changes)
     after.rules.check(after.data)
     checked_prior_network(after.data, after.prior.network)
+    if changes.get("question"):
+        changes["question"].on(after.data)
+        after = replace(after, aside=replace(after.aside, question=None))
 
     def has_network(choice: ArrowChoice) -> bool:
         if choice.role == "start":

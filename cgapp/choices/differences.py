@@ -9,6 +9,7 @@ from cgapp.choices.analysis import Analysis
 from cgapp.choices.arrows import arrow_choices
 from cgapp.choices.columns import column_choices
 from cgapp.data import Dataset, Layout
+from cgapp.effects import Question
 from cgapp.words.forms import MODELS
 
 _SETTINGS = {
@@ -53,10 +54,20 @@ def _differences(before: Analysis, after: Analysis) -> Iterator[str]:
         yield "changing the start of the search"
     if names := _changed(before.positions, after.positions):
         yield f"moving {names[0]}" if len(names) == 1 else "arranging the variables"
+    if before.question != after.question:
+        yield _question(before.question, after.question)
     if before.aside != after.aside:
         yield "discarding the choices set aside"
     if (before.prior, before.rules, before.named) != (after.prior, after.rules, after.named):
         yield "the last change"
+
+
+def _question(before: Question | None, after: Question | None) -> str:
+    if after is None:
+        return "clearing the question"
+    if before is None or (before.exposure, before.outcome) != (after.exposure, after.outcome):
+        return f"asking for {after}"
+    return "changing what is compared" if before.level == after.level else "changing the level of the interval"
 
 
 def _columns(before: Dataset, after: Dataset) -> Iterator[str]:

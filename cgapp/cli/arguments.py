@@ -13,6 +13,7 @@ examples:
   cgapp learn rats.csv
   cgapp learn rats.csv --iss 12 --tier w1 --tier w2 --forbid sex:drug drug:sex
   cgapp learn patients.csv --tier age sex --outcome died
+  cgapp learn rats.csv --tier sex --tier drug --tier w1 --tier w2 --effect drug:w2
   cgapp learn rats.cgapp --probabilities --sweep 1 10 100 --json
   cgapp learn rats.csv --output best.svg --output report.html --output rats.cgapp
 """
@@ -65,7 +66,7 @@ def parser() -> ArgumentParser:
         allow_abbrev=False,
     )
     learn.add_argument("file", metavar="FILE", help="a table, or a saved analysis whose choices the options override")
-    for add_group in (_reading, _rows, _columns, _prior, _constraints, _search, _further, _output):
+    for add_group in (_reading, _rows, _columns, _prior, _constraints, _search, _effect, _further, _output):
         add_group(learn)
     commands.add_parser("compile", help="compile the kernels now, instead of at first use")
     return top
@@ -143,6 +144,14 @@ def _search(learn: ArgumentParser) -> None:
     add("--restarts", type=int, metavar="N", help="random restarts of the order and greedy searches")
     add("--start", **_many("ARROWS"), help="the network that they start from")
     add("--effort", type=float, metavar="FACTOR", help="scales the work that auto may spend; 1 is a few seconds")
+
+
+def _effect(learn: ArgumentParser) -> None:
+    add = learn.add_argument_group("effect").add_argument
+    add("--effect", metavar="X:Y", help="the total effect of X on Y; with --sweep, under other priors too")
+    add("--compare", nargs=2, metavar=("FROM", "TO"), help="levels or values of X; default: first to last, or one unit")
+    add("--outcome-level", metavar="LEVEL", help="the level of a discrete Y whose risk is compared; default: the last")
+    add("--interval", type=float, metavar="P", help="the probability of the effect's interval; default: 0.9")
 
 
 def _further(learn: ArgumentParser) -> None:

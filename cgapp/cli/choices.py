@@ -12,11 +12,13 @@ from cgapp import formats
 from cgapp.choices import Analysis, carry_over
 from cgapp.choices.columns import row_choices
 from cgapp.choices.order import with_other_outcome
+from cgapp.choices.questions import with_fitting_question
 from cgapp.cli.arguments import split_names
 from cgapp.cli.terminal import show
 from cgapp.data import Dataset, load, rearranged, revise
 from cgapp.data.cells import listed
 from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS, READING_OPTIONS, ROW_OPTIONS
+from cgapp.effects import Question
 from cgapp.errors import InputError
 from cgapp.formats.saved import SUFFIX
 from cgapp.graph import Arrow, Constraints, as_prior_network, logit_arrows
@@ -28,7 +30,7 @@ _TYPES = ("discrete", "continuous", "ignore")
 
 def analysis_from_options(options: Namespace) -> Analysis:
     """The saved analysis, or the table with default choices; each option that was given replaces its choice."""
-    analysis = _opened(options)
+    analysis = with_fitting_question(_opened(options))[0]
     data = analysis.data
     settings = _given(options, "method", "top", "seed", "restarts", "effort")
     if options.start:
@@ -38,6 +40,7 @@ def analysis_from_options(options: Namespace) -> Analysis:
         prior=_prior(options, analysis.prior, data),
         rules=_rules(options, analysis.rules, data),
         settings=replace(analysis.settings, **settings),
+        question=_question(options, analysis.question, data),
     )
 
 
@@ -146,6 +149,26 @@ def _rules(options: Namespace, rules: Constraints, data: Dataset) -> Constraints
         changes["tiers"] = [split_names(tier) for tier in options.tier]
     rules = replace(rules, **changes)
     return rules if options.outcome is None else with_other_outcome(data, rules, options.outcome)
+
+
+def _question(options: Namespace, saved: Question | None, data: Dataset) -> Question | None:
+    changes = _given(options, "compare", "outcome_level")
+    changes |= {} if options.interval is None else {"level": options.interval}
+    if options.effect is None and saved is None:
+        if changes:
+            raise InputError("--compare, --outcome-level and --interval need a question. Add --effect X:Y.")
+        return None
+    if options.effect is not None:
+        if not (readings := _readings(options.effect, data)):
+            raise InputError(
+                f"--effect cannot use “{options.effect}”. "
+                f"Write exposure:outcome, with names from {listed(data.variables, 12)}."
+            )
+        saved = saved if saved and (saved.exposure, saved.outcome) == readings[0] else Question(*readings[0])
+    assert saved
+    question = replace(saved, **changes)
+    spelled = question.on(data)
+    return replace(question, compare=question.compare and spelled.compare)
 
 
 def _structure(structure: "formats.Structure") -> "formats.Structure":

@@ -74,6 +74,12 @@ def _further(
     analysis, networks = results.analysis, results.ranking.networks
     data, prior, rules = problem = analysis.data, analysis.prior, analysis.rules
     shared: dict[str, Any] = {"seed": analysis.settings.seed, "progress": progress}
+    if analysis.question:
+        asked = data, analysis.question, results.ranking
+        yield "effect", partial(cgapp.effects.answer, *asked, progress=progress)
+        found = results.further.get("effect")
+        if options.sweep is not None and found and found.status == cgapp.effects.Status.ANSWERED:
+            yield "effect_sensitivity", partial(cgapp.effects.effect_sensitivity, *asked, progress=progress)
     if rules.required:
         yield "required", partial(cgapp.analysis.required_evidence, data, networks[0].arrows, prior, rules, **shared)
     if data.encoding.transformed:

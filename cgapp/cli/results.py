@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from cgapp.choices.order import forms_can_orient
+from cgapp.cli.effect import effect_fields, effect_paragraphs
 from cgapp.graph import Arrows, parents_of
 from cgapp.graph.differences import Differences
 from cgapp.words import arrow, counted
@@ -66,6 +67,7 @@ def as_json(results: Results) -> dict[str, Any]:
         ],
     }
     wanted = {
+        "effect_sensitivity": "verdict table",
         "transform_flips": "verdict links",
         "probabilities": "verdict exact converged log_evidence",
         "optimal_iss": "verdict iss approximation network",
@@ -76,6 +78,8 @@ def as_json(results: Results) -> dict[str, Any]:
     for name, result in results.further.items():
         if name == "required":
             document[name] = [_fields(each, "arrow log_factor probability verdict") for each in result.values()]
+        elif name == "effect":
+            document[name] = effect_fields(result)
         else:
             document[name] = _fields(result, wanted[name])
         if name in ("probabilities", "bootstrap"):
@@ -152,6 +156,9 @@ def as_text(results: Results) -> str:
             "The mean log density of held-out rows; higher is better.",
             *_table(found.table),
         ]
+    if found := results.further.get("effect"):
+        paragraphs = effect_paragraphs(found, results.further.get("effect_sensitivity"))
+        sections["Effect"] = [line for paragraph in paragraphs for line in _wrapped(paragraph)]
     if results.interrupted:
         sections["Stopped"] = ["This is what had been found by the time of Ctrl-C."]
     return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items())

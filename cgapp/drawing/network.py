@@ -20,6 +20,7 @@ from cgapp.words import listing, printable
 
 # Mid tones with a contrast of at least 3:1 on both white and near-black, so one picture serves both themes.
 LINE, ADDED, REMOVED, REQUIRED = "#74808f", "#12936a", "#dc5a45", "#8e6fd1"
+CAUSAL, CONFOUNDING = "#2f73d0", "#b86a00"
 INK, SHADED, CLEAR = "#17212e", "#bccbe0", "#ffffff"
 LEGEND = "Shaded nodes are discrete and clear ones continuous. A dashed arrow with a hollow head is reversible."
 CHANGES_LEGEND = "A thick arrow marked + is added; a dotted one marked − is removed."
@@ -41,6 +42,9 @@ _STYLES = {
     "reversible": _Style(LINE, 1.8, 'stroke-dasharray="7 4"'),
     "forbidden": _Style(REMOVED, 2, 'stroke-dasharray="5 5"', '<path d="M-3,-3 l6,6 m0,-6 l-6,6"/>'),
     "required": _Style(REQUIRED, 2.6, "", _PADLOCK),
+    "confounding": _Style(CONFOUNDING, 2.2),
+    "asked": _Style(CAUSAL, 3.4, 'stroke-dasharray="0.1 7" stroke-linecap="round"'),
+    "causal": _Style(CAUSAL, 4),
     "removed": _Style(REMOVED, 2.4, 'stroke-dasharray="0.1 5" stroke-linecap="round"', '<path d="M-4,0 h8"/>'),
     "added": _Style(ADDED, 3.4, "", '<path d="M-4,0 h8 M0,-4 v8"/>'),
 }
@@ -72,6 +76,9 @@ def network_svg(
     strengths: Mapping[Arrow, float] | None = None,
     labels: Mapping[Arrow, str] | None = None,
     highlight: Iterable[str] = (),
+    causal: Iterable[Arrow] = (),
+    confounding: Iterable[Arrow] = (),
+    tags: Mapping[str, tuple[str, str]] | None = None,
     width: float | None = None,
     background: str | None = None,
     title: str | None = None,
@@ -83,19 +90,27 @@ def network_svg(
     neither need be in `arrows`. `strengths`, from 0 to 1, set an arrow's thickness, `labels` are written on arrows,
     and nodes in `highlight` get a heavy border.
 
+    For an effect, `causal` arrows are thick and blue, and dotted if they are not in `arrows`; `confounding` ones are
+    orange. `tags` give nodes a word and its colour, and the arrows that are beside the point then fade.
+
     Variables missing from `positions` are placed by `layered_positions`, and any that the bands need elsewhere are
     moved. The frame depends on the positions and tiers alone, so drawings that share them line up. `width` is in
     pixels; None is the natural size.
     """
     rules, own = rules or Constraints(), set(as_arrows(arrows))
-    marks = own, own & set(as_arrows(reversible)), forbidden, own & set(rules.required), removed, added
-    kinds = {arrow: kind for kind, marked in zip(_STYLES, marks, strict=True) for arrow in as_arrows(marked)}
+    paths = set(as_arrows(causal))
+    marks = own, own & set(as_arrows(reversible)), forbidden, own & set(rules.required), confounding, paths, paths & own
+    kinds = {
+        arrow: kind
+        for kind, marked in zip(_STYLES, (*marks, removed, added), strict=True)
+        for arrow in as_arrows(marked)
+    }
     names, highlighted = list(data.variables), set(highlight)
     if unknown := sorted({name for arrow in kinds for name in arrow}.difference(names)):
         raise InputError(f"There is no variable {listing(unknown)} to draw. Choose from: {listing(names, 12)}.")
     places = all_positions(data, kinds, positions, rules.tiers)
     tiers = bands(places, rules.tiers)
-    margin = 14 if len(names) <= 6 else 30
+    margin = 14 if len(names) <= 6 and not tags else 30
     frame = Box.around([box_of(names, places).grown(margin, margin, margin), *tiers.values()])
 
     parts = [f'<rect {_rectangle(frame)} fill="{escape(background)}"/>'] if background else []
@@ -105,9 +120,13 @@ def network_svg(
     for arrow in sorted(kinds, key=lambda arrow: (list(_STYLES).index(kinds[arrow]), arrow)):
         ends = index[arrow[0]], index[arrow[1]]
         curve = ways.curve(*ends, arrow[::-1] in kinds)
-        parts.append(_arrow(curve, kinds[arrow], ends, (strengths or {}).get(arrow), (labels or {}).get(arrow, "")))
+        drawn = _arrow(curve, kinds[arrow], ends, (strengths or {}).get(arrow), (labels or {}).get(arrow, ""))
+        is_beside = tags and kinds[arrow] in ("plain", "reversible") and not _joins_tagged(arrow, tags, paths)
+        parts.append(f'<g opacity="0.3">{drawn}</g>' if is_beside else drawn)
     for (name, label), centre in zip(node_labels(names).items(), centres, strict=True):
         parts.append(_node(name, label, centre, name in data.discrete, name in highlighted))
+        if tags and name in tags:
+            parts.append(_tag(*tags[name], centre))
 
     if title is None:
         listed = ", ".join(f"{a} → {b}{' (required)' * (kinds[a, b] == 'required')}" for a, b in sorted(own))
@@ -172,6 +191,20 @@ def _arrow(curve: Curve, kind: str, ends: tuple[int, int], strength: float | Non
         svg += f'<g class="mark" transform="translate({_xy(0.42 * start + 0.46 * control + 0.12 * tip)})">{mark}</g>'
     described = f'data-kind="{kind}" data-ends="{ends[0]} {ends[1]}" data-bend="{bend}"'
     return f'<g class="arrow" {described} stroke="{style.colour}">{svg}</g>'
+
+
+def _joins_tagged(arrow: Arrow, tags: Mapping[str, object], paths: set[Arrow]) -> bool:
+    """Whether it links a tagged node with one on a causal path."""
+    return set(arrow) <= set(tags) and not set(arrow).isdisjoint(name for path in paths for name in path)
+
+
+def _tag(word: str, colour: str, centre: complex) -> str:
+    width = 14 + 6.3 * len(word)
+    return (
+        f'<g class="tag" transform="translate({_xy(centre - (NODE_HEIGHT / 2 + 3) * 1j)})">'
+        f'<rect x="{-width / 2:.1f}" y="-9" width="{width:.1f}" height="18" rx="5" fill="{escape(colour)}"/>'
+        f'<text dy="0.34em" font-size="12" font-weight="bold" fill="#fff">{xml_text(word)}</text></g>'
+    )
 
 
 def _node(name: str, label: str, centre: complex, discrete: bool, highlighted: bool) -> str:

@@ -53,6 +53,11 @@ def python_script(analysis: Analysis) -> str:
         "print(result.verdict)",
         "print(result.table().to_string())",
     ]
+    if analysis.question:
+        asked = _chosen(analysis.question)
+        names = [repr(asked.pop("exposure")), repr(asked.pop("outcome"))]
+        question = _call("question = cgapp.Question", names, asked)
+        lines += ["", question, "print(cgapp.effects.answer(data, question, result).verdict)"]
     return "\n".join(lines) + "\n"
 
 

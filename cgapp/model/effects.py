@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from cgapp.checks import checked
+from cgapp.graph import Arrows
 from cgapp.local import AdditiveRegression, Local, Logit, ProbabilityTable, Regressions
 from cgapp.local.conjugate import tails
 from cgapp.local.family import Family, MainEffects, widened
@@ -33,6 +34,7 @@ class ArrowEffect:
         particulars: Which levels or amounts are compared, and what qualifies that; None if the size is NaN.
         only_spread: The parent changes how much the child varies, but neither its average nor its slopes.
         curved: The data clearly bend away from the model's line, so that one slope describes them poorly.
+        through: The child's other parents that descend from this one. With any, the size is not the total effect.
     """
 
     subject: Subject
@@ -42,10 +44,15 @@ class ArrowEffect:
     particulars: Slope | Difference | None
     only_spread: bool = False
     curved: bool = False
+    through: tuple[str, ...] = ()
 
     @property
     def sentences(self) -> list[str]:
         """The effect in plain words, and then what qualifies it. Names and levels are as they are, unescaped."""
+        return self._sized + wording.only_direct(self.subject, self.through)
+
+    @property
+    def _sized(self) -> list[str]:
         ends = self.size, self.lower, self.upper
         if isinstance(self.particulars, Slope):
             return wording.slope(self.subject, ends, self.particulars, curved=self.curved)
@@ -65,6 +72,13 @@ class ArrowEffect:
     def text(self) -> str:
         return " ".join(self.sentences)
 
+    def within(self, network: Arrows) -> "ArrowEffect":
+        """With `through` as it is in this network, which has the same family."""
+        below = {self.subject.parent}
+        while more := {child for parent, child in network if parent in below} - below:
+            below |= more
+        return replace(self, through=tuple(name for name in self.subject.others if name in below))
+
     @property
     def sign(self) -> int:
         return 0 if self.only_spread else int(self.lower > 0) - int(self.upper < 0)
@@ -73,6 +87,10 @@ class ArrowEffect:
 @checked
 def describe_arrow(model: Model, parent: str, child: str, level: float = 0.9) -> ArrowEffect:
     """The sign, size and credible interval of one arrow of a fitted network."""
+    return _described(model, parent, child, level).within(model.arrows)
+
+
+def _described(model: Model, parent: str, child: str, level: float) -> ArrowEffect:
     family = family_with(model, parent, child)
     subject = Subject(
         parent, child, tuple(name for name in family.parents + family.regressors if name != parent), level

@@ -2,6 +2,7 @@
 
 from cgapp.choices import Analysis
 from cgapp.data import examples, load
+from cgapp.effects import Question
 from cgapp.graph import Constraints
 from cgapp.prior import Prior
 from cgapp.ui.history import Step
@@ -29,12 +30,14 @@ def rat_analysis() -> Analysis:
 
 
 def example(label: str) -> Step:
-    """An example as it first opens. The rats bring a prior and constraints, and the patients their tiers."""
+    """An example as it first opens. The rats bring a prior and constraints, and the patients tiers and a question."""
     if label == "Rats":
         analysis = rat_analysis()
     elif label == "Heart disease":
         data, rules = load(examples.heart(), name=f"{label} (simulated)"), Constraints(tiers=examples.HEART_TIERS)
-        analysis = Analysis(data, rules=rules, named={TRUE_NETWORK: examples.heart_arrows()})
+        analysis = Analysis(
+            data, rules=rules, named={TRUE_NETWORK: examples.heart_arrows()}, question=Question("smoker", "disease")
+        )
     elif label == "Simulated":
         analysis = Analysis(load(examples.simulated(), name=label), named={TRUE_NETWORK: examples.simulated_arrows()})
     else:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from cgapp.search import Ranking
 
 
-def ranking(stale: str = jobs.STALE) -> "jobs.Outcome[Ranking] | None":
-    """The latest ranking. Starts the search if need be, and draws its progress, or that it is `stale`."""
+def ranking(stale: str = jobs.STALE, *, asked: bool = False) -> "jobs.Outcome[Ranking] | None":
+    """The latest ranking. Starts the search if need be or `asked`, and draws its progress, or that it is `stale`."""
     analysis, earlier = state.current(), jobs.finished("ranking")
 
     def search(job: Job) -> "Ranking":
@@ -25,7 +25,7 @@ def ranking(stale: str = jobs.STALE) -> "jobs.Outcome[Ranking] | None":
         found = analysis.learn(progress=job)
         return at_least_as_good(analysis, found, earlier.value) if found.cancelled and earlier else found
 
-    asked = shell.came_by_link("networks")
+    asked |= shell.came_by_link("networks")
     outcome = jobs.result("ranking", _inputs(), search, button="Search again", asked=asked, stale=stale)
     if outcome:
         state.settle_positions(outcome.value.networks[0].arrows)

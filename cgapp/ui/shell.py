@@ -68,9 +68,9 @@ def page(title: str, lead: str = "", *, summary: bool = True) -> None:
         messages()
 
 
-def drawing_and_words(widths: Sequence[int] = (7, 4)) -> Sequence[DeltaGenerator]:
+def drawing_and_words(widths: Sequence[int] = (7, 4), *, key: str = "") -> Sequence[DeltaGenerator]:
     """A wide column for a graph and a narrow one beside it, which goes below on a tablet."""
-    return st.container(key="drawing_and_words").columns(widths, gap="medium")
+    return st.container(key=f"drawing_and_words{key}").columns(widths, gap="medium")
 
 
 def fragment(function: Callable[P, None]) -> Callable[P, None]:

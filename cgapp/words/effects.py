@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cgapp.words import estimate, number
+from cgapp.words import estimate, listing, number
 
 Levels = tuple[str, str]
 """Two levels of the parent. The second is compared with the first."""
@@ -68,6 +68,12 @@ def without_size(subject: Subject) -> list[str]:
     return [f"The data cannot size this arrow: {reason}."]
 
 
+def only_direct(subject: Subject, through: Sequence[str]) -> list[str]:
+    """Where the parent also reaches the child `through` some of its other parents."""
+    rest = f"{subject.parent} also acts through {listing(through, 3)}, which its total effect includes"
+    return [f"This is only the direct part: {rest}."] * bool(through)
+
+
 def slope(subject: Subject, ends: Ends, found: Slope, *, curved: bool) -> list[str]:
     """The change in the child for each unit of the parent, and then what qualifies that."""
     parent, groups = subject.parent, ", ".join(found.groups)
@@ -106,6 +112,10 @@ def difference(subject: Subject, ends: Ends, found: Difference, *, only_spread: 
     sentences = _claim(subject, ends, f"{claim} {_between(parent, found.levels)}") + _odds(subject, found.odds_ratio)
     if found.one_of_many:
         sentences.append("Other levels differ less, or less clearly.")
+    if found.transformed:
+        sentences.append(
+            f"{child} is transformed, so this compares typical rows. Its averages may differ by more or less."
+        )
     if found.both_signs:
         sentences.append("This is an average: the sign itself depends on the other parents.")
     if found.slopes:

@@ -29,6 +29,7 @@ from cgapp.drawing.layout import all_positions
 from cgapp.drawing.network import CHANGES_LEGEND, LEGEND, network_svg, rules_legend
 from cgapp.drawing.pictures import chart_svg
 from cgapp.errors import InputError
+from cgapp.formats.report.effect import effect_section
 from cgapp.formats.script import python_script
 from cgapp.formats.tables import columns_table
 from cgapp.graph import Arrow, Arrows, logit_arrows, parents_of
@@ -70,14 +71,14 @@ def html_report(
             sweep_problem = str(error)
     seed = analysis.settings.seed
     required = required_evidence(data, best.arrows, prior, rules, seed=seed, progress=portion(progress, 0.8, 0.85))
-    flips = transform_flips(data, best.arrows, prior, rules, progress=portion(progress, 0.85, 0.9))
-    if sweep:
-        try:
-            charts = _charts(sweep, progress)
-        except InputError as error:
-            on_problem(chart_problem := f"The report has no charts. {error}")
-    effects, forms = _in_words(analysis, best.arrows)
+    flips = transform_flips(data, best.arrows, prior, rules, progress=portion(progress, 0.85, 0.86))
     places = all_positions(data, best.arrows, analysis.positions, rules.tiers)
+    asked = effect_section(analysis, ranking, places, portion(progress, 0.86, 0.9))
+    try:
+        charts = _sources((_sweep_charts(sweep) if sweep else {}) | (asked.charts if asked else {}), progress)
+    except InputError as error:
+        on_problem(chart_problem := f"The report has no charts. {error}")
+    effects, forms = _in_words(analysis, best.arrows)
 
     def drawing(arrows: Arrows, **marks: Any) -> Markup:
         return Markup(network_svg(data, arrows, places, rules=rules, **marks))
@@ -109,6 +110,7 @@ def html_report(
         changes_legend=CHANGES_LEGEND,
         wide=len(data.variables) > _WIDE,
         columns=list(columns_table(data).itertuples()),
+        asked=asked,
         effects=effects,
         forms=forms,
         model=MODELS[prior.regression],
@@ -155,16 +157,19 @@ def _in_words(analysis: Analysis, arrows: Arrows) -> tuple[list[tuple[Arrow, str
     return effects, [describe_form(model, child).verdict for child in mixed]
 
 
-def _charts(sweep: Sweep, progress: Progress) -> dict[str, str]:
-    """Each chart as the source of an image, so that the identifiers inside two charts cannot clash."""
-    charts = {
+def _sweep_charts(sweep: Sweep) -> dict[str, Any]:
+    return {
         "links": sweep_charts.link_heatmap(sweep).properties(width=520),
         "odds": sweep_charts.odds_chart(sweep).properties(width=320, height=190),
         "evidence": sweep_charts.evidence_chart(sweep).properties(width=320, height=190),
         "arrows": sweep_charts.arrows_chart(sweep).properties(width=320, height=190),
     }
+
+
+def _sources(charts: dict[str, Any], progress: Progress) -> dict[str, str]:
+    """Each chart as the source of an image, so that the identifiers inside two charts cannot clash."""
     sources: dict[str, str] = {}
     for name, chart in charts.items():
-        progress(0.9 + len(sources) / 40, "Drawing the charts")
+        progress(0.9 + len(sources) / len(charts) / 10, "Drawing the charts")
         sources[name] = "data:image/svg+xml;base64," + b64encode(chart_svg(chart).encode()).decode()
     return sources

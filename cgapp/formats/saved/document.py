@@ -11,6 +11,7 @@ from cgapp.choices import Analysis, ArrowChoice, Aside, Settings, TypedParameter
 from cgapp.data import ColumnFormat, Dataset, Encoding, Factor, Layout, Measure, Transform
 from cgapp.data.choices import checked_choices
 from cgapp.data.reading.provenance import Provenance
+from cgapp.effects import Question
 from cgapp.formats.saved.rows import Rows
 from cgapp.graph import Constraints, check_names, checked_arrows, checked_prior_network
 from cgapp.prior import Prior, Regression, Table, prior_parameters
@@ -31,6 +32,7 @@ _SOURCE_KEYS = (
     "dummies",
 )
 _LAYOUT_KEYS = ("counts", "subject", "time", "pairs", "joined", "tiers", "origins", "remarks")
+_QUESTION_KEYS = ("exposure", "outcome", "compare", "outcome_level", "level")
 _FORMAT_KEYS = ("decimal", "unit", "dates", "day_first", "last_year", "missing", "labels")
 
 
@@ -68,6 +70,7 @@ def document_of(analysis: Analysis) -> Json:
         },
         "positions": {name: [float(x), float(y)] for name, (x, y) in analysis.positions.items()},
         "networks": dict(analysis.named),
+        "question": _question(analysis.question),
         "aside": _aside(analysis.aside),
     }
 
@@ -133,11 +136,14 @@ def analysis_from(document: Json, data: Dataset) -> Analysis:
         positions={name: (x, y) for name, (x, y) in document["positions"].items()},
         named={label: checked_arrows(data, arrows) for label, arrows in document["networks"].items()},
         aside=_aside_from(document["aside"]),
+        question=_question_from(document["question"]),
     )
     data, prior = analysis.data, analysis.prior
     if sizes := document["chosen_sizes"]:
         keep_sizes(data, ChosenSizes(float(sizes["categories"]), float(sizes["measurements"])))
     analysis.rules.check(data)
+    if analysis.question:
+        analysis.question.on(data)
     checked_prior_network(data, prior.network)
     check_names(data, (name for arrow in prior.beliefs for name in arrow))
     if prior.parameters:
@@ -227,8 +233,17 @@ def _prior_from(entry: Json, variables: int) -> Prior:
     )
 
 
+def _question(question: Question | None) -> Json | None:
+    return None if question is None else {key: getattr(question, key) for key in _QUESTION_KEYS}
+
+
+def _question_from(entry: Json | None) -> Question | None:
+    return None if entry is None else Question(**{key: entry[key] for key in _QUESTION_KEYS})
+
+
 def _aside(aside: Aside) -> Json:
     return {
+        "question": _question(aside.question),
         "arrows": [{"role": role, "parent": a, "child": b, "detail": detail} for role, (a, b), detail in aside.arrows],
         "tiers": aside.tiers,
         "parameters": [
@@ -246,6 +261,7 @@ def _aside_from(entry: Json) -> Aside:
             TypedParameters(each["name"], _local_from(each["distribution"]), encoding_from(each["variables"]))
             for each in entry["parameters"]
         ),
+        _question_from(entry["question"]),
     )
 
 

@@ -47,7 +47,8 @@ def _from_version_1(document: Json, table: pd.DataFrame) -> Json:
         "variables": variables(document["variables"]),
         "prior": prior | {"variables": prior["variables"] and variables(prior["variables"])} | papers_model,
         "constraints": document["constraints"] | {"any_direction": False},
-        "aside": {"arrows": [], "tiers": [], "parameters": []},
+        "question": None,
+        "aside": {"arrows": [], "tiers": [], "parameters": [], "question": None},
     }
 
 

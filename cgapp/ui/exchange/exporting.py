@@ -30,7 +30,7 @@ def report() -> None:
     def build(job: Job) -> str:
         return formats.html_report(analysis, ranking, sweep, progress=job)
 
-    inputs = (analysis.prior, analysis.rules, analysis.settings, analysis.positions, ranking, sweep)
+    inputs = (analysis.prior, analysis.rules, analysis.settings, analysis.positions, analysis.question, ranking, sweep)
     stale = "The last report was built before your latest change."
     outcome = jobs.result("report", inputs, build, button="Build the report", auto=False, stale=stale)
     if outcome and outcome.fresh:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cgapp.ui import widgets
-from cgapp.ui.lessons import equivalence, forms, optimum, parts, rats, recovery, skew, updating
+from cgapp.ui.lessons import adjusting, equivalence, forms, optimum, parts, rats, recovery, skew, updating
 
 LESSONS = {
     "rats": rats,
@@ -13,6 +13,7 @@ LESSONS = {
     "optimum": optimum,
     "recovery": recovery,
     "forms": forms,
+    "adjusting": adjusting,
 }
 
 # Large enough for the back of a classroom.

@@ -20,7 +20,7 @@ def show_arrow(data: Dataset, arrows: Arrows, prior: Prior, arrow: Arrow, notes:
     """For a page that has not fitted the network. An arrow's size depends on its child's family alone."""
     family = tuple(other for other in arrows if other[1] == arrow[1])
     if found := jobs.value("arrow", (family, prior, arrow), lambda job: _explained(fit(data, family, prior), arrow)):
-        _show(data, family, arrow, *found, notes)
+        _show(data, family, arrow, found[0].within(arrows), found[1], notes)
 
 
 def show_parents(model: Model, child: str, *, key: str) -> None:

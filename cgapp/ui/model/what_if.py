@@ -200,7 +200,9 @@ def _cautions(result: WhatIf, intervened: bool) -> None:
     if intervened:
         st.caption(
             "An intervention assumes that the arrows are causes, that no common cause is missing from the table, and "
-            "that setting a variable changes nothing else. The data alone establish none of this."
+            "that setting a variable changes nothing else. The data alone establish none of this. These answers have "
+            "only this network’s arrows, and their ranges are those of single cases. For the average effect of one "
+            "variable on another, with an interval that allows for other networks, see the Effect page."
         )
     if not result.exact:
         st.caption(
