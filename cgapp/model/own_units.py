@@ -90,9 +90,8 @@ class OwnUnits:
     def _column(self, name: str) -> np.ndarray:
         if name not in self._columns:
             column = self._even.measurements(name)
-            if self.source.gaps is not None:  # a drawn value becomes the nearest seen one, which keeps heaps and bounds
-                seen = np.unique(self.source.complete_in([name]).measurements(name))
-                column = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, column)] if len(seen) else column
+            if self.source.gaps is not None and len(seen := self.source.complete_in([name]).measurements(name)):
+                column = _like_seen(column, seen)
             self._columns[name] = column
         return self._columns[name]
 
@@ -178,6 +177,15 @@ class OwnUnits:
             order = np.argsort(-closeness, kind="stable")
             informing[order] &= ~lacking | (informing[order].cumsum(axis=0) <= max(_MOST_INFORMANTS, len(parents)))
         return informing.T
+
+
+def _like_seen(column: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """A completed column with the heaps and bounds of its `seen` values: each drawn one becomes the nearest of those,
+    or beyond their range the nearest that is possible.
+    """
+    distinct = np.unique(seen)
+    nearest = distinct[np.searchsorted((distinct[1:] + distinct[:-1]) / 2, column)]
+    return np.where((column < distinct[0]) | (column > distinct[-1]), Support.of(seen).nearest(column), nearest)
 
 
 def _reproduces(inverse: Inverse, simulated: np.ndarray, column: np.ndarray) -> bool:

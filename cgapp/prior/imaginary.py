@@ -3,8 +3,7 @@
 import itertools
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -157,8 +156,7 @@ class ImaginaryDatabase:
 
 def imaginary_database(data: Dataset, prior: Prior) -> ImaginaryDatabase:
     """The prior's imaginary database. Under the proportional scale, all sample sizes share one."""
-    sizes: dict[str, Any] = {"iss": 1.0, "nu": None, "rho": None} if prior.scale == "proportional" else {}
-    key = "imaginary database", replace(prior.without_dag_prior(), regression="separate", kappa=None, **sizes)
+    key = "imaginary database", prior.for_one_row()
     return data.cache.get(key, ImaginaryDatabase, data, prior, key)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import NamedTuple
@@ -192,7 +193,18 @@ class Prior:
 
     def without_dag_prior(self) -> "Prior":
         """The parameter prior alone: all that a log score depends on."""
-        return replace(self, arrow_odds=None, arrow_growth=None, beliefs={})
+        return self._unchecked(arrow_odds=None, arrow_growth=None, beliefs={})
+
+    def for_one_row(self) -> "Prior":
+        """All that one imaginary row depends on. Under the proportional scale, that is the same at every size."""
+        sizes = {"iss": 1.0, "nu": None, "rho": None} if self.scale == "proportional" else {}
+        return self.without_dag_prior()._unchecked(regression="separate", kappa=None, **sizes)
+
+    def _unchecked(self, **changes: object) -> "Prior":
+        """`replace` for changes that are valid in any prior. It is many times quicker without the checks."""
+        changed = copy(self)
+        vars(changed).update(changes)
+        return changed
 
     def log_size_weights(self, variables: int) -> np.ndarray:
         """What a family adds to a DAG's log prior beyond its arrows, by its number of parents."""

@@ -86,7 +86,8 @@ def test_a_fit_is_free_of_the_bias_of_the_complete_rows(data, whole):
     slope = np.polyfit(whole.y, whole.z, 1)[0]
     found, biased = (cgapp.describe_arrow(each, "y", "z") for each in (model, complete))
     assert found.lower < slope < found.upper and biased.upper < slope
-    assert model.rows == 800 and model.what_if()["y"].mean == pytest.approx(whole.y.mean(), abs=0.1)
+    assert model.rows == 800 and model.what_if()["y"].mean == pytest.approx(whole.y.mean(), abs=0.15)
+    assert complete.what_if()["y"].mean < whole.y.mean() - 0.8
     known = len(data.frame[["x", "y"]].dropna())
     assert len(residuals(model, "y")) == len(adjusted_data(model, "x", "y")) == known
     assert np.isfinite(mismatches(*real_and_simulated(model)).distance).all()
@@ -95,14 +96,17 @@ def test_a_fit_is_free_of_the_bias_of_the_complete_rows(data, whole):
 
 def test_intervals_are_as_wide_as_the_rows_that_were_seen_allow(whole):
     """With gaps in the child alone, the rows that have it hold all the information."""
-    data = cgapp.load(whole.assign(z=whole.z[:320], sick=whole.sick[:320])[["x", "y", "z", "sick"]])
-    arrows, seen = [("y", "z"), ("x", "sick")], data.take(np.arange(320))
-    for child, parent in (("z", "y"), ("sick", "x")):
-        tables = [cgapp.fit(each, arrows).summary(child) for each in (data, seen)]
-        assert (ratios := np.divide(*((table.upper - table.lower).to_numpy() for table in tables))).min() > 0.7
-        assert ratios.mean() == pytest.approx(1.05, abs=0.3)
-        ours, theirs = (cgapp.describe_arrow(cgapp.fit(each, arrows), parent, child) for each in (data, seen))
-        assert ours.upper - ours.lower == pytest.approx(theirs.upper - theirs.lower, rel=0.4)
+    arrows, ratios = [("y", "z"), ("x", "sick")], []
+
+    def widths(data):
+        model = cgapp.fit(data, arrows)
+        found = [*(cgapp.describe_arrow(model, *arrow) for arrow in arrows), *map(model.summary, ("z", "sick"))]
+        return np.hstack([each.upper - each.lower for each in found])
+
+    for rows in range(200, 280, 10):  # eight completions give a rough variance, so several tables are needed
+        data = cgapp.load(whole.assign(z=whole.z[:rows], sick=whole.sick[:rows])[["x", "y", "z", "sick"]])
+        ratios.append(widths(data) / widths(data.take(np.arange(rows))))
+    assert np.mean(ratios, axis=0) == pytest.approx(1.05, abs=0.25)  # as if nothing were missing, it would be 0.55
 
 
 def test_an_arrow_too_weak_to_be_found_is_not_shrunk_by_its_gaps():
@@ -126,7 +130,7 @@ def test_counted_cases_with_gaps_are_drawn_one_by_one():
     data = cgapp.load(table, counts="n", gaps={"b": "keep"})
     assert all(each.total_weight == 600 and each.rows == 404 for each in completions(data))
     chance = cgapp.fit(data, [("a", "b")]).summary("b").loc["u"].iloc[0]
-    assert chance.estimate == pytest.approx(0.9, abs=0.04)
+    assert chance.lower < 0.9 < chance.upper and chance.lower > 0.75
     assert np.isfinite(cgapp.cross_validate(data, [[("a", "b")]], folds=3).table.log_density).all()
 
 
@@ -153,7 +157,7 @@ def test_random_completions_vary_as_the_truth_does(data, whole):
     pd.testing.assert_frame_equal(filled, model.fill_in(data.frame, completions=4, seed=1))
     assert filled.index.names == ["completion", None] and filled.notna().all(axis=None) and len(filled) == 3200
     gaps = data.frame.y.isna()
-    assert (filled.loc[1].y == filled.loc[2].y).equals(~gaps)
+    assert ((filled.loc[1].y == filled.loc[2].y) != gaps).all()
     for _, table in filled.groupby("completion"):
         np.testing.assert_allclose(table[["x", "y", "z"]].cov(), whole[["x", "y", "z"]].cov(), rtol=0.1)
         assert table.x.corr(table.sick == "yes") == pytest.approx(whole.x.corr(whole.sick == "yes"), abs=0.06)

@@ -18,6 +18,7 @@ from cgapp.search.ascent import FIRST_GUESS, best_sizes
 from cgapp.search.gaps.gibbs import Filled, sweep
 from cgapp.search.gaps.parameters import drawn_records
 from cgapp.search.gaps.starting import filled_with, first_completion, gaps_by_number, generator
+from cgapp.search.gaps.thinning import thinned
 from cgapp.search.heuristic.greedy import climb, repaired
 from cgapp.search.heuristic.incumbent import Incumbent
 from cgapp.search.problem import Problem
@@ -34,7 +35,7 @@ _SWEEPS = 2
 _BEYOND = 2.0
 """Standard deviations past its column's range at which a drawn value is cut."""
 _LIBERAL = 10.0
-"""Times the default odds of an arrow. A link that the chains lack is weakened by every value that they draw."""
+"""Times the default odds of an arrow. Drawn values weaken a link that a chain lacks, so it first takes too many."""
 _MOST_PIECES = 100_000
 _FEW_CELLS = 30_000  # with fewer, a round is mostly Python
 
@@ -134,7 +135,7 @@ def _heeding(start: _Chains, arrows: Arrows, progress: Progress) -> Completions:
 def _advanced(
     gappy: Dataset, chains: Sequence[_Chain], arrows: Arrows | None, progress: Progress
 ) -> tuple[_Chain, ...]:
-    """The chains some rounds on. Each searches for its network anew in every round, or else adds `arrows` to it."""
+    """The chains some rounds on. Each adds `arrows` to its network, or else searches anew in every round."""
     assert gappy.gaps is not None
     table, worst = standard_table(gappy), np.sort(gappy.gaps.mean(axis=1))[-3:]
     # EM forgets its start at the rate of the missing information, here that of the three emptiest columns together.
@@ -145,31 +146,33 @@ def _advanced(
     ends = [np.nan_to_num(pick.reduce(measures, axis=1)) for pick in (np.fmin, np.fmax)]
     bounds = np.column_stack([ends[0] - _BEYOND * table.spread, ends[1] + _BEYOND * table.spread])
     empty = Filled(table.codes, measures, np.ascontiguousarray(gaps_by_number(gappy).T), bounds)
-    for done in range(rounds):
 
-        def step(number: int, done: int = done, chains: Sequence[_Chain] = chains) -> _Chain:
-            progress((done + number / len(chains)) / rounds, STAGE)
-            chain = _searched(chains[number], done) if arrows is None else _with_arrows(chains[number], arrows, done)
-            return _redrawn(chain, empty, generator(empty.gaps, number, done + 1, arrows is None))
+    def advanced(number: int) -> _Chain:
+        chain, random = chains[number], generator(empty.gaps, number, 1 + (arrows is None))
+        chain = chain if arrows is None else _with_arrows(chain, arrows)
+        for done in range(rounds):
+            progress((number + done / rounds) / len(chains), STAGE)
+            chain = _searched(chain, resize=done == 1) if arrows is None else chain
+            if arrows is None and done == rounds - 1:
+                chain = chain._replace(dag=thinned(chain.data, empty.gaps, chain.dag, chain.prior, random))
+            chain = _redrawn(chain, empty, random)
+        return chain
 
-        chains = parallel_map(step, range(len(chains)), small=gappy.gaps.size < _FEW_CELLS)
-    return tuple(chains)
+    return tuple(parallel_map(advanced, range(len(chains)), small=gappy.gaps.size < _FEW_CELLS))
 
 
-def _searched(chain: _Chain, done: int) -> _Chain:
+def _searched(chain: _Chain, *, resize: bool) -> _Chain:
     problem = Problem(chain.data, chain.prior, Constraints(), silent)
     best = Incumbent(problem.space)
     climb(problem, best, chain.dag, "greedy")
-    if done % 2:
+    if resize:
         alpha, nu = best_sizes(chain.data, problem, best.dag).sizes
         chain = chain._replace(prior=replace(chain.prior, iss=alpha, nu=nu, rho=nu))
     return chain._replace(dag=best.dag)
 
 
-def _with_arrows(chain: _Chain, arrows: Arrows, done: int) -> _Chain:
+def _with_arrows(chain: _Chain, arrows: Arrows) -> _Chain:
     """The chain with these arrows and then its own, each in whichever direction makes no cycle."""
-    if done:
-        return chain
     problem, own = Problem(chain.data, chain.prior, Constraints(), silent), pairs_of(chain.dag)
     pairs = [*((problem.space.index[parent], problem.space.index[child]) for parent, child in arrows), *own]
     return chain._replace(dag=repaired(problem, [*pairs, *(pair[::-1] for pair in pairs)]))

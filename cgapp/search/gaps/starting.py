@@ -26,7 +26,7 @@ def gaps_by_number(data: Dataset) -> np.ndarray:
 
 def generator(gaps: np.ndarray, *step: int) -> np.random.Generator:
     """The random numbers for one step of one chain. Tables with other gaps get others, and so err independently."""
-    return np.random.default_rng([zlib.crc32(np.packbits(gaps)), *step])
+    return np.random.default_rng([zlib.crc32(np.packbits(gaps).tobytes()), *step])
 
 
 def filled_with(data: Dataset, codes: np.ndarray, values: np.ndarray) -> Dataset:
