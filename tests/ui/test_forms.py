@@ -13,6 +13,7 @@ from cgapp.data import examples
 from cgapp.ui import visitor
 from cgapp.ui.history import History, Step
 from cgapp.ui.model.main_effects import effects
+from cgapp.ui.sensitivity.priors import _heatmap
 
 PAIR = cgapp.load(examples.heart()[["age", "disease"]])
 
@@ -81,6 +82,16 @@ def test_the_scale_leaves_a_chosen_model_and_automatic_sizes_clear_kappa():
     visit.app.radio(key="prior_scale").set_value("bottcher")
     visit.press("Choose from the table")
     assert visit.analysis.prior == cgapp.Prior(scale="bottcher", regression="either")
+
+
+def test_beside_other_models_a_pair_that_the_papers_cannot_examine_has_no_probability():
+    rules = cgapp.Constraints().with_outcome(PAIR, "disease")
+    chart = _heatmap(cgapp.compare_priors(PAIR, cgapp.analysis.regressions(cgapp.Prior()), rules, iss=[8]))
+    assert chart.data.set_index("prior").unknown.to_dict() == {
+        "Either form": False,
+        "Additive": False,
+        "Separate": True,
+    }
 
 
 def test_every_form_draws_with_its_curves_and_checks():

@@ -30,7 +30,7 @@ def column_cards(data: Dataset) -> None:
     """A page of cards, with a search where there are more."""
     st.caption(
         "A **discrete** variable has a few levels, like a species. A **continuous** one is a measurement. "
-        "A measurement can depend on a discrete variable, but never be its parent unless it is cut into bins."
+        "A link between the two points to the measurement, unless your constraints say otherwise."
     )
     cards = list(enumerate(data.decisions.values()))
     if len(cards) > _MOST_UNPAGED:

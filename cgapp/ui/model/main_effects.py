@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from cgapp.drawing import model_charts
+from cgapp.local.family import INTERCEPT
 from cgapp.local.logit import RISK
 from cgapp.model import AdditiveRegression, Logit, Model
 from cgapp.ui import charts, text, widgets
@@ -79,6 +80,8 @@ def table(model: Model, family: Logit | AdditiveRegression, position: int) -> No
     summary = family.summary(0.9, model.own_units, np.array([position]))
     shown = pd.DataFrame({"term": summary.term.map(numbers.term_name).to_numpy()})
     if isinstance(family, Logit):
+        is_flat = summary.term.isin([RISK, INTERCEPT])  # the ends of a prior that is as good as flat say nothing
+        summary.loc[is_flat, ["prior_lower", "prior_upper"]] = np.nan
         level = f" = {family.levels[position + 1]}"
         numbers.table(model, family, shown, summary, level, {"term": "Parameter"}, more=_ODDS)
         st.caption("Estimates other than the risk are log odds. Here a slope and its odds ratio are for one unit.")

@@ -131,9 +131,13 @@ def _heatmap(grid: PriorGrid) -> Layers:
     shown = usable[np.argsort(-support.mean(axis=0)[usable], kind="stable")]
     cells = grid.cells.assign(column=[_column(label, size) for label, size in grid.points])
     frame = grid.paths.frame(cells, shown.tolist()).assign(support=lambda f: f.probability.fillna(f.in_best * 1.0))
+    hidden = {label: grid.rules.unexaminable(grid.data, prior) for label, prior in grid.priors.items()}
+    frame["unknown"] = [
+        (parent, child) in hidden[label] for label, parent, child in frame[["prior", "parent", "child"]].to_numpy()
+    ]
     columns = [_column(label, size) for size in grid.sizes for label in grid.priors if (label, size) in grid.points]
     above = {"orient": "top", "labelAngle": 0, "labelExpr": "split(datum.label, '\\n')", "labelPadding": 22}
-    base = alt.Chart(frame[["prior", "iss", "column", "link", "support", "in_best"]]).encode(
+    base = alt.Chart(frame[["prior", "iss", "column", "link", "support", "in_best", "unknown"]]).encode(
         x=alt.X("column:N", scale={"domain": columns, "paddingInner": 0.03}, axis=ROW_LABELS | above),
         y=alt.Y("link:N", scale={"domain": pairs.link.iloc[shown].tolist(), "paddingInner": 0.1}, axis=ROW_LABELS),
         tooltip=["link:N", "prior:N", SIZE_TIP],
@@ -143,7 +147,8 @@ def _heatmap(grid: PriorGrid) -> Layers:
     return alt.layer(
         base.mark_rect().encode(color=probability_colour(legend=bool(sampled))),
         numbers.transform_filter("datum.in_best").mark_text(color=TEXT, fontSize=13, fontWeight="bold"),
-        numbers.transform_filter("!datum.in_best").mark_text(color=TEXT, fontSize=12),
+        numbers.transform_filter("!datum.in_best && !datum.unknown").mark_text(color=TEXT, fontSize=12),
+        base.transform_filter("datum.unknown").mark_text(color=TEXT, fontSize=12, text="cannot be examined"),
         height={"step": 32 if len(shown) <= 8 else 22},
     )
 
