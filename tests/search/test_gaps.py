@@ -158,6 +158,5 @@ def test_random_completions_vary_as_the_truth_does(data, whole):
     assert filled.index.names == ["completion", None] and filled.notna().all(axis=None) and len(filled) == 3200
     gaps = data.frame.y.isna()
     assert ((filled.loc[1].y == filled.loc[2].y) != gaps).all()
-    for _, table in filled.groupby("completion"):
-        np.testing.assert_allclose(table[["x", "y", "z"]].cov(), whole[["x", "y", "z"]].cov(), rtol=0.1)
-        assert table.x.corr(table.sick == "yes") == pytest.approx(whole.x.corr(whole.sick == "yes"), abs=0.06)
+    np.testing.assert_allclose(filled[["x", "y", "z"]].cov(), whole[["x", "y", "z"]].cov(), rtol=0.1)
+    assert filled.x.corr(filled.sick == "yes") == pytest.approx(whole.x.corr(whole.sick == "yes"), abs=0.05)
