@@ -13,6 +13,8 @@ from cgapp.ui.scheduler import Job
 if TYPE_CHECKING:
     from cgapp.search import Ranking
 
+_ASKED = "search_asked"
+
 
 def ranking(stale: str = jobs.STALE, *, asked: bool = False) -> "jobs.Outcome[Ranking] | None":
     """The latest ranking. Starts the search if need be or `asked`, and draws its progress, or that it is `stale`."""
@@ -25,11 +27,16 @@ def ranking(stale: str = jobs.STALE, *, asked: bool = False) -> "jobs.Outcome[Ra
         found = analysis.learn(progress=job)
         return at_least_as_good(analysis, found, earlier.value) if found.cancelled and earlier else found
 
-    asked |= shell.came_by_link("networks")
+    asked |= shell.came_by_link("networks") | state.memory().pop(_ASKED, False)
     outcome = jobs.result("ranking", _inputs(), search, button="Search again", asked=asked, stale=stale)
     if outcome:
         state.settle_positions(outcome.value.networks[0].arrows)
     return outcome
+
+
+def search_again() -> None:
+    """From a callback: repeat the search at once, even if it is a slow one."""
+    state.memory()[_ASKED] = True
 
 
 def at_least_as_good(analysis: Analysis, stopped: "Ranking", earlier: "Ranking") -> "Ranking":

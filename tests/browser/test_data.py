@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from cgapp import Analysis, save_analysis
 from cgapp.data import examples, load
 from cgapp.graph import Constraints
+from cgapp.prior import Prior
 from tests.browser.driving import choose, drawn_arrows, fill, go, listed_odds, open_tab, press, settle, upload
 from tests.browser.graphs import all_drawn_nodes
 from tests.data.tables import HOSTILE, clean
@@ -83,7 +84,8 @@ def test_sheets_and_examples(app, tmp_path):
 
 def test_a_saved_analysis_opens_and_a_measurement_is_binned_to_be_examined(app, tmp_path):
     rules = Constraints(tiers=[["weight"], ["dose"]])
-    save_analysis(Analysis(load(clean(), name="Survey"), rules=rules), tmp_path / "survey.cgapp")
+    analysis = Analysis(load(clean(), name="Survey"), Prior(regression="separate"), rules)
+    save_analysis(analysis, tmp_path / "survey.cgapp")
     upload(app, tmp_path / "survey.cgapp")
     expect(card(app, "dose")).to_contain_text("Numeric codes")
     go(app, "Constraints")

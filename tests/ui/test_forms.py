@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 import cgapp
 from cgapp.choices import Analysis
 from cgapp.data import examples
-from cgapp.ui import visitor
+from cgapp.ui import jobs, visitor
 from cgapp.ui.history import History, Step
 from cgapp.ui.model.main_effects import effects
 from cgapp.ui.sensitivity.priors import _heatmap
@@ -34,9 +34,10 @@ class Visit:
         """All text on the page, once its work is done."""
         app = self.app.switch_page(f"pages/{page}.py") if page else self.app
         self.space.memory.update(memory)
-        app.run()
-        while running := [job for job in self.space.jobs.values() if not job.done.is_set()]:
-            assert all(job.done.wait(120) for job in running)
+        finished = None
+        while finished != list(self.space.jobs.values()):  # until a run finds all its jobs done, and starts none
+            finished = list(self.space.jobs.values())
+            assert all(job.done.wait(120) for job in finished)
             app.run()
         assert [failure.value for failure in (*app.error, *app.exception)] == []
         return " ".join(each.value for each in (*app.markdown, *app.caption, *app.warning)).replace("\\", "")
@@ -47,7 +48,9 @@ class Visit:
 
 
 @pytest.mark.parametrize("reply", ["age comes before disease", "disease is the outcome", "disease comes before age"])
-def test_a_reply_about_an_assumed_direction_is_heeded_even_from_the_papers_model(reply):
+def test_a_reply_about_an_assumed_direction_is_heeded_even_from_the_papers_model(reply, monkeypatch):
+    monkeypatch.setattr(jobs, "_is_small", lambda: False)
+    monkeypatch.setattr(jobs, "_QUICK", 0)  # so that no search repeats unasked
     visit, key = Visit(Analysis(PAIR, cgapp.Prior(regression="separate"))), f"what_if_{b'disease'.hex()}"
     settings = {"what_if_set": ["disease"], f"{key}_level": "yes", f"{key}_how": "Intervene"}
     assert "only assumed" in visit.see("model", model_tab="What if", **settings)

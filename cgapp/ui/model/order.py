@@ -8,6 +8,7 @@ from cgapp.choices.order import with_order, with_other_outcome
 from cgapp.graph import Arrows, Constraints
 from cgapp.ui import shell, state, text, widgets
 from cgapp.ui.model.choosing import NETWORK
+from cgapp.ui.ranking import search_again
 from cgapp.words.forms import of_intervention
 
 
@@ -40,6 +41,7 @@ def _settle(words: str, rules: Constraints, turns: bool) -> None:
     leaves_paper = turns and prior.regression == "separate"
     changes = {"prior": replace(prior, regression="either")} if leaves_paper else {}
     state.change(state.history().now, f"saying that {words}", rules=rules, **changes)
+    search_again()
     if turns:
         widgets.select_network(NETWORK, widgets.rank_label(1), {})
     model = " The default model is now in use, since Bøttcher’s cannot turn that arrow round." * leaves_paper
