@@ -38,10 +38,17 @@ def as_frame(table: object) -> pd.DataFrame:
     return from_arrow(pa.table(table))
 
 
+def arrow_owned(content: bytes | pa.Buffer) -> pa.Buffer:
+    """A copy in Arrow's memory. Its threads let go of a file late, and doing so to Python's aborts a closing process."""
+    sink = pa.BufferOutputStream()
+    sink.write(content)
+    return sink.getvalue()
+
+
 def read_parquet(content: pa.Buffer) -> pd.DataFrame:
     from pyarrow import parquet
 
-    file = parquet.ParquetFile(pa.BufferReader(content))
+    file = parquet.ParquetFile(pa.BufferReader(arrow_owned(content)))
     metadata = file.metadata
     check_size(metadata.num_rows, metadata.num_columns)
     # Numbers take eight bytes whatever their digits, so the limit for text would be too strict.

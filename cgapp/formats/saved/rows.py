@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from cgapp.data import Dataset, Encoding, storable
-from cgapp.data.reading.frames import from_arrow
+from cgapp.data.reading.frames import arrow_owned, from_arrow
 from cgapp.data.reading.limits import check_size
 from cgapp.data.variables.encoding import NO_LEVEL
 from cgapp.errors import InputError
@@ -112,7 +112,8 @@ def _indices(column: pa.ChunkedArray, count: int, gap: int = 0) -> np.ndarray:
 
 def _read(content: bytes, extra_columns: int = 0) -> pa.Table:
     """A Parquet table, measured before each step that could make it much larger."""
-    file = parquet.ParquetFile(pa.BufferReader(content))
+    owned = arrow_owned(content)
+    file = parquet.ParquetFile(pa.BufferReader(owned))
     schema, groups = file.schema_arrow, [file.metadata.row_group(i) for i in range(file.metadata.num_row_groups)]
     rows = max(file.metadata.num_rows, sum(group.num_rows for group in groups))
     check_size(rows, len(schema) - extra_columns)
@@ -121,7 +122,7 @@ def _read(content: bytes, extra_columns: int = 0) -> pa.Table:
         raise ValueError("a column of its table has an unknown type")
     # One long text can stand in every row at no cost to the file, so texts stay shared until they are counted.
     texts = [field.name for field in schema if field.type in _TEXTS]
-    table = parquet.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read()
+    table = parquet.ParquetFile(pa.BufferReader(owned), read_dictionary=texts).read()
     chunks = (chunk for name in texts for chunk in table[name].chunks)
     check_unpacked(sum(pc.sum(pc.binary_length(c.dictionary).take(c.indices)).as_py() or 0 for c in chunks))
     return table.cast(schema.remove_metadata())
