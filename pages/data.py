@@ -8,7 +8,7 @@ shell.page(
 
 # Imported only now, so that the heading is on its way to the browser while pandas loads.
 from cgapp.ui import state, widgets  # noqa: E402
-from cgapp.ui.data import cards, layout, overview, review, rows, sources  # noqa: E402
+from cgapp.ui.data import cards, gaps, layout, overview, review, rows, sources  # noqa: E402
 
 sources.choose_source()
 analysis = state.current()
@@ -19,7 +19,7 @@ views = {
     "Columns": cards.column_cards,
     "Preview": rows.preview,
     layout.TAB: layout.row_options,
-    review.GAPS_TAB: rows.missing_values,
+    review.GAPS_TAB: gaps.missing_values,
     "File": sources.reading_options,
 }
 if state.TRUE_NETWORK in analysis.named:

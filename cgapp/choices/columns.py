@@ -1,6 +1,7 @@
 """Choices about columns: those of one column, and carrying them all to another table."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from cgapp.data import Dataset, rearranged, revise, with_column_choice
@@ -20,7 +21,7 @@ def column_choices(data: Dataset, name: str) -> dict[str, Any]:
 def table_choices(data: Dataset) -> dict[str, Any]:
     """How the table as a whole is read, such as its sheet or decimal mark."""
     whole = {option: chosen for option, chosen in data.choices.items() if not isinstance(chosen, list | Mapping)}
-    return {option: chosen for option, chosen in whole.items() if option not in ROW_OPTIONS}
+    return {option: chosen for option, chosen in whole.items() if option not in (*ROW_OPTIONS, "incomplete")}
 
 
 def row_choices(data: Dataset) -> dict[str, Any]:
@@ -36,7 +37,7 @@ def all_columns(data: Dataset) -> list[str]:
 def with_columns_of(earlier: Dataset, data: Dataset) -> tuple[Dataset, list[str]]:
     """`data` with the column choices of `earlier` wherever it has none, and the columns whose choices do not fit.
 
-    The counts, the subject and the time go along in the same way.
+    The counts, the subject, the time and the choice about incomplete rows go along in the same way.
     """
     misfits = []
     if (rows := row_choices(earlier)) and not row_choices(data):
@@ -44,6 +45,9 @@ def with_columns_of(earlier: Dataset, data: Dataset) -> tuple[Dataset, list[str]
             data = rearranged(data, **rows)
         except InputError:
             misfits = [name for name in rows.values() if isinstance(name, str)]
+    if "incomplete" in earlier.choices and "incomplete" not in data.choices:
+        with suppress(InputError):  # no row of the new table is complete
+            data = revise(data, {**data.choices, "incomplete": earlier.choices["incomplete"]})
     data, unfit = _with_own_columns_of(earlier, data)
     return data, list(dict.fromkeys([*misfits, *unfit]))
 

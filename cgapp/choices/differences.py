@@ -77,6 +77,8 @@ def _columns(before: Dataset, after: Dataset) -> Iterator[str]:
         added = len(after.as_read) - len(before.as_read)
         is_longer = added > 0 and before.name != after.name
         yield f"appending {words.counted(added, 'row')}" if is_longer else f"reading {after.name} another way"
+    if phrase := _incomplete(before, after):
+        yield phrase
     chosen = [
         (name, options[0])
         for name in (after.table.columns if before.choices != after.choices else ())
@@ -88,6 +90,16 @@ def _columns(before: Dataset, after: Dataset) -> Iterator[str]:
     yield from (f"changing the {_COLUMN_OPTIONS.get(option, 'choices')} of {name}" for name, option in chosen)
     if before.choices != after.choices or before.encoding != after.encoding:
         yield f"reading {after.name} another way"
+
+
+def _incomplete(before: Dataset, after: Dataset) -> str:
+    """The choice for all rows with gaps, unless it only came along with that for one column."""
+    old, new = (set(data.choices.get("gaps", {}).items()) for data in (before, after))
+    policy = after.choices.get("incomplete")
+    is_changed = policy != before.choices.get("incomplete") or (len(old - new) > 1 and policy)
+    if not is_changed or new - old or before.choices.get("ignore") != after.choices.get("ignore"):
+        return ""
+    return {"keep": "using the rows with gaps", "drop": "dropping the rows with gaps"}.get(policy or "", "")
 
 
 def _rows(before: Layout, after: Layout) -> Iterator[str]:

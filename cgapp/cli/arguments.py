@@ -88,6 +88,7 @@ def _reading(learn: ArgumentParser) -> None:
 
 def _rows(learn: ArgumentParser) -> None:
     add = learn.add_argument_group("rows").add_argument
+    add("--incomplete", metavar="HOW", help="keep or drop the rows with gaps; default: keep them if they are over 5%%")
     add("--counts", metavar="NAME", help="the column that says how many cases each row stands for")
     add("--subject", metavar="NAME", help="the column that names each row's subject; default: found where it is clear")
     add("--no-subject", dest="subject", action="store_false", default=None, help="take the rows as independent")
@@ -104,7 +105,7 @@ def _columns(learn: ArgumentParser) -> None:
     add("--transform", **_many("NAME=HOW"), help="none, normalise or log")
     add("--bins", **_many("NAME=N"), help="a number of bins, or the cuts as in age=18,65 or age=[18]")
     add("--merge", **_many("NAME=ROWS"), help="merge the levels that have fewer rows")
-    add("--gaps", **_many("NAME=HOW"), help="level, or drop (the rows)")
+    add("--gaps", **_many("NAME=HOW"), help="keep or drop the rows with a gap there, or make the gaps a level")
     add("--missing", **_many("NAME=CODES"), help="numbers that mean missing, as in income=-99,-1; or none")
     add("--dates", **_many("NAME=HOW"), help="number, year, quarter, month or weekday")
 

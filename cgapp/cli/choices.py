@@ -60,7 +60,7 @@ def _opened(options: Namespace) -> Analysis:
     reading = _given(options, *READING_OPTIONS)
     if "separator" in reading:
         reading["separator"] = {"tab": "\t", "\\t": "\t", "space": " "}.get(options.separator, options.separator)
-    columns = _given(options, "decimal", "day_first")
+    columns = _given(options, "decimal", "day_first", "incomplete")
     columns |= {key: split_names(texts) for key, texts in _given(options, *LIST_OPTIONS).items()}
     for key, texts in _given(options, *MAP_OPTIONS).items():
         columns[key] = {name: _value(value, many=key == "missing") for name, value in _assignments(texts, f"--{key}")}

@@ -43,6 +43,7 @@ def as_json(results: Results) -> dict[str, Any]:
             "name": data.name,
             "rows": data.rows,
             "cases": data.cases,
+            "incomplete_rows": 0 if data.gaps is None else data.gaps.any(axis=0).sum(),
             **_fields(data.layout, "counts subject time pairs"),
             "discrete": data.discrete,
             "continuous": data.continuous,
@@ -57,7 +58,7 @@ def as_json(results: Results) -> dict[str, Any]:
             "notes": _belief_notes(results),
         },
         "constraints": _fields(ranking.rules, "forbidden required tiers max_parents any_direction"),
-        **_fields(ranking, "method seed optimal verdict coverage unexaminable"),
+        **_fields(ranking, "method seed optimal imputed verdict coverage unexaminable"),
         "cancelled": results.interrupted,
         "problems": results.problems,
         "networks": [
@@ -69,10 +70,10 @@ def as_json(results: Results) -> dict[str, Any]:
     wanted = {
         "effect_sensitivity": "verdict table",
         "transform_flips": "verdict links",
-        "probabilities": "verdict exact converged log_evidence",
+        "probabilities": "verdict exact converged completions log_evidence",
         "optimal_iss": "verdict iss approximation network",
         "sweep": "verdict skipped summary networks verdicts changes",
-        "bootstrap": "verdict resamples",
+        "bootstrap": "verdict resamples imputed",
         "cross_validation": "folds table errors",
     }
     for name, result in results.further.items():

@@ -1,19 +1,19 @@
 """Everything that was dropped, changed or guessed in loading a table, for `Dataset.notes` and the Data page alike."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cgapp.data.cells import GAP_LEVEL, listed
-from cgapp.data.parsing.words import Words
+from cgapp.data.cells import listed
+from cgapp.data.gap_notes import gap_notes
 from cgapp.data.reading.provenance import Provenance
-from cgapp.data.variables.gaps import gaps_per_row, kept_gaps, row_costs
+from cgapp.data.variables.gaps import kept_gaps
 from cgapp.data.variables.kinds import Decision
 from cgapp.data.variables.redundancy import collinear_sets, determined_columns
 from cgapp.data.variables.rules import Factor
-from cgapp.words import counted, listing
 
 _KINDS = {"discrete": "is discrete", "continuous": "is continuous", "ignored": "is left out"}
 _KEYWORDS = ("sheet", "header", "decimal", "day_first", "missing", "keep_case", "gaps")
@@ -35,8 +35,9 @@ class Note(NamedTuple):
     """A sentence about some `columns`, or about the file where there are none.
 
     The `topic` of a doubt is the keyword of `load` that settles it. The others are "type" for a column's type or its
-    being left out, "rows" for what gaps cost, "redundant" for columns that others determine, and "remark".
-    What a row stands for is offered under its keyword, and reported under one of `ROW_REPORTS`.
+    being left out, "rows" for what gaps cost, "marked" for measurements whose gaps another column foretells,
+    "redundant" for columns that others determine, and "remark". What a row stands for is offered under its keyword,
+    and reported under one of `ROW_REPORTS`.
     """
 
     text: str
@@ -68,19 +69,13 @@ def notes_on(
             yield Note(_typed(decision), "type", (name,))
         if decision.rule or (is_unasked and decision.column.format.dates not in (None, "calendar")):
             yield from (Note(f"“{name}”: {remark}", "remark", (name,)) for remark in decision.column.remarks)
-            yield from (Note(f"“{name}”: {doubt}", topic, (name,)) for topic, doubt in decision.column.doubts.items())
-    yield from _gap_notes(decisions, len(table), lines)
-    if kept := kept_gaps(decisions.values()):
-        holed = gaps_per_row(kept.values(), len(next(iter(kept.values()))))[used] > 0
-        each = listing((f"{kept[name].sum():,} in “{name}”" for name in sorted(kept, key=lambda n: -kept[n].sum())), 12)
-        share = f"{holed.sum():,} of the {counted(len(used), 'row' if lines is None else 'case')} used have a gap"
-        meaning = "They are kept, so results are estimates that take values as missing at random"
-        yield Note(f"{share}. {meaning}. The gaps are {each}.", "rows", tuple(kept))
-        # Redundancy shows in complete rows, so it is looked for without the columns that leave too few of those.
-        if holed.mean() > 0.5:
-            decisions = {name: decision for name, decision in decisions.items() if name not in kept}
-        else:
-            used = used[~holed]
+            rule = decision.rule
+            is_na_settled = isinstance(rule, Factor) and rule.gap_level and "NA" not in rule.levels
+            for topic, doubt in decision.column.doubts.items():
+                if topic != "gaps" or not is_na_settled:
+                    yield Note(f"“{name}”: {doubt}", topic, (name,))
+    yield from starmap(Note, gap_notes(decisions, used, lines))
+    decisions, used = _complete_part(decisions, used)
     for found in determined_columns(decisions, used):
         text = f"“{found.name}” can be worked out from “{found.by}”, so a link between them is no finding."
         yield Note(f"{text} Consider leaving it out.", "redundant", (found.name,))
@@ -97,7 +92,7 @@ def as_sentences(notes: Iterable[Note], decisions: Mapping[str, Decision]) -> tu
     for text, topic, columns in notes:
         if topic in _ROW_KEYWORDS:
             on_file.append(text + _ROW_KEYWORDS[topic])
-        elif topic in ("rows", "redundant") or len(columns) > 1:
+        elif topic in ("rows", "marked", "redundant") or len(columns) > 1:
             on_rest.append(text)
         elif topic != "type":
             sentence = f"{text} Choose with {topic}=." if topic in _KEYWORDS else text
@@ -109,26 +104,12 @@ def _typed(decision: Decision) -> str:
     return f"“{decision.name}” {_KINDS[decision.kind]}. {decision.reason}"
 
 
-def _gap_notes(decisions: Mapping[str, Decision], rows: int, lines: np.ndarray | None) -> Iterator[Note]:
-    if costs := row_costs(decisions.values()):
-        dropped = np.flatnonzero(np.logical_or.reduce([decisions[name].open_gaps() for name in costs]))
-        named = dropped if lines is None else np.unique(lines[dropped])
-        places = listing([*(str(row + 1) for row in named[:5]), *["more"] * (len(named) > 5)])
-        rows, noun = (rows, "row") if lines is None else (len(lines), "case")
-        costliest = sorted(costs, key=lambda name: -costs[name][0])
-        each = listing((f"{costs[name][0]:,} in “{name}”" for name in costliest), 12)
-        used = f"{rows - len(dropped):,} of {counted(rows, noun)} are used"
-        yield Note(f"{used}; dropped for a gap: row {places}. The gaps are {each}.", "rows", tuple(costs))
-    lost, levelled = [], []
-    for name, decision in decisions.items():
-        factor, column = decision.rule, decision.column
-        if isinstance(factor, Factor):
-            is_counted = factor.unseen and isinstance(column, Words)
-            counts = dict(zip(column.labels, column.counts, strict=True)) if is_counted else {}  # type: ignore[union-attr]
-            lost += [(-counts.get(level, 1), f"{name} = {level}") for level in factor.unseen]
-            levelled += [name] * bool(factor.gap_level)
-    if lost:  # then the dropped rows are not just any rows
-        largest_first = listed((level for _, level in sorted(lost)), 3)
-        yield Note(f"The rows dropped for their gaps are the only ones with {largest_first}.", "rows")
-    if levelled:
-        yield Note(f"The gaps in {listed(levelled)} became the level {GAP_LEVEL}.", "remark", tuple(levelled))
+def _complete_part(decisions: Mapping[str, Decision], used: np.ndarray) -> tuple[Mapping[str, Decision], np.ndarray]:
+    """Columns and rows without gaps, in which to look for redundancy: as many columns as leave half the rows."""
+    kept, rows, columns = kept_gaps(decisions.values()), used, dict(decisions)
+    for name in sorted(kept, key=lambda name: (decisions[name].gaps, name)):
+        if len(fewer := rows[~kept[name][rows]]) >= len(used) / 2:
+            rows = fewer
+        else:
+            del columns[name]
+    return columns, rows

@@ -20,14 +20,14 @@ _EMPTIEST, _EMPTIEST_WHEN_DROPPING = 0.9, 0.5
 
 def settle_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> tuple[dict[str, Decision], np.ndarray]:
     """The decisions once gaps are dealt with, and the places of the rows to use."""
-    reasons = not_applicable(decisions.values())
+    reasons = not_applicable(decisions.values(), choices.ignore)
     decisions = {name: _on_its_own(each, choices, rows, reasons.get(name)) for name, each in decisions.items()}
     decisions = _with_kept_gaps(decisions, choices, rows)
     while True:
         holes = open_gaps(decisions.values())
         missing = gaps_per_row(holes.values(), rows)
-        if len(kept := kept_gaps(decisions.values())) + len(holes) == sum(bool(d.rule) for d in decisions.values()):
-            missing += gaps_per_row(kept.values(), rows) == max(len(kept) + len(holes), 1)  # a row with no value at all
+        if (kept := kept_gaps(decisions.values())) and len(kept) == sum(bool(d.rule) for d in decisions.values()):
+            missing += gaps_per_row(kept.values(), rows) == len(kept)  # a row with no value at all
         used = np.flatnonzero(missing == 0) if holes or kept else np.arange(rows)
         if len(used) < rows / 2 and (relief := _relief(decisions, holes, missing, choices)):
             decisions |= relief
@@ -36,6 +36,11 @@ def settle_gaps(decisions: dict[str, Decision], choices: Choices, rows: int) -> 
             raise InputError(
                 f"No row is complete: each has a gap in {listed(holes)}. Leave out some of these columns, "
                 "or make their gaps a level."
+            )
+        if empty := [name for name, hole in kept.items() if choices.insists_on(name) and hole[used].all()]:
+            raise InputError(
+                f"The rows in use have no value in {listed(empty)}: all that have one are dropped for a gap in "
+                f"{listed(holes)}. Keep those rows, or leave a column out."
             )
         rows_used = None if len(used) == rows else used
         constant = {

@@ -96,7 +96,7 @@ def html_report(
     page = templates.get_template("template.html").render(
         data=data,
         unit=unit_name(data),
-        on_rows=[note.text for note in data.review if note.topic in ROW_REPORTS],
+        on_rows=[note.text for note in data.review if note.topic in (*ROW_REPORTS, "rows", "marked")],
         prior=prior,
         sizes_chosen=analysis.prior.iss is None,
         rules=rules,

@@ -1,11 +1,12 @@
 """What the page's controls do to the open table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cgapp.choices.columns import column_choices
 from cgapp.data import Dataset, revise, with_column_choice
 from cgapp.data.choices import LIST_OPTIONS, MAP_OPTIONS
+from cgapp.data.gap_pattern import treatment
 from cgapp.data.parsing.columns import Numbers
 from cgapp.data.variables.kinds import Decision
 from cgapp.errors import InputError
@@ -36,7 +37,7 @@ def set_kind(name: str, kind: str) -> None:
     """Make a column "discrete", "continuous" or "ignored". One that has been of that kind before is as it was then."""
     data = state.current().data
     if kind == "ignored":
-        state.update(data=_revised(_left_out(data, name)))
+        leave_out([name])
         return
     for changes in _ways_back(name, kind):
         try:
@@ -47,6 +48,12 @@ def set_kind(name: str, kind: str) -> None:
             state.update(data=restored)
             return
     change_column(name, **_TYPE_OPTIONS | _choices_for(data, data.decisions[name], kind))
+
+
+def leave_out(names: Iterable[str]) -> None:
+    """Leave these columns out, in one step."""
+    data = state.current().data
+    state.update(data=_revised({other: own for name in names for other, own in _left_out(data, name).items()}))
 
 
 def _ways_back(name: str, kind: str) -> Iterator[dict[str, Any]]:
@@ -90,13 +97,24 @@ def set_date(name: str, rule: str) -> None:
 
 
 def set_gaps(name: str, policy: str) -> None:
-    """Let a column's gaps become a "level", "drop" their rows, or leave the column "ignored"."""
-    if policy == "ignored":
-        set_kind(name, policy)
-    elif policy == "level":
-        change_column(name, gaps=policy, ignore=False, continuous=False)
-    else:
-        change_column(name, gaps=policy, ignore=False)
+    """Let a column's gaps "keep" or "drop" their rows or become a "level", or leave the column "ignored".
+
+    The other columns keep their rows, even if dropping those would now be cheap enough to be the default.
+    """
+    data = state.current().data
+    own = {"gaps": policy, "ignore": False} | ({"continuous": False} if policy == "level" else {})
+    revised = _revised(_left_out(data, name) if policy == "ignored" else {name: own})
+    others = (other for other, decision in data.decisions.items() if decision.keeps_gaps and other != name)
+    if any(treatment(revised.decisions[other]) == "drop" for other in others):
+        revised = revise(data, {**revised.choices, "incomplete": "keep"})
+    state.update(data=revised)
+
+
+def set_incomplete(policy: str | None) -> None:
+    """Let the gaps of every column "keep" or "drop" their rows. Levels stay."""
+    data = state.current().data
+    levels = {name: chosen for name, chosen in data.choices.get("gaps", {}).items() if chosen == "level"}
+    state.update(data=revise(data, {**data.choices, "gaps": levels, "incomplete": policy}))
 
 
 def _choices_for(data: Dataset, decision: Decision, kind: str) -> dict[str, Any]:

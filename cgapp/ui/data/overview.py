@@ -19,6 +19,8 @@ def overview(data: Dataset) -> None:
         )
     else:
         rows = data.extent + f" · {text.count(read - data.rows, 'row')} not used" * (data.rows < read)
+    if data.gaps is not None:
+        rows += f" · {data.gaps.any(axis=0).sum():,} with gaps"
     columns = f"{len(data.discrete)} discrete and {len(data.continuous)} continuous variables"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):

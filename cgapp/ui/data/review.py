@@ -7,7 +7,7 @@ import streamlit as st
 from cgapp.data import Dataset, Provenance
 from cgapp.data.notes import Note
 from cgapp.ui import shell, state, text, widgets
-from cgapp.ui.data.changes import change_column, set_kind
+from cgapp.ui.data.changes import change_column, leave_out, set_kind
 from cgapp.ui.data.layout import set_rows, set_time
 from cgapp.ui.data.sources import change_reading
 
@@ -26,7 +26,7 @@ _ORDER: tuple[str, ...] = (
     "time",
     "pairs",
 )
-_ORDER += ("missing", "day_first", "rows", "redundant", "type", "gaps", "keep_case")
+_ORDER += ("missing", "day_first", "rows", "marked", "redundant", "type", "gaps", "keep_case")
 Buttons = dict[str, Callable[[], None]]
 
 
@@ -71,6 +71,8 @@ def _buttons(data: Dataset, note: Note) -> Buttons:
             return {"Keep them apart": shell.action(change_column, name, keep_case=True)}
         case "redundant", (*_, name):
             return {f"Leave out {name}": shell.action(set_kind, name, "ignored")}
+        case "marked", names:
+            return {"Leave it out" if len(names) == 1 else "Leave them out": shell.action(leave_out, names)}
         case "rows" | "gaps", _:
             return {"Show the gaps": lambda: state.memory().update({TAB_KEY: GAPS_TAB})}
         case "type", (name,):

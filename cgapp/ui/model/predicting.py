@@ -13,7 +13,7 @@ from cgapp.drawing import model_charts
 from cgapp.model import Forecast, Predictor
 from cgapp.model.new_rows import FLAGS, encode_rows, flags_by_row, flags_in_words
 from cgapp.ui import charts, jobs, text, widgets
-from cgapp.ui.model import choosing, uploads
+from cgapp.ui.model import choosing, completions, uploads
 from cgapp.ui.model.parameters import interesting
 from cgapp.ui.scheduler import Job
 from cgapp.words import estimate
@@ -53,7 +53,7 @@ def show(choice: choosing.Choice) -> None:
 
         if target is None:
             if filled := jobs.value("filled", inputs, fill):
-                _filled(data, table, *filled)
+                _filled(predictor, table, *filled)
         elif found := jobs.value("forecast", inputs, work):
             _forecast(data, target, table, *found, own=upload is None)
 
@@ -191,7 +191,8 @@ def _side_by_side(*tables: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table.reset_index(drop=True) for table in tables], axis=1)
 
 
-def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame, flags: pd.DataFrame) -> None:
+def _filled(predictor: Predictor, table: pd.DataFrame, filled: pd.DataFrame, flags: pd.DataFrame) -> None:
+    data = predictor.data
     _warn(data, flags)
     # The details follow the variables, and a column of the visitor's may share a name with one.
     present = data.encoding.columns_in(table[:0])
@@ -230,3 +231,4 @@ def _filled(data: Dataset, table: pd.DataFrame, filled: pd.DataFrame, flags: pd.
     charts.table(shown, name="filled", full=lambda: filled, hide_index=True)
     cut = f"Listed are the first {len(lines)}. " * (len(lines) < len(rows))
     st.caption(f"{cut}Filled values vary less than real ones would, so do not learn a network from them.")
+    completions.offer(predictor, table)

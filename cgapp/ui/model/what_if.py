@@ -109,7 +109,8 @@ def _settings(choice: choosing.Choice) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def _number(data: Dataset, name: str, key: str) -> float:
     """A box that starts at the upper quartile, so that something happens at once."""
-    column = (data if data.weights is None else data.at_most(5000)).values[data.continuous.index(name)]
+    known = data.complete_in([name])
+    column = (known if known.weights is None else known.at_most(5000)).values[data.continuous.index(name)]
     ends = [
         column.min(),
         column.max(),
