@@ -6,7 +6,7 @@ from cgapp.data.gap_pattern import GapPattern
 from cgapp.drawing.palette import BLUE, GREY, ORANGE
 from cgapp.words import listing, shortened
 
-_TREATMENTS = {"keep": ("Rows used", BLUE), "drop": ("Rows dropped", ORANGE), "level": ("A level", GREY)}
+_TREATMENTS = {"keep": ("Gap, row used", BLUE), "drop": ("Gap, row dropped", ORANGE), "level": ("Gap as a level", GREY)}
 _LINE, _NAME_LETTERS = 20, 24
 
 

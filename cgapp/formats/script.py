@@ -23,6 +23,9 @@ def python_script(analysis: Analysis) -> str:
     saved = f"cgapp.open_analysis({archive!r})"
     imports = ["import cgapp"]
     choices = dict(data.choices) | ({"subject": data.layout.subject} if data.layout.subject else {})
+    kept = {name for name, decision in data.decisions.items() if decision.keeps_gaps}
+    if kept.difference(data.choices_by_variable.get("gaps", ())):
+        choices["incomplete"] = "keep"
     if example := _example(data):
         imports.append("from cgapp.data import examples")
         source = _call("data = cgapp.load", [f"examples.{example}()"], choices)

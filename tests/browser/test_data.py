@@ -39,7 +39,7 @@ def test_choices_change_the_table_and_a_bad_file_changes_nothing(app, tmp_path):
     table = clean(60).assign(treated=lambda t: t.dose > 1, income=lambda t: t.income.mask(t.index < 6))
     table.to_csv(tmp_path / "survey.csv", sep=";", decimal=",", index=False)
     upload(app, tmp_path / "survey.csv")
-    shows(app, "54 of 60 rows · 3 discrete and 2 continuous")
+    shows(app, "60 rows · 6 with gaps · 3 discrete and 2 continuous")
     expect(card(app, "weight").locator(".vega-embed svg, .vega-embed canvas").first).to_be_visible()
 
     press(app, "Leave out treated")
@@ -55,6 +55,9 @@ def test_choices_change_the_table_and_a_bad_file_changes_nothing(app, tmp_path):
     expect(card(app, "town")).to_contain_text("holds no numbers")
 
     open_tab(app, "Missing values")
+    expect(app.get_by_text("income (6)")).to_be_visible()
+    click(app, app, "Drop them")
+    shows(app, "54 of 60 rows")
     shows(app, "costs 6 rows")
     click(app, app, "Make them a level")
     (tmp_path / "empty.csv").write_text("a,b\n")

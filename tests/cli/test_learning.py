@@ -247,3 +247,14 @@ def test_ctrl_c_keeps_the_best_so_far():
     assert (process.returncode, result["cancelled"], result["optimal"]) == (130, True, False)
     assert len(result["networks"][0]["arrows"]) > 10
     assert Path("best.txt").exists()
+
+
+def test_rows_with_gaps_are_used_or_dropped(learned):
+    table = examples.rats()
+    table.assign(w1=table.w1.mask(table.index < 3), w2=table.w2.mask(table.index > 21)).to_csv("gaps.csv", index=False)
+    kept = learned("gaps.csv --probabilities -o gaps.cgapp")
+    assert (kept["data"]["rows"], kept["data"]["incomplete_rows"], kept["imputed"]) == (24, 5, True)
+    assert not kept["optimal"] and kept["probabilities"]["completions"] > 1
+    dropped = learned("gaps.cgapp --incomplete drop")
+    assert (dropped["data"]["rows"], dropped["imputed"], dropped["optimal"]) == (19, False, True)
+    assert chosen("gaps.csv --incomplete drop --gaps w1=keep").data.rows == 22

@@ -54,6 +54,8 @@ def test_every_decision_and_score_is_that_of_the_repeated_rows(seed, choices):
     assert counted.cases == written.rows
     pd.testing.assert_frame_equal(repeated(used_table(counted), "n"), written.frame)
     pd.testing.assert_frame_equal(columns_table(counted)[:-1], columns_table(written))
+    if counted.gaps is not None:  # each table draws its own completions
+        counted, written = (revise(data, {**data.choices, "incomplete": "drop"}) for data in (counted, written))
     ours, theirs = cgapp.learn(counted, top=5), cgapp.learn(written, top=5)
     assert ours.prior == theirs.prior
     assert [n.log_score for n in ours.networks] == pytest.approx([n.log_score for n in theirs.networks], rel=1e-10)

@@ -12,6 +12,8 @@ import pytest
 import cgapp
 from cgapp import InputError
 from cgapp.data import encoded, gap_labels, load, read_table, storable, thin_families
+from cgapp.data.gap_pattern import gap_pattern
+from cgapp.drawing.gap_charts import pattern_chart
 from cgapp.ui.data.plots import distribution
 from tests.data.tables import HOSTILE, assert_same, clean
 
@@ -99,10 +101,17 @@ def check_odd_table(seed):
     except InputError as error:
         assert error.__cause__ is None, "a text file never needs the last resort"
         return False
-    assert np.isfinite(data.values).all() and np.isfinite(data.log_jacobian).all()
+    assert not np.isinf(data.values).any() and np.isfinite(data.log_jacobian).all()
     json.dumps([distribution(decision) for decision in data.decisions.values()], allow_nan=False)
     assert data.notes and len(data.frame) == data.rows
-    assert_same(encoded(pd.read_parquet(io.BytesIO(storable(data.table).to_parquet())), data.encoding), data)
+    stored = pd.read_parquet(io.BytesIO(storable(data.table).to_parquet()))
+    if data.gaps is None:
+        assert_same(encoded(stored, data.encoding), data)
+    else:
+        assert not data.gaps.all(axis=0).any() and not data.gaps.all(axis=1).any()
+        assert_same(encoded(stored.iloc[data.used], data.encoding, gaps=True), data)
+    if (pattern := gap_pattern(data)).lines:
+        json.dumps(pattern_chart(pattern), allow_nan=False)
     with contextlib.suppress(InputError):
         best = cgapp.learn(data, top=2).networks[0]
         assert np.isfinite(best.log_score)

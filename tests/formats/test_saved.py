@@ -212,11 +212,20 @@ def test_no_edit_of_the_document_gives_anything_but_an_analysis_or_a_refusal():
     assert refused > 120
 
 
-@pytest.mark.parametrize(("column", "value"), [("d1", 200), ("", 10**6), ("", -1), ("price", np.nan)])
+@pytest.mark.parametrize(("column", "value"), [("d1", 200), ("", 10**6), ("", -1), ("price", np.inf)])
 def test_rows_that_do_not_fit_the_variables_are_refused(column, value):
     with zipfile.ZipFile(VERSION_1) as archive:
         rows = parquet.read_table(io.BytesIO(archive.read("encoded.parquet"))).to_pydict()
     rows[column][0] = value
+    with pytest.raises(cgapp.InputError, match="damaged"):
+        cgapp.open_analysis(repacked(encoded=as_parquet(pa.table(rows))))
+
+
+@pytest.mark.parametrize(("column", "gap"), [("d1", 255), ("price", np.nan)])
+def test_a_variable_without_any_value_is_refused(column, gap):
+    with zipfile.ZipFile(VERSION_1) as archive:
+        rows = parquet.read_table(io.BytesIO(archive.read("encoded.parquet"))).to_pydict()
+    rows[column] = [gap] * len(rows[column])
     with pytest.raises(cgapp.InputError, match="damaged"):
         cgapp.open_analysis(repacked(encoded=as_parquet(pa.table(rows))))
 

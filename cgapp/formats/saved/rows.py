@@ -91,6 +91,8 @@ def read_rows(content: bytes, table: pd.DataFrame, encoding: Encoding) -> Rows:
         line[:] = transform.forward(numbers)
     if np.isinf(values).any():
         raise ValueError("a row in use has an infinite value")
+    if (codes == NO_LEVEL).all(axis=1).any() or np.isnan(values).all(axis=1).any():
+        raise ValueError("a variable has no value")
     weights = encoded[_WEIGHT].to_numpy().astype(float) if _WEIGHT in encoded.column_names else None
     if weights is not None and not (np.isfinite(weights) & (weights > 0)).all():
         raise ValueError("a row in use has no weight")

@@ -45,9 +45,8 @@ def missing_values(data: Dataset) -> None:
     st.caption("Make gaps a level where they mean “does not apply”. A measurement is cut into bins for that.")
     costs = row_costs(data.decisions.values())
     holed.sort(key=lambda entry: -entry[2])  # an order that no choice changes, so that no line moves under the pointer
-    for place, decision, gaps in holed[
-        widgets.pager("Columns with gaps", len(holed), _PER_PAGE, key="gaps_start", width=230)
-    ]:
+    page = widgets.pager("Columns with gaps", len(holed), _PER_PAGE, key="gaps_start", width=230)
+    for place, decision, gaps in holed[page]:
         _column(decision, gaps / rows, _effect(decision, costs.get(decision.name), unit), f"gaps_{place}")
 
 
