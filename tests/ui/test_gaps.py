@@ -59,6 +59,15 @@ def test_rows_are_dropped_for_all_or_for_one_column():
     assert change("incomplete", "keep") == ("using the rows with gaps", 200)
 
 
+def test_the_checks_use_the_values_that_are_there():
+    visit = Visit(Analysis(cgapp.load(TABLE), cgapp.Prior(iss=4, network=[("w1", "w2")])))
+    words = visit.see("model", model_tab="Checks", model_network="Prior network", check_variable="w2")
+    assert f"the {len(TABLE[['w1', 'w2']].dropna())} rows that have values for w2" in words
+    assert "where they have a value" in visit.see(model_check="Simulated against real", check_first="w1")
+    visit.see(check_second="drug")
+    assert "Best at predicting" in visit.see(model_check="Cross-validation")
+
+
 def test_the_download_numbers_its_completions():
     model, table = cgapp.fit(cgapp.load(TABLE), [("drug", "w1"), ("w1", "w2")]), TABLE.assign(completion="mine")
     copies = stacked(model, table, 3, 0)

@@ -12,6 +12,7 @@ from cgapp.data import Encoding, encoded
 from cgapp.drawing import model_charts
 from cgapp.drawing.pair_charts import pair_chart, pair_table
 from cgapp.model import Model, calibration, mismatches, real_and_simulated, residuals
+from cgapp.model.checks import known_rows
 from cgapp.ui import charts, jobs, state, text, widgets
 from cgapp.ui.model.choosing import Choice
 from cgapp.ui.model.parameters import interesting
@@ -61,8 +62,11 @@ def _residuals(choice: Choice, controls: DeltaGenerator) -> None:
             model_charts.residuals_by_rank(table), name="residual-quantiles", alt=f"Normal quantile plot of {name}"
         )
         st.caption("Look for ends that bend away from the line: they mean outliers, or a skewed column.")
-    if len(table) < (model.data.cases if model.data.layout.counts else model.data.rows):
-        st.caption(f"Drawn from a random {len(table):,} of the {model.data.extent}.")
+    known = known_rows(model.families[name], model.data)
+    which = f" that have values for {text.plain(name)} and its parents" * (known.rows < model.data.rows)
+    is_sample = len(table) < (known.cases if known.layout.counts else known.rows)
+    if which or is_sample:
+        st.caption(f"Drawn from {f'a random {len(table):,} of ' * is_sample}the {known.extent}{which}.")
 
 
 def _simulated(choice: Choice, controls: DeltaGenerator) -> None:
@@ -86,8 +90,10 @@ def _simulated(choice: Choice, controls: DeltaGenerator) -> None:
     verdict = f"differ from the real ones by more than chance in **{text.plain(text.listing(off))}**"
     verdict = verdict if len(off) else "match the real ones in **every variable**, taken one at a time"
     st.markdown(f"Rows simulated from a good model look like the real ones. These {verdict}.")
+    if model.data.gaps is not None:
+        st.caption("Real rows count only where they have a value, so they also differ if gaps go with other columns.")
     if second is None:
-        _one_variable(model, name, real[name], simulated[name])
+        _one_variable(model, name, real[name].dropna(), simulated[name])
     else:
         _two_variables(model, (name, second), real, simulated.head(max(len(real), 200)))
 
