@@ -50,9 +50,12 @@ def _kept(decisions: Mapping[str, Decision], used: np.ndarray, noun: str) -> Sen
     for name, marker in marked_gaps(measures, (each for each in decisions.values() if each.rule)).items():
         by_marker.setdefault(marker, []).append(name)
     for marker, names in by_marker.items():
-        seen = f"“{marker}” tells which rows have a gap in {listed(names)}, so a gap may mean “does not apply”"
-        advice = f"Consider leaving {'it' if len(names) == 1 else 'them'} out"
-        yield f"{seen}. The table cannot show how their values depend on “{marker}”. {advice}.", "marked", tuple(names)
+        text = (
+            f"“{marker}” tells which rows have a gap in {listed(names)}, so the values may say little about it. If a "
+            f"gap means “does not apply”, consider leaving {'that column' if len(names) == 1 else 'those'} out; if "
+            f"“{marker}” only records the gaps, leave it out instead."
+        )
+        yield text, "marked", (*names, marker)
 
 
 def _levels(decisions: Mapping[str, Decision]) -> Sentences:

@@ -35,7 +35,7 @@ class Note(NamedTuple):
     """A sentence about some `columns`, or about the file where there are none.
 
     The `topic` of a doubt is the keyword of `load` that settles it. The others are "type" for a column's type or its
-    being left out, "rows" for what gaps cost, "marked" for measurements whose gaps another column foretells,
+    being left out, "rows" for what gaps cost, "marked" for measurements and, last, what foretells their gaps,
     "redundant" for columns that others determine, and "remark". What a row stands for is offered under its keyword,
     and reported under one of `ROW_REPORTS`.
     """

@@ -8,7 +8,7 @@ from cgapp.data import gap_labels, load
 from cgapp.data.gap_pattern import gap_pattern
 from cgapp.data.variables.gaps import row_costs
 from tests.data.panels import growth
-from tests.data.tables import beside_a_measurement, clean, said
+from tests.data.tables import beside_a_measurement, clean, from_text, said
 
 
 def with_gaps(**gaps):
@@ -52,13 +52,19 @@ def test_gaps_are_a_level_where_another_column_foretells_them_and_not_for_being_
 
 def test_a_measurement_whose_gaps_are_foretold_gets_a_note():
     table = with_gaps(weight=range(120), income=range(0, 200, 4)).assign(born=np.arange(200) >= 120)
-    assert [note.columns for note in load(table).review if note.topic == "marked"] == [("weight",)]
+    assert [note.columns for note in load(table).review if note.topic == "marked"] == [("weight", "born")]
     assert said(load(table), "“born” tells which rows have a gap in “weight”")
 
 
 def test_a_row_without_any_value_is_dropped_and_named():
     table = with_gaps(town=range(30), dose=[3], weight=[3], income=[3]).assign(name=[f"n{i}" for i in range(200)])
     assert said(load(table), "199 of 200 rows are used", "no value in any variable: row 4.")
+
+
+@pytest.mark.parametrize("rule", ["```", "-----", "====,====,====,===="])
+def test_a_line_drawn_below_the_table_is_no_incomplete_row(rule):
+    data = from_text(with_gaps(weight=range(30)).to_csv(index=False) + rule)
+    assert (data.rows, len(data.levels["town"])) == (200, 3)
 
 
 def test_a_column_without_values_gets_a_message():

@@ -39,7 +39,7 @@ def as_frame(table: object) -> pd.DataFrame:
 
 
 def arrow_owned(content: bytes | pa.Buffer) -> pa.Buffer:
-    """A copy in Arrow's memory. Its threads let go of a file late, and doing so to Python's aborts a closing process."""
+    """A copy in Arrow's memory. Its threads let go of a file late, which for Python's aborts a closing process."""
     sink = pa.BufferOutputStream()
     sink.write(content)
     return sink.getvalue()

@@ -193,7 +193,7 @@ def _count_notes(tail: list[Row], sample: _Sample) -> int:
 
 
 def _may_be_a_case(row: Row, sample: _Sample) -> bool:
-    """Whether a row holds little but an identifier, or a number in its place. A note is a sentence."""
+    """Whether a row holds little but an identifier, or a number in its place. A note is a sentence or a line."""
     text = "".join(row)
     has_a_number = sample.is_wide(row) and any(_is_value(row[place]) for place in sample.numeric)
-    return not re.search(r"[:*#]", text) and (" " not in text or has_a_number)
+    return not re.search(r"[:*#]|^[-=_~`]{3,}$", text) and (" " not in text or has_a_number)

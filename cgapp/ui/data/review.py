@@ -71,8 +71,8 @@ def _buttons(data: Dataset, note: Note) -> Buttons:
             return {"Keep them apart": shell.action(change_column, name, keep_case=True)}
         case "redundant", (*_, name):
             return {f"Leave out {name}": shell.action(set_kind, name, "ignored")}
-        case "marked", names:
-            return {"Leave it out" if len(names) == 1 else "Leave them out": shell.action(leave_out, names)}
+        case "marked", (*names, marker):
+            return {f"Leave out {text.listing(each, 3)}": shell.action(leave_out, each) for each in (names, [marker])}
         case "rows" | "gaps", _:
             return {"Show the gaps": lambda: state.memory().update({TAB_KEY: GAPS_TAB})}
         case "type", (name,):
