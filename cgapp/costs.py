@@ -10,7 +10,7 @@ _CALL = 6e-5
 """The Python around one request to the scorer."""
 _TWO_THREADS = 1.8
 """The speed-up of work that is shared between cores."""
-LARGEST_LOGIT = 10.0
+LARGEST_LOGIT = 1.0
 """What is counted for a logit near the limit on its coefficients, before its parents are known."""
 
 
@@ -70,9 +70,9 @@ def logit_screening(rows: int, levels: int, columns: int) -> float:
 
 
 def logit_neighbours(fit: float, fits: int, screening: float) -> float:
-    """A logit's neighbours, of which at most `fits` are fitted."""
+    """A logit's neighbours, of which at most `fits` are fitted beside its own."""
     share_not_yet_cached = 0.4
-    return (share_not_yet_cached * fits * fit + screening) / _TWO_THREADS
+    return (max(share_not_yet_cached * fits, 1) * fit + screening) / _TWO_THREADS
 
 
 def logit_bytes(families: float) -> float:

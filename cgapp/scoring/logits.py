@@ -22,17 +22,22 @@ from cgapp.scoring.newton import Fit, Rows, cholesky, dot, whiten
 from cgapp.statistics.design import column_starts, columns_of
 from cgapp.statistics.sums import Statistics
 
-MOST_COEFFICIENTS = 1500
+MOST_COEFFICIENTS = 750
 FITTED_ADDITIONS = 4
 """Of the parents that could be added to a family, so many of the most promising are fitted; the rest are estimated."""
+_MOST_WITH_FITS = 60
+"""With more coefficients than this a fit is slow, and a neighbour is estimated until a search takes it."""
 _PROMISING = -3.0  # an estimated log Bayes factor
 _FLAT = 1e-4
 """The intercepts' prior precision. It is not quite zero, so that a level without rows stays finite."""
 
 
 class _Mode(NamedTuple):
+    """A fit, without its large precision. For a large logit, `losses` estimate what dropping each parent would cost."""
+
     coefficients: np.ndarray
     log_evidence: float
+    losses: dict[int, float]
 
 
 class Logits:
@@ -51,15 +56,22 @@ class Logits:
     def neighbours(self, child: int, parents: Parents, others: Parents) -> np.ndarray:
         """`log_factor` with each of `others` added or dropped; −inf where the logit would be too large.
 
-        Most additions are estimated from one pass over the rows.
+        Most additions are estimated from one pass over the rows, and the drops of a large logit from its own fit.
         """
-        possible = np.array([self.seconds(child, toggled(parents, other)) < math.inf for other in others], bool)
-        factors, added = np.full(len(others), -np.inf), possible & ~np.isin(others, parents)
-        fitted = np.flatnonzero(possible & ~added).tolist()
-        if added.any():
-            gains = np.where(added, self._memo(self._gains, child, parents)[list(others)], -np.inf)
-            factors = self.log_factor(child, parents) + gains
-            fitted += [at for at in np.argsort(-gains, kind="stable")[:FITTED_ADDITIONS] if gains[at] > _PROMISING]
+        sizes, held = (
+            np.array([self._size(child, toggled(parents, other)) for other in others]),
+            np.isin(others, parents),
+        )
+        gains = np.full(len(others), -np.inf)
+        if (added := ~held & (sizes <= MOST_COEFFICIENTS)).any():
+            gains[added] = self._memo(self._gains, child, parents)[np.array(others)[added]]
+        elif not held.any():
+            return gains
+        promising = [at for at in np.argsort(-gains, kind="stable")[:FITTED_ADDITIONS] if gains[at] > _PROMISING]
+        fitted = [at for at in (*promising, *np.flatnonzero(held)) if sizes[at] <= _MOST_WITH_FITS]
+        losses = self._memo(self._mode, child, parents).losses
+        gains[held] = [-losses.get(other, 0.0) for other in others if other in parents]
+        factors = self.log_factor(child, parents) + gains
         factors[fitted] = [self.log_factor(child, toggled(parents, others[at])) for at in fitted]
         return factors
 
@@ -77,7 +89,8 @@ class Logits:
         """The counted work of `neighbours`."""
         fit = self.seconds(child, parents)
         screening = costs.logit_screening(self._table.rows, self._widths[child], int(self._starts[-1]))
-        return costs.logit_neighbours(fit, len(parents) + FITTED_ADDITIONS, screening)
+        others = len(parents) + FITTED_ADDITIONS if self._size(child, parents) <= _MOST_WITH_FITS else 0
+        return costs.logit_neighbours(fit, others, screening)
 
     def fit(self, child: int, parents: Parents) -> Fit:
         """The posterior of the coefficients, for centred columns in standard units."""
@@ -121,8 +134,22 @@ class Logits:
         )
 
     def _mode(self, child: int, parents: Parents) -> _Mode:
-        found = self.fit(child, parents)
-        return _Mode(found.coefficients, found.log_integral + self.precision(child, parents)[1])
+        found, (precision, log_root) = self.fit(child, parents), self.precision(child, parents)
+        losses = {}
+        if parents and self._size(child, parents) > _MOST_WITH_FITS:
+            whitener, ends = np.linalg.inv(np.tril(found.factor)), np.cumsum([1, *(self._widths[p] for p in parents)])
+            places = np.arange(found.coefficients.size).reshape(found.coefficients.shape)
+            for parent, first, stop in zip(parents, ends, ends[1:], strict=False):
+                # Savage and Dickey: the prior density of its coefficients at zero, over their posterior density.
+                own = places[:, first:stop].ravel()
+                covariance, mode = whitener[:, own].T @ whitener[:, own], found.coefficients.ravel()[own]
+                log_ratio = np.linalg.slogdet(covariance @ precision[np.ix_(own, own)])[1]
+                losses[parent] = float(mode @ np.linalg.solve(covariance, mode) + log_ratio) / 2
+        return _Mode(found.coefficients, found.log_integral + log_root, losses)
+
+    def _size(self, child: int, parents: Parents) -> int:
+        """The number of coefficients."""
+        return self._widths[child] * (1 + sum(self._widths[parent] for parent in parents))
 
     def _gains(self, child: int, parents: Parents) -> np.ndarray:
         """For each variable, the log Bayes factor for adding it, by Rao's score with all rows equally informative."""

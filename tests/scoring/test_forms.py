@@ -108,7 +108,7 @@ def test_a_logit_too_large_is_refused_by_name_and_left_out_of_a_search():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"a": np.arange(300) % 50, "b": rng.permutation(300) % 50, "x": rng.normal(size=300)})
     data, arrows = cgapp.load(table, discrete=["a", "b"]), [("b", "a"), ("x", "a")]
-    with pytest.raises(cgapp.InputError, match="more than 1,500 coefficients"):
+    with pytest.raises(cgapp.InputError, match="more than 750 coefficients"):
         cgapp.score(data, arrows)
     for method in ("exact", "greedy"):
         found = cgapp.learn(data, rules=cgapp.Constraints(any_direction=True), method=method, start=arrows)
@@ -127,3 +127,13 @@ def test_neighbours_are_the_families_own_scores_or_close_estimates(regression):
         assert errors[[child, *parents]].max() < 1e-7 and (child < 5 or errors.max() < 1e-7)
         assert (errors < 1 + 0.35 * np.abs(gains)).all()
         assert (errors[gains > 5] < 1e-7).sum() >= min((gains > 5).sum(), FITTED_ADDITIONS - 1)
+
+
+def test_a_large_logits_drops_are_close_estimates():
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame({"d1": rng.integers(8, size=1500), "c0": rng.normal(size=1500), "c1": rng.normal(size=1500)})
+    table["d0"] = (np.outer(rng.normal(0, 0.3, 10), table.c0) + rng.gumbel(size=(10, 1500))).argmax(axis=0)
+    score = local_score(brute.as_it_is(table), cgapp.Prior(iss=8), ~np.eye(4, dtype=bool))
+    gains = score.neighbours(0, (1, 2, 3))[1:] - score.family(0, (1, 2, 3))
+    exact = [score.family(0, toggled((1, 2, 3), parent)) - score.family(0, (1, 2, 3)) for parent in (1, 2, 3)]
+    assert gains == pytest.approx(exact, rel=0.1) and gains[2] != pytest.approx(exact[2], abs=1e-6)

@@ -31,11 +31,12 @@ COPIES, FEWEST_COPIES, _MOST_CELLS = 8, 3, 4_000_000
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 20
 _LEFT_OF_REGRESSIONS, _LEFT_WITHOUT_ARROW = 0.15, 0.04
 """How much may remain of a start from `first_completion`, and of one that lacked an arrow."""
-_SWEEPS = 2
+_SWEEPS, _SEARCH_EVERY = 2, 6
 _BEYOND = 2.0
 """Standard deviations past its column's range at which a drawn value is cut."""
 _LIBERAL = 10.0
 """Times the default odds of an arrow. Drawn values weaken a link that a chain lacks, so it first takes too many."""
+_MOST_SEARCHED_APART = 30  # variables; beyond that all chains start from one network
 _MOST_PIECES = 100_000
 _FEW_CELLS = 30_000  # with fewer, a round is mostly Python
 
@@ -111,6 +112,9 @@ def _from_nothing(data: Dataset, progress: Progress) -> _Chains:
         return _Chain(first_completion(gappy, number), ((),) * variables, prior)
 
     chains = parallel_map(started, range(copies), small=gappy.rows * variables < _FEW_CELLS)
+    if variables > _MOST_SEARCHED_APART:
+        first = _searched(chains[0], resize=False).dag
+        chains = [chain._replace(dag=first) for chain in chains]
     return _Chains(gappy, rows, _advanced(gappy, chains, None, progress))
 
 
@@ -135,7 +139,7 @@ def _heeding(start: _Chains, arrows: Arrows, progress: Progress) -> Completions:
 def _advanced(
     gappy: Dataset, chains: Sequence[_Chain], arrows: Arrows | None, progress: Progress
 ) -> tuple[_Chain, ...]:
-    """The chains some rounds on. Each adds `arrows` to its network, or else searches anew in every round."""
+    """The chains some rounds on. Each adds `arrows` to its network, or else searches anew in some rounds."""
     assert gappy.gaps is not None
     table, worst = standard_table(gappy), np.sort(gappy.gaps.mean(axis=1))[-3:]
     # EM forgets its start at the rate of the missing information, here that of the three emptiest columns together.
@@ -152,7 +156,8 @@ def _advanced(
         chain = chain if arrows is None else _with_arrows(chain, arrows)
         for done in range(rounds):
             progress((number + done / rounds) / len(chains), STAGE)
-            chain = _searched(chain, resize=done == 1) if arrows is None else chain
+            if arrows is None and (done < 2 or (rounds - 1 - done) % _SEARCH_EVERY == 0):
+                chain = _searched(chain, resize=done == 1)
             if arrows is None and done == rounds - 1:
                 chain = chain._replace(dag=thinned(chain.data, empty.gaps, chain.dag, chain.prior, random))
             chain = _redrawn(chain, empty, random)
@@ -181,13 +186,15 @@ def _with_arrows(chain: _Chain, arrows: Arrows) -> _Chain:
 def _redrawn(chain: _Chain, empty: Filled, random: np.random.Generator) -> _Chain:
     """The chain with its gaps drawn anew, under a draw of its network's parameters."""
     data, table = chain.data, standard_table(chain.data)
-    names, discrete = table.names, table.discrete
+    names, discrete, holed = table.names, table.discrete, empty.gaps.any(axis=0)
+    # A family without gaps has no say in any draw.
+    dag = tuple(parents if holed[[child, *parents]].any() else () for child, parents in enumerate(chain.dag))
     fitted = {
         child: fit_local(data, chain.prior, child, [names[parent] for parent in parents])
-        for child, parents in zip(names, chain.dag, strict=True)
+        for child, parents in zip(names, dag, strict=True)
     }
     network = flat_network(
-        [fitted[name] for name in topological_order(names, ((names[a], names[b]) for a, b in pairs_of(chain.dag)))]
+        [fitted[name] for name in topological_order(names, ((names[a], names[b]) for a, b in pairs_of(dag)))]
     )
     records = [drawn_records(own, random).ravel() for own in fitted.values() if not isinstance(own, Logit)]
     network = network._replace(records=np.concatenate(records))

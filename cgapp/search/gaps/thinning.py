@@ -23,7 +23,9 @@ _CERTAIN = 30.0
 def thinned(data: Dataset, gaps: np.ndarray, dag: Dag, sized: Prior, random: np.random.Generator) -> Dag:
     """`dag` without the arrows that fail their draw, the weakest first. `gaps` is [row, variable]."""
     score, usual, parents = local_score(data, sized), Prior(), list(dag)
-    gains = {(a, b): score.family(b, dag[b]) - score.family(b, toggled(dag[b], a)) for a, b in pairs_of(dag)}
+    holed = gaps.any(axis=0)
+    pairs = [(a, b) for a, b in pairs_of(dag) if holed[[b, *dag[b]]].any()]
+    gains = {(a, b): score.family(b, dag[b]) - score.family(b, toggled(dag[b], a)) for a, b in pairs}
     for parent, child in sorted(gains, key=lambda pair: round(gains[pair], 6)):
         seen, uniform = ~(gaps[:, parent] | gaps[:, child]), random.random()
         if gains[parent, child] * seen.mean() ** 2 < _CERTAIN:

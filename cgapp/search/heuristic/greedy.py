@@ -50,7 +50,7 @@ class Walk:
                 changing.add(child)
                 if (family := (child, toggled(self.dag[child], parent))) not in self.problem.neighbours:
                     likely.append(family)
-        return likely[:_LOOK_AHEAD]
+        return [family for family in likely[:_LOOK_AHEAD] if self.problem.can_score(*family)]
 
 
 def climb(problem: Problem, incumbent: Incumbent, dag: Dag, stage: str, patience: int = 0) -> None:
