@@ -53,9 +53,9 @@ def test_rows_are_dropped_for_all_or_for_one_column():
         return difference(before, visit.analysis), visit.analysis.data.rows
 
     # The four gaps that remain would be dropped by default.
-    assert change("gaps_0_policy", "drop") == ("changing the missing values of age", 160)
+    assert change("gaps_default_0_policy", "drop") == ("changing the missing values of age", 160)
     assert change("incomplete", "drop") == ("dropping the rows with gaps", 156)
-    assert change("gaps_2_policy", "keep") == ("changing the missing values of noise", 160)
+    assert change("gaps_drop_2_policy", "keep") == ("changing the missing values of noise", 160)
     assert change("incomplete", "keep") == ("using the rows with gaps", 200)
 
 

@@ -46,8 +46,10 @@ def missing_values(data: Dataset) -> None:
     costs = row_costs(data.decisions.values())
     holed.sort(key=lambda entry: -entry[2])  # an order that no choice changes, so that no line moves under the pointer
     page = widgets.pager("Columns with gaps", len(holed), _PER_PAGE, key="gaps_start", width=230)
+    # The choice for all makes the lines anew. A browser can miss one of so many new values, and report its old one.
+    usual = data.choices.get("incomplete", "default")
     for place, decision, gaps in holed[page]:
-        _column(decision, gaps / rows, _effect(decision, costs.get(decision.name), unit), f"gaps_{place}")
+        _column(decision, gaps / rows, _effect(decision, costs.get(decision.name), unit), f"gaps_{usual}_{place}")
 
 
 def _pattern(data: Dataset, unit: str) -> None:
