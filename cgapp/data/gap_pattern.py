@@ -24,7 +24,7 @@ class GapLine(NamedTuple):
 class GapPattern(NamedTuple):
     """The `lines`, emptiest first, over `rows` that are sorted by their gaps in those. Counted rows are repeated.
 
-    `complete` rows have no gap in any column in use, and `hidden` columns with gaps have no line.
+    `complete` rows have no gap but those that are a level, and `hidden` columns with gaps have no line.
     """
 
     lines: tuple[GapLine, ...]
@@ -50,7 +50,7 @@ def gap_pattern(data: Dataset, most_lines: int = 20, steps: int = 500) -> GapPat
     holed = np.zeros(rows, bool)
     for decision in data.decisions.values():
         if decision.rule and decision.gaps:
-            holed |= (gaps := _gaps(decision))
+            gaps, holed = _gaps(decision), holed | decision.open_gaps()
             alike.setdefault((np.packbits(gaps).tobytes(), treatment(decision)), []).append(decision)
     # Open gaps come first, because levels cost nothing.
     groups = sorted(alike.values(), key=lambda group: (treatment(group[0]) == "level", -group[0].gaps))

@@ -30,7 +30,7 @@ def untidy():
         fare=random.lognormal(3, 1, 120).round(2) * 1e9,
         serial=np.arange(120) + 1,
         level=table.dose.map({1: "low", 2: "mid", 3: "high"}),
-        deck=random.choice(["A", "B", None, None, None], 120),
+        deck=np.where(table.town == "Köln", random.choice(["A", "B"], 120), None),  # the others have none
         **pd.get_dummies(random.choice(list("abc"), 120), prefix="site", dtype=int),
     )
 

@@ -98,7 +98,7 @@ def test_the_pattern_has_every_combination_of_gaps_as_often_as_the_table():
     ]
     drawn = np.array([[any(a <= row < b for a, b in line.runs) for line in pattern.lines] for row in range(300)])
     assert Counter(map(tuple, drawn)) == Counter(map(tuple, table.iloc[:, :3].isna().to_numpy()))
-    assert pattern.complete == len(table.dropna())
+    assert pattern.complete == len(table.drop(columns="town").dropna())
     fewer = gap_pattern(data, most_lines=2, steps=50)
     assert (fewer.hidden, fewer.lines[0].columns) == (1, ("dose",))
     assert np.diff(fewer.lines[0].runs).sum() == pytest.approx(table.dose.isna().sum(), abs=3)

@@ -56,8 +56,10 @@ def _pattern(data: Dataset, unit: str) -> None:
     pattern = data.cache.get("gap pattern", gap_pattern, data)
     if not pattern.lines:
         return
+    holed, has_levels = pattern.rows - pattern.complete, any(line.treatment == "level" for line in pattern.lines)
+    share = f"**{holed:,} of {text.count(pattern.rows, unit)}** {'has' if holed == 1 else 'have'} a gap"
     st.markdown(
-        f"**{pattern.rows - pattern.complete:,} of {text.count(pattern.rows, unit)}** have a gap. "
+        f"{share}{', not counting gaps that are a level' * has_levels}. "
         "Columns whose bars lie above one another are missing together."
     )
     caption = "In brackets is the number of gaps. Columns with gaps in the very same rows share a line."
