@@ -46,7 +46,7 @@ def prior_networks(
 
 @checked
 def scales(prior: Prior) -> dict[str, Prior]:
-    """`prior` under each of the three scales of §7.1."""
+    """`prior` under each of the three scales of §7.1. A `regression` that it leaves unset follows the scale."""
     names = {"Proportional": "proportional", "Bøttcher": "bottcher", "Heckerman": "heckerman"}
     return {label: replace(prior, scale=scale) for label, scale in names.items()}
 

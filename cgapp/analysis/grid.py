@@ -92,7 +92,8 @@ class PriorGrid:
         order = np.argsort(-self.paths.support.mean(axis=0).round(9), kind="stable")
         support, pairs = self.paths.support[:, order], self.paths.pairs.iloc[order]
         free = (pairs.rule == "").to_numpy()
-        always, ever = free & (support >= 0.5).all(axis=0), free & (support >= 0.5).any(axis=0)
+        unknown = self.paths.unknown[:, order]
+        always, ever = free & ((support >= 0.5) | unknown).all(axis=0), free & (support >= 0.5).any(axis=0)
         return agreement(
             len(self.points),
             len({class_key(point.best) for point in self.points.values()}),

@@ -85,12 +85,14 @@ class LinkPaths:
         probability: [point, pair], of a link in either direction. NaN where it was not or cannot be computed.
         direction: [point, pair], of parent → child given the link.
         in_best: [point, pair], whether the best network links the pair.
+        unknown: [point, pair], whether the pair cannot be examined there.
     """
 
     pairs: pd.DataFrame
     probability: np.ndarray
     direction: np.ndarray
     in_best: np.ndarray
+    unknown: np.ndarray
 
     @property
     def support(self) -> np.ndarray:
@@ -130,7 +132,9 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
     ruled = [hidden, marked(tuple(rules.required)), ~allowed[parent, child]]
     rule = np.select(ruled, [Verdict.UNEXAMINABLE, Verdict.REQUIRED, Verdict.FORBIDDEN], "")
     forward = tables[:, parent, child]
-    probability = np.where(hidden, np.nan, np.minimum(forward + tables[:, child, parent], 1))
+    # Priors side by side can differ in what they examine.
+    unknown = np.array([marked(point.ranking.unexaminable) for point in points])
+    probability = np.where(unknown, np.nan, np.minimum(forward + tables[:, child, parent], 1))
     direction = np.divide(forward, probability, out=np.full_like(forward, np.nan), where=probability > 0).clip(0, 1)
 
     # A best network shows one member of its class, so only probabilities or the rules can vouch for a direction.
@@ -140,7 +144,7 @@ def link_paths(data: Dataset, rules: Constraints, points: Sequence[Point]) -> Li
     left, right = np.where(directed, parent, first), np.where(directed, child, second)
     link = labels[left] + pd.Series(np.where(directed, " → ", " – "), dtype="str") + labels[right]
     pairs = pd.DataFrame({"link": link, "parent": labels[parent], "child": labels[child], "rule": rule})
-    return LinkPaths(pairs, probability, direction, best[:, parent, child] | best[:, child, parent])
+    return LinkPaths(pairs, probability, direction, best[:, parent, child] | best[:, child, parent], unknown)
 
 
 def _arrow_table(names: list[str], point: Point) -> np.ndarray:

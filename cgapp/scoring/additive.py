@@ -81,7 +81,7 @@ class AdditiveRegressions:
     def family_at_sizes(self, child: int, parents: Parents, sizes: np.ndarray) -> np.ndarray:
         return _at_sizes(self.design, np.array((*parents, child), np.int64), sizes, sizes)
 
-    def neighbours(self, child: int, parents: Parents) -> np.ndarray:
+    def neighbours(self, child: int, parents: Parents, rival: np.ndarray | None) -> np.ndarray:
         return _neighbours(self.design, np.array((*parents, child), np.int64), self._nu, self._rho)
 
     def nested(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray:

@@ -43,7 +43,9 @@ class RegressionForm(Protocol):
 
     def family(self, child: int, parents: Parents) -> float: ...
     def family_at_sizes(self, child: int, parents: Parents, sizes: np.ndarray) -> np.ndarray: ...
-    def neighbours(self, child: int, parents: Parents) -> np.ndarray: ...
+
+    def neighbours(self, child: int, parents: Parents, rival: np.ndarray | None) -> np.ndarray:
+        """Those that cannot matter beside the `rival` neighbours of another form may be −inf."""
 
     def nested(self, factors: Parents, columns: Parents, depth: int, tree: np.ndarray) -> np.ndarray:
         """The scores of a `tree` of positions in `columns` of z, as in `nested_regressions`, given the `factors`.

@@ -139,8 +139,10 @@ class FamilyScore:
     def _neighbours(self, child: int, parents: Parents, candidates: Parents) -> np.ndarray:
         discrete = self.table.discrete
         if child >= discrete:
-            scores = log_mean([form.neighbours(child, parents) for form in self.regressions.values()])
-            return scores + self.table.log_jacobian[child - discrete]
+            by_form: list[np.ndarray] = []
+            for form in reversed(self.regressions.values()):  # the cheap one first
+                by_form.append(form.neighbours(child, parents, by_form[0] if by_form else None))
+            return log_mean(by_form) + self.table.log_jacobian[child - discrete]
         scores, measures = np.full(len(self.table.names), -np.inf), [each for each in parents if each >= discrete]
         if not measures:
             scores[:discrete] = self.tables.neighbours(child, parents)

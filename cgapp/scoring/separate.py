@@ -4,12 +4,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from cgapp.graph.space import Parents
+from cgapp.graph.space import Parents, toggled
 from cgapp.prior import Prior
 from cgapp.prior.imaginary import ImaginaryDatabase
 from cgapp.scoring.formulas import nested_regressions
 from cgapp.scoring.tables import linked_neighbours, shares_of_neighbours
 from cgapp.statistics.sums import Statistics, leading_entries
+
+_HOPELESS, _MANY_CONFIGURATIONS, _FEW_ROWS, _HARDLY_ANY_ROWS = 40.0, 32, 30, 3
+"""Regressions that are so many log units behind another form, in so many configurations with so few rows each, cannot
+catch up by being split again; nor by a merger that leaves them hardly any. Those would be the dearest part of a search."""
 
 
 class SeparateRegressions:
@@ -33,7 +37,7 @@ class SeparateRegressions:
         starts = codes.shape[1] * np.arange(len(sizes) + 1)
         return nested_regressions(np.tile(sums, len(sizes)), master, nu, nu, _one_regression(depth), starts)[-1]
 
-    def neighbours(self, child: int, parents: Parents) -> np.ndarray:
+    def neighbours(self, child: int, parents: Parents, rival: np.ndarray | None) -> np.ndarray:
         discrete, scores = self._table.discrete, np.empty(len(self._table.names))
         factors, columns = self._table.split((*parents, child))
         k, width = len(columns) - 2, len(scores) - discrete + 1
@@ -51,7 +55,12 @@ class SeparateRegressions:
         by_column[columns[-1] - 1] = own
         for count, dropped in enumerate(columns[k:0:-1], 1):
             by_column[dropped - 1] = found[k + 2 * added + count * (count + 1) // 2]
-        if discrete:
+        if rival is not None and own < rival[child] - _HOPELESS and self._is_starved(factors, _FEW_ROWS):
+            scores[:discrete] = -np.inf
+            for factor in factors:
+                if own > rival[factor] - _HOPELESS or not self._is_starved(toggled(factors, factor), _HARDLY_ANY_ROWS):
+                    scores[factor] = self.family(child, toggled(parents, factor))
+        elif discrete:
             scores[:discrete] = self._with_each_factor(factors, columns)
         return scores
 
@@ -60,6 +69,10 @@ class SeparateRegressions:
         shares = self._imaginary.shares(factors, codes)
         master = self._imaginary.moments(factors, codes, *leading_entries(columns, depth))
         return self._scores(sums, master, shares, tree, np.array([0, len(shares)]))[:, 0]
+
+    def _is_starved(self, factors: Parents, rows: float) -> bool:
+        configurations = len(self._statistics.counts(factors).values)
+        return configurations >= max(_MANY_CONFIGURATIONS, self._table.total_weight / rows)
 
     def _scores(
         self, sums: np.ndarray, master: np.ndarray, shares: np.ndarray, tree: np.ndarray, starts: np.ndarray

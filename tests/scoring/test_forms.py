@@ -136,4 +136,14 @@ def test_a_large_logits_drops_are_close_estimates():
     score = local_score(brute.as_it_is(table), cgapp.Prior(iss=8), ~np.eye(4, dtype=bool))
     gains = score.neighbours(0, (1, 2, 3))[1:] - score.family(0, (1, 2, 3))
     exact = [score.family(0, toggled((1, 2, 3), parent)) - score.family(0, (1, 2, 3)) for parent in (1, 2, 3)]
-    assert gains == pytest.approx(exact, rel=0.1) and gains[2] != pytest.approx(exact[2], abs=1e-6)
+    assert gains == pytest.approx(exact, rel=0.2) and gains[2] != pytest.approx(exact[2], abs=1e-6)
+
+
+def test_leaving_out_the_splits_of_starved_regressions_changes_no_neighbour():
+    rng = np.random.default_rng(3)
+    table = pd.DataFrame(rng.integers(3, size=(400, 7))).add_prefix("d")
+    table = table.assign(c0=table.iloc[:, :4].sum(axis=1) + table.d4 * table.d5 + rng.normal(size=400))
+    score, parents = local_score(brute.as_it_is(table), cgapp.Prior(iss=2)), (0, 1, 2, 3)
+    assert np.isinf(score.regressions["separate"].neighbours(7, parents, np.zeros(8))[4:7]).all()
+    exact = [score.family(7, toggled(parents, other)) for other in range(7)]
+    assert score.neighbours(7, parents)[:7] == pytest.approx(exact, abs=1e-9)

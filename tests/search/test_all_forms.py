@@ -107,6 +107,7 @@ def test_every_analysis_takes_a_logit(cohort):
     assert cgapp.analysis.prior_networks(cohort, rules=rules)["Best"].network == (arrow[::-1],)
     grid = cgapp.compare_priors(cohort, cgapp.analysis.regressions(cgapp.Prior()), rules)
     assert [point.best for point in grid.points.values()] == [(arrow,), (arrow,), ()]
+    assert grid.links.query("link == 'age → died'").probability.isna().tolist() == [False, False, True]
     errors = cgapp.cross_validate(cohort, [[arrow]], folds=3).errors.set_index("variable")
     within_groups = cohort.frame.age - cohort.frame.groupby("died").age.transform("mean")
     assert errors.error["age"] == pytest.approx(within_groups.std(), rel=0.02)
