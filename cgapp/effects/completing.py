@@ -24,6 +24,7 @@ class Designs:
     Attributes:
         kept: A mask of the table's rows that are used.
         first: The design of one completion, which is enough for choosing what to adjust for.
+        copies: How many completions there are.
     """
 
     def __init__(self, data: Dataset, question: Question, progress: Progress) -> None:
@@ -40,7 +41,8 @@ class Designs:
             raise InputError(f"No row has both {question.exposure} and {question.outcome}. Choose other variables.")
         self._missing = {name: np.average(gaps[name][self.kept], weights=data.row_weights[self.kept]) for name in gaps}
         self._made: dict[Dataset, Design] = {}
-        self.first = self._design(completions(data, progress=self._progress)[0])
+        tables = completions(data, progress=self._progress)
+        self.first, self.copies = self._design(tables[0]), len(tables)
 
     def with_gaps(self, names: Set[str]) -> tuple[str, ...]:
         """Those that have gaps in the rows used, the emptiest first."""

@@ -91,9 +91,9 @@ def answer(data: Dataset, question: Question, ranking: Ranking, *, progress: Pro
         extent=used.extent,
         unit="" if found.is_risk else data.encoding[question.outcome].format.unit,
     )
-    sets = adjustment_sets_of(ranking, designs.first, order.before)
+    sets = adjustment_sets_of(ranking, designs, order.before)
     if order.open and not math.isnan(fits.rough(next(iter(sets))).estimate):
-        wider = adjustment_sets_of(ranking, designs.first, order.before | order.open)
+        wider = adjustment_sets_of(ranking, designs, order.before | order.open)
         if not order.open.isdisjoint(next(iter(wider))):
             found = _under_both_orders(found, fits, sets, wider)
             if found.status == Status.OPEN:

@@ -19,6 +19,8 @@ Sets = dict[frozenset[str], float]
 """Adjustment sets with their weights, the heaviest first."""
 
 _MOST_SETS, _LEAST_WEIGHT = 12, 0.005
+_MOST_PRODUCTS = 100_000_000
+"""Rows times squared columns, for all sets and completions. Sets that large differ little in their answers."""
 
 
 class Mixture(NamedTuple):
@@ -30,8 +32,9 @@ class Mixture(NamedTuple):
     bias_unit: float = math.nan
 
 
-def adjustment_sets_of(ranking: Ranking, design: Design, before: Set[str]) -> Sets:
+def adjustment_sets_of(ranking: Ranking, designs: Designs, before: Set[str]) -> Sets:
     """What the ranked networks would adjust for if just these variables came before the exposure."""
+    design, copies = designs.first, designs.copies
     weights: dict[frozenset[str], float] = defaultdict(float)
     for network, weight in zip(ranking.networks, ranking.weights().tolist(), strict=True):
         if weight > _LEAST_WEIGHT / 10 or not weights:
@@ -40,7 +43,9 @@ def adjustment_sets_of(ranking: Ranking, design: Design, before: Set[str]) -> Se
     sets: Sets = {}
     for names, weight in weights.items():
         sets[names | weak] = sets.get(names | weak, 0.0) + weight
-    heaviest = sorted(sets, key=sets.__getitem__, reverse=True)[:_MOST_SETS]
+    heaviest = sorted(sets, key=sets.__getitem__, reverse=True)
+    products = copies * len(design.outcome) * (len(design.numbers(heaviest[0])) + 2) ** 2
+    heaviest = heaviest[: min(max(_MOST_PRODUCTS // products, 1), _MOST_SETS)]
     kept = [names for names in heaviest if sets[names] >= _LEAST_WEIGHT * sets[heaviest[0]]]
     return {names: sets[names] / sum(map(sets.__getitem__, kept)) for names in kept}
 
@@ -84,5 +89,7 @@ class Regressions:
     def _fit(self, design: Design, names: frozenset[str]) -> Fitted | None:
         if (design, names) not in self._fitted:
             self._progress(1 - 0.95 ** len(self._fitted), "Estimating the effect")
-            self._fitted[design, names] = fit_effect(design, names)
+            similar = [(other, fit) for (_, other), fit in self._fitted.items() if fit and len(other ^ names) <= 2]
+            near = min(similar, key=lambda entry: len(entry[0] ^ names), default=None)
+            self._fitted[design, names] = fit_effect(design, names, near)
         return self._fitted[design, names]

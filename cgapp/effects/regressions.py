@@ -1,11 +1,11 @@
 """The effect under one adjustment set: an additive regression or a logit, standardised over the rows."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Set
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from cgapp.effects.design import Design
 from cgapp.scoring import newton
@@ -35,33 +35,42 @@ class Fitted(NamedTuple):
         log_ratio: That of the two risks; None for a measurement.
         bias_unit: The bias from a hidden confounder is this times R²ʸ·R²ˣ/(1 − R²ˣ) under a root, in its partial R²
             with the outcome and the exposure. NaN for a risk.
+        coefficients: A logit's, from which a similar one can start.
     """
 
     difference: Student
     means: tuple[float, float]
     log_ratio: Student | None
     bias_unit: float
+    coefficients: np.ndarray | None = None
 
 
-def fit_effect(design: Design, adjusted_for: Iterable[str]) -> Fitted | None:
-    """None where the rows cannot tell the exposure from what is adjusted for."""
-    return fit_columns(design, np.vstack([design.exposure, design.covariates(adjusted_for)]))
+def fit_effect(design: Design, adjusted_for: Set[str], near: tuple[Set[str], Fitted] | None = None) -> Fitted | None:
+    """None where the rows cannot tell the exposure from what is adjusted for. `near` is a fit under a similar set."""
+    start, own = None, len(design.exposure) + 1
+    if near and (known := near[1].coefficients) is not None:
+        slopes = dict(zip(design.numbers(near[0]), known[own:], strict=True))
+        start = np.append(known[:own], [slopes.get(column, 0.0) for column in design.numbers(adjusted_for)])
+    return fit_columns(design, np.vstack([design.exposure, design.covariates(adjusted_for)]), start)
 
 
-def fit_columns(design: Design, columns: np.ndarray) -> Fitted | None:
+def fit_columns(design: Design, columns: np.ndarray, start: np.ndarray | None = None) -> Fitted | None:
     """`fit_effect` for the coefficient of the first of any `columns`, [column, row]."""
     x = np.vstack([np.ones(columns.shape[1]), columns])
-    sizes, axes = np.linalg.eigh((x * design.weights) @ x.T)
+    weighted = x * np.sqrt(design.weights)
+    sizes, axes = np.linalg.eigh(weighted @ weighted.T)
     known = sizes > _SINGULAR * sizes[-1]
     has_rows = design.weights.sum() >= known.sum() + 1 and design.cases >= 3
     if not has_rows or (axes[1, ~known] ** 2).sum() > 1e-6 or np.ptp(design.outcome) == 0:
         return None
     if design.is_risk:
-        return _risks(design, x) if len(x) <= MOST_COEFFICIENTS else None
+        return _risks(design, x, start) if len(x) <= MOST_COEFFICIENTS else None
     return _means(design, x, (axes[:, known] / sizes[known]) @ axes[:, known].T, int(known.sum()))
 
 
-def fit_logit(outcome: np.ndarray, x: np.ndarray, weights: np.ndarray, alike: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def fit_logit(
+    outcome: np.ndarray, x: np.ndarray, weights: np.ndarray, alike: int = 0, start: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The coefficients of a 0/1 `outcome` on `x`, whose first row is the constant, and their covariance.
 
     The next `alike` rows indicate the levels of one factor. Its prior favours none, not even the one without a row.
@@ -80,8 +89,8 @@ def fit_logit(outcome: np.ndarray, x: np.ndarray, weights: np.ndarray, alike: in
         np.zeros(slopes),
         np.ones(slopes),
     )
-    found = newton.fit(rows, 0, every, precision, np.zeros((1, len(x))))
-    whitener = np.linalg.inv(np.tril(found.factor))
+    found = newton.fit(rows, 0, every, precision, np.zeros((1, len(x))) if start is None else np.array([start]))
+    whitener = linalg.solve_triangular(found.factor, np.eye(len(x)), lower=True)
     return found.coefficients[0], whitener.T @ whitener
 
 
@@ -96,8 +105,8 @@ def _means(design: Design, x: np.ndarray, inverse: np.ndarray, rank: int) -> Fit
     return Fitted(difference, (first, second), None, bias_unit)
 
 
-def _risks(design: Design, x: np.ndarray) -> Fitted:
-    coefficients, covariance = fit_logit(design.outcome, x, design.weights, len(design.exposure))
+def _risks(design: Design, x: np.ndarray, start: np.ndarray | None) -> Fitted:
+    coefficients, covariance = fit_logit(design.outcome, x, design.weights, len(design.exposure), start)
     log_odds, shares = coefficients @ x, design.weights / design.weights.sum()
     by_row, gradients = [], []
     for setting in design.settings:
@@ -121,7 +130,7 @@ def _risks(design: Design, x: np.ndarray) -> Fitted:
     difference = student(second - first, -1, 1)
     near_ends = sum(map(_near_an_end, (first, second), design.group_sizes))
     difference = difference._replace(scale=math.sqrt(difference.scale**2 + near_ends))
-    return Fitted(difference, (first, second), log_ratio, math.nan)
+    return Fitted(difference, (first, second), log_ratio, math.nan, coefficients)
 
 
 def _near_an_end(risk: float, rows: float) -> float:
@@ -150,7 +159,8 @@ def _robust_error(
     """
     lever, weights, subjects = direction @ x, design.weights, design.subjects
     influence, expected = lever * residuals + spread, lever**2 * variances
-    is_small = design.cases < _LEVERAGE_BELOW * len(x)
+    # Separate cases of a logit have the model's own variance to fall back on.
+    is_small = design.cases < _LEVERAGE_BELOW * len(x) and not (design.is_risk and subjects is None)
     pulls = x * (lever * variances) if is_small else x[:0]
     if subjects is not None:
         influence, expected = (np.bincount(subjects, weights * each) for each in (influence, expected))
