@@ -120,7 +120,8 @@ def gaps_and_subjects(count=200):
     for seed in range(count):
         random, person = np.random.default_rng(seed), np.arange(200) // 8
         z, lean, noise = random.normal(size=(3, 200))
-        table = pd.DataFrame({"z": z, "x": z + lean > 0}).assign(y=lambda rows: rows.x + rows.z + noise)
+        table = pd.DataFrame({"z": z, "x": z + lean > 0})
+        table["y"] = table.x + z + noise
         holed = table.assign(z=table.z.mask(random.random(200) < np.where(table.y > 0.5, 0.5, 0.1)))
         shared = table.assign(id=person, x=(z + lean > 0)[person], z=z[person])
         shared["y"] = shared.x + shared.z + noise + random.normal(size=25)[person]
@@ -137,7 +138,7 @@ def gaps_and_subjects(count=200):
 
 
 def new_pair():
-    """The slowest of 30 random questions, once the search is done."""
+    """The processor time of 30 random questions, once the search is done."""
     table, rules = smokers("wt82_71")
     analyses = {"nhefs, 11 variables in tiers": cgapp.Analysis(cgapp.load(table), rules=rules)}
     if AMES.exists():
@@ -148,11 +149,12 @@ def new_pair():
         answer(data, first, ranking)  # loads the kernels
         for _ in range(30):
             pair = sorted(random.choice(data.variables, 2, replace=False), key=lambda n: rules.tier_of.get(n, 0))
-            start = time.perf_counter()
+            start = time.process_time()
             answer(data, cgapp.Question(*map(str, pair)), ranking)
-            seconds.append(time.perf_counter() - start)
+            seconds.append(time.process_time() - start)
         row(f"{name}: median", float(np.median(seconds)))
         row(f"{name}: slowest", max(seconds), most=1)
+        print(f"  {sum(each > 1 for each in seconds)} of {len(seconds)} took over 1 s")
 
 
 def until_sentence(tab, words):

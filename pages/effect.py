@@ -10,7 +10,7 @@ shell.page("Effect")
 
 from cgapp import effects  # noqa: E402 - the title appears while the engine loads
 from cgapp.ui import jobs, state  # noqa: E402
-from cgapp.ui.effect import answering, asking, checking, replying  # noqa: E402
+from cgapp.ui.effect import answering, asking, checking  # noqa: E402
 from cgapp.ui.ranking import ranking  # noqa: E402
 
 data, question = state.current().data, asking.boxes()
@@ -21,7 +21,7 @@ if question is None:
     )
     st.stop()
 
-search = ranking("The effect needs a new search.", asked=st.session_state.pop(replying.REPLIED, False))
+search = ranking("The effect needs a new search.")
 if search is None or not search.fresh:
     st.stop()
 networks = search.value

@@ -58,6 +58,10 @@ def effect_picture(
     def among(arrows: Arrows) -> Arrows:
         return tuple(arrow for arrow in arrows if set(arrow) <= set(places) and (is_whole or ends & set(arrow)))
 
+    if not is_whole:  # a confounder whose paths are not drawn would be a riddle
+        heads = {name: {head for tail, head in among(parts.arrows) if tail == name} for name in roles}
+        direct = {name for name in roles if question.exposure in heads[name] and len(heads[name]) > 1}
+        roles |= {name: Role.ADJUSTED for name in roles if roles[name] == Role.CONFOUNDER and name not in direct}
     marks = {
         "rules": rules if is_whole else Constraints(),
         "reversible": among(parts.unsettled),

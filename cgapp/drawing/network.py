@@ -126,7 +126,10 @@ def network_svg(
     for (name, label), centre in zip(node_labels(names).items(), centres, strict=True):
         parts.append(_node(name, label, centre, name in data.discrete, name in highlighted))
         if tags and name in tags:
-            parts.append(_tag(*tags[name], centre))
+            # On the side where it hides the fewest arrowheads.
+            slopes = (math.sin(cmath.phase(complex(*places[tail]) - centre)) for tail, head in kinds if head == name)
+            side = 1j if sum(map(round, slopes)) < 0 else -1j
+            parts.append(_tag(*tags[name], centre + (NODE_HEIGHT / 2 + 3) * side))
 
     if title is None:
         listed = ", ".join(f"{a} → {b}{' (required)' * (kinds[a, b] == 'required')}" for a, b in sorted(own))
@@ -201,7 +204,7 @@ def _joins_tagged(arrow: Arrow, tags: Mapping[str, object], paths: set[Arrow]) -
 def _tag(word: str, colour: str, centre: complex) -> str:
     width = 14 + 6.3 * len(word)
     return (
-        f'<g class="tag" transform="translate({_xy(centre - (NODE_HEIGHT / 2 + 3) * 1j)})">'
+        f'<g class="tag" transform="translate({_xy(centre)})">'
         f'<rect x="{-width / 2:.1f}" y="-9" width="{width:.1f}" height="18" rx="5" fill="{escape(colour)}"/>'
         f'<text dy="0.34em" font-size="12" font-weight="bold" fill="#fff">{xml_text(word)}</text></g>'
     )

@@ -9,13 +9,13 @@ from scipy import special
 from cgapp.data import Dataset
 from cgapp.effects.design import Design
 from cgapp.effects.regressions import fit_columns, fit_logit
-from cgapp.effects.selection import exposure_left
+from cgapp.effects.selection import shares_left
 from cgapp.words.answers import Cautions
 
 _LOPSIDED = math.log(20)
 """A row has hardly any counterpart if its odds of exposure are this far from those of all rows."""
 _MOST_UNMATCHED, _MOST_EXPLAINED = 0.2, 0.9
-_FEWEST_CASES = 6
+_LEAST_LEFT, _FEWEST_CASES = 1e-4, 6
 _CURVED_T, _LEAST_BEND = 3.3, 0.02  # the second is a share of the variance that the straight line leaves
 
 
@@ -24,7 +24,8 @@ def cautions(data: Dataset, design: Design, adjusted_for: Set[str]) -> Cautions:
     question, weights = design.question, design.weights
     factors = data.encoding.factors
     found = Cautions(binned=tuple(n for n in (question.exposure, question.outcome) if n in factors and factors[n].cuts))
-    counts = {}
+    exposure_left, outcome_left = shares_left(design, adjusted_for) if adjusted_for else (1.0, 1.0)
+    found, counts = found._replace(fixed=outcome_left < _LEAST_LEFT), {}
     if design.is_risk:
         counts[question.outcome] = min(weights @ design.outcome, weights @ (1 - design.outcome))
     if design.has_levels:
@@ -32,11 +33,11 @@ def cautions(data: Dataset, design: Design, adjusted_for: Set[str]) -> Cautions:
         unmatched = _unmatched(design, adjusted_for) if adjusted_for and counts[question.exposure] else 0.0
         found = found._replace(unmatched=unmatched if unmatched > _MOST_UNMATCHED else None)
     else:
-        explained = 1 - exposure_left(design, adjusted_for)
+        explained = 1 - exposure_left
         low, high = data.ranges[question.exposure]
         is_outside = any(not low <= at <= high for at in question.compare) if question.compare else high - low < 1
         found = found._replace(
-            explained=explained if adjusted_for and explained > _MOST_EXPLAINED else None,
+            explained=explained if explained > _MOST_EXPLAINED else None,
             outside=(low, high) if is_outside else None,
             curved=_is_curved(design, adjusted_for),
         )

@@ -61,7 +61,7 @@ class Question:
         elif self.compare:
             compare = tuple(_value(self.exposure, each) for each in self.compare)
         if compare and compare[0] == compare[1]:
-            raise InputError(f"That compares {compare[0]} with itself. Choose two different values of {self.exposure}.")
+            raise InputError(f"That compares a value of {self.exposure} with itself. Choose two different ones.")
         level = self.outcome_level
         if self.outcome in data.levels:
             level = observed_levels(data, self.outcome)[-1] if level is None else _level(data, self.outcome, level)

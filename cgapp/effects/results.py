@@ -96,7 +96,9 @@ class Effect:
         """The answer, or why there is none. Names and levels are as they are, unescaped."""
         if self.status == Status.ANSWERED:
             ends = self.estimate, self.lower, self.upper
-            return answers.answered(self.asked, ends, self.adjusted_for, self.undecided, self.extent)
+            return answers.answered(
+                self.asked, ends, self.adjusted_for, self.undecided, self.extent, is_stated=self.order.is_stated
+            )
         if self.status == Status.OPEN:
             assert self.if_before and self.if_after
             return answers.depends(self.asked, list(self.asks), len(self.undecided), self.if_before, self.if_after)
@@ -116,7 +118,7 @@ class Effect:
         if self.status == Status.ANSWERED and self.if_before and self.if_after:
             notes.append(answers.either_order(self.asked, self.undecided, self.if_before, self.if_after))
         if self.status in (Status.ANSWERED, Status.OPEN):
-            notes += [answers.exposure_first(self.asked)] * (not self.order.is_stated)
+            notes += [answers.exposure_first(self.asked)] * (self.status == Status.OPEN and not self.order.is_stated)
             notes += answers.remarks(self.asked, self.cautions, self.left_out)
         return tuple(notes)
 

@@ -79,10 +79,10 @@ def by_influence(design: Design, few: Set[str], many: Set[str], names: Iterable[
     return sorted(sorted(names), key=influence, reverse=True)
 
 
-def exposure_left(design: Design, adjusted_for: Set[str]) -> float:
-    """The share of the exposure's variance that these variables do not explain."""
-    own = _own_columns(design)[0]
-    return float(_given(design, adjusted_for)[own, own] / (design.covariance[own, own] or 1.0))
+def shares_left(design: Design, adjusted_for: Set[str]) -> list[float]:
+    """The shares of the exposure's and of the outcome's variance that these variables do not explain."""
+    partial = _without(design.covariance, design.numbers(adjusted_for))
+    return [float(partial[own, own] / (design.covariance[own, own] or 1.0)) for own in _own_columns(design)[[0, -1]]]
 
 
 def _own_columns(design: Design) -> np.ndarray:

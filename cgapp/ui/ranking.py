@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _ASKED = "search_asked"
 
 
-def ranking(stale: str = jobs.STALE, *, asked: bool = False) -> "jobs.Outcome[Ranking] | None":
-    """The latest ranking. Starts the search if need be or `asked`, and draws its progress, or that it is `stale`."""
+def ranking(stale: str = jobs.STALE) -> "jobs.Outcome[Ranking] | None":
+    """The latest ranking. Starts the search if need be, and draws its progress, or that it is `stale`."""
     analysis, earlier = state.current(), jobs.finished("ranking")
 
     def search(job: Job) -> "Ranking":
@@ -27,7 +27,7 @@ def ranking(stale: str = jobs.STALE, *, asked: bool = False) -> "jobs.Outcome[Ra
         found = analysis.learn(progress=job)
         return at_least_as_good(analysis, found, earlier.value) if found.cancelled and earlier else found
 
-    asked |= shell.came_by_link("networks") | state.memory().pop(_ASKED, False)
+    asked = shell.came_by_link("networks") | state.memory().pop(_ASKED, False)
     outcome = jobs.result("ranking", _inputs(), search, button="Search again", asked=asked, stale=stale)
     if outcome:
         state.settle_positions(outcome.value.networks[0].arrows)

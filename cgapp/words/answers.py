@@ -30,6 +30,7 @@ class Cautions(NamedTuple):
     Attributes:
         unmatched: The share of rows that have hardly any counterpart at the exposure's other level.
         explained: The share of a measured exposure's variance that the adjustment explains.
+        fixed: What is adjusted for leaves next to nothing of the outcome's variance.
         outside: The exposure's range, if the change asked about leaves it.
         curved: The outcome clearly bends with a measured exposure.
         few: The exposure or the outcome, with the few cases that its rarer side has.
@@ -39,6 +40,7 @@ class Cautions(NamedTuple):
 
     unmatched: float | None = None
     explained: float | None = None
+    fixed: bool = False
     outside: tuple[float, float] | None = None
     curved: bool = False
     few: tuple[tuple[str, int], ...] = ()
@@ -121,15 +123,18 @@ def interval(asked: Asked, ends: Ends, *, signed: bool = True) -> str:
     return f"({asked.level * 100:g}% interval {lower} to {upper})"
 
 
-def answered(asked: Asked, ends: Ends, adjusted_for: Sequence[str], undecided: Sequence[str], extent: str) -> str:
-    """The one sentence."""
+def answered(
+    asked: Asked, ends: Ends, adjusted_for: Sequence[str], undecided: Sequence[str], extent: str, *, is_stated: bool
+) -> str:
+    """The one sentence. Unless it `is_stated` that the exposure comes before the outcome, an effect is conditional."""
     size, lower, upper = ends
     if lower <= 0 <= upper:
         claim = f"No clear effect: {change(asked)} moves {target(asked)} by {sized(asked, ends)}"
     else:
         verb, turned = ("raises", ends) if size > 0 else ("lowers", (-size, -upper, -lower))
         by = f"{amount(asked, turned[0], turned, signed=False, unit=True)} {interval(asked, turned, signed=False)}"
-        claim = f"{_opening(change(asked))} {verb} {target(asked)} by {by}"
+        condition = f"if {asked.exposure} comes before {asked.outcome}, " * (not is_stated)
+        claim = f"{_opening(condition + change(asked))} {verb} {target(asked)} by {by}"
     clauses = [f"adjusted for {listing(adjusted_for, 6)}"] * bool(adjusted_for)
     clauses += [f"with or without adjusting for {listing(undecided, 3)}"] * bool(undecided)
     return f"{claim}, {', '.join(clauses) or 'with nothing to adjust for'}; {extent} used."
@@ -207,6 +212,11 @@ def warnings(asked: Asked, found: Cautions) -> list[str]:
         sentences.append(
             f"What is adjusted for explains {min(found.explained, 0.99):.0%} of the variance of {exposure}. Like rows "
             "hardly differ in it, so the answer is an extrapolation."
+        )
+    if found.fixed:
+        sentences.append(
+            f"{asked.outcome} can be worked out from what is adjusted for, which leaves {exposure} nothing to change. "
+            f"One of those variables probably comes after {exposure}."
         )
     if found.outside is not None:
         low, high = (number(end, 4) for end in found.outside)
@@ -316,7 +326,7 @@ def _opening(phrase: str) -> str:
 def legend(asked: Asked, roles: set[str], *, has_path: bool, has_dashes: bool) -> str:
     """What the marks mean in a drawing of the best network that has these `roles`."""
     meanings = {
-        "confounder": "A confounder causes both, along the orange arrows, and is adjusted for.",
+        "confounder": "A confounder causes both.",
         "mediator": "A mediator passes the effect on, and is not adjusted for.",
         "collider": "A collider is caused by both, and adjusting for it would distort the answer.",
         "comes after": f"What comes after {asked.exposure} is never adjusted for.",
@@ -324,6 +334,7 @@ def legend(asked: Asked, roles: set[str], *, has_path: bool, has_dashes: bool) -
     first = "Thick blue arrows carry the effect."
     if not has_path:
         first = "The dotted blue arrow is your question: the best network has no such path, but it is measured anyway."
+    first += " Orange marks what is adjusted for." * bool(roles & {"confounder", "adjusted for"})
     sentences = [first, *(meaning for role, meaning in meanings.items() if role in roles)]
     return " ".join(sentences + ["Dashed arrows could point either way."] * has_dashes)
 

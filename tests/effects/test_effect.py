@@ -78,7 +78,7 @@ def test_a_trials_effect_survives_where_its_arrow_is_not_selected():
     data = cgapp.load(table)
     found = cgapp.effect(data, "arm", "y")
     assert ("arm", "y") not in found.arrows and found.lower > 0 and found.estimate == pytest.approx(0.27, abs=0.02)
-    assert "takes for granted that arm comes before y" in found.verdict
+    assert found.sentence.startswith("If arm comes before y, changing arm")
     beside = model_answers(data, found)
     assert beside.what_if == pytest.approx(0) and "no arrow arm → y" in beside.sentences[0]
 
@@ -131,6 +131,12 @@ def test_warnings():
     assert "explains 9" in warnings_of(pd.DataFrame({"z": z, "x": z + 0.2 * own, "y": z + noise}))
     assert "curved" in warnings_of(pd.DataFrame({"z": z, "x": own, "y": own**2 + noise}))
     assert "beyond the data" in warnings_of(pd.DataFrame({"z": z, "x": own, "y": noise}), compare=(0, 50))
+
+
+def test_an_outcome_that_the_adjustment_fixes_gets_a_warning():
+    start, end, x = np.random.default_rng(0).normal(size=(3, 200))
+    data = cgapp.load(pd.DataFrame({"start": start, "end": end + x, "x": x, "gain": end + x - start}))
+    assert "gain can be worked out" in cgapp.effect(data, "x", "gain", rules=in_order("start end", "x", "gain")).verdict
 
 
 def test_an_exposure_that_earlier_variables_fix_has_no_answer():

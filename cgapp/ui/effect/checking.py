@@ -55,7 +55,7 @@ def _adjustment(found: Effect, ranking: Ranking) -> None:
     )
     places = {"before": found.order.before, "open": found.order.open, "after": found.order.after}
     lines = [
-        (name, place, found.adjustment.get(name, 0.0))
+        (name, place, round(found.adjustment.get(name, 0.0), 2))
         for place, names in places.items()
         for name in data.variables
         if name in names

@@ -4,9 +4,8 @@ import streamlit as st
 
 from cgapp.effects import Effect, placed_around
 from cgapp.ui import shell, state, text
+from cgapp.ui.ranking import search_again
 
-REPLIED = "effect_replied"
-"""In the session, until the page has started the search that a reply calls for."""
 _BEFORE, _AFTER = "Before", "After"
 _MOST_LISTED = 8
 
@@ -51,5 +50,5 @@ def _settle(found: Effect, before: list[str], after: list[str]) -> None:
     rules = placed_around(state.current().rules, question.exposure, question.outcome, before=before, after=after)
     sides = [f"{text.listing(names, 2)} {side}" for side, names in (("before", before), ("after", after)) if names]
     state.change(state.history().now, f"putting {' and '.join(sides)} {question.exposure}", rules=rules)
-    st.session_state[REPLIED] = True
+    search_again()
     state.notify("Your reply is now in the time tiers, which the Constraints page shows.")
