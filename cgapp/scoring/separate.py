@@ -13,7 +13,7 @@ from cgapp.statistics.sums import Statistics, leading_entries
 
 _HOPELESS, _MANY_CONFIGURATIONS, _FEW_ROWS, _HARDLY_ANY_ROWS = 40.0, 32, 30, 3
 """Regressions that are so many log units behind another form, in so many configurations with so few rows each, cannot
-catch up by being split again; nor by a merger that leaves them hardly any. Those would be the dearest part of a search."""
+catch up by being split again; nor by a merger that leaves them hardly any. Those would take most of a search."""
 
 
 class SeparateRegressions:

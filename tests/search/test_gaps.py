@@ -160,3 +160,8 @@ def test_random_completions_vary_as_the_truth_does(data, whole):
     assert ((filled.loc[1].y == filled.loc[2].y) != gaps).all()
     np.testing.assert_allclose(filled[["x", "y", "z"]].cov(), whole[["x", "y", "z"]].cov(), rtol=0.1)
     assert filled.x.corr(filled.sick == "yes") == pytest.approx(whole.x.corr(whole.sick == "yes"), abs=0.05)
+
+
+def test_a_value_that_only_one_group_has_is_not_linked_to_that_group(whole):
+    data = cgapp.load(whole.assign(noise=whole.noise.where((whole.coin == "h") & (whole.sick == "yes"))))
+    assert not [arrow for arrow in cgapp.learn(data).networks[0].arrows if "noise" in arrow]

@@ -28,10 +28,10 @@ from cgapp.workers import parallel_map
 STAGE = "Drawing the missing values"
 COPIES, FEWEST_COPIES, _MOST_CELLS = 8, 3, 4_000_000
 """So many completions, or fewer where together they would have more cells than that."""
-_FEWEST_ROUNDS, _MOST_ROUNDS = 3, 20
+_FEWEST_ROUNDS, _MOST_ROUNDS = 3, 15
 _LEFT_OF_REGRESSIONS, _LEFT_WITHOUT_ARROW = 0.15, 0.04
 """How much may remain of a start from `first_completion`, and of one that lacked an arrow."""
-_SWEEPS, _SEARCH_EVERY = 2, 6
+_SWEEPS, _SEARCHES = 2, 3
 _BEYOND = 2.0
 """Standard deviations past its column's range at which a drawn value is cut."""
 _LIBERAL = 10.0
@@ -139,7 +139,7 @@ def _heeding(start: _Chains, arrows: Arrows, progress: Progress) -> Completions:
 def _advanced(
     gappy: Dataset, chains: Sequence[_Chain], arrows: Arrows | None, progress: Progress
 ) -> tuple[_Chain, ...]:
-    """The chains some rounds on. Each adds `arrows` to its network, or else searches anew in some rounds."""
+    """The chains some rounds on. Each adds `arrows` to its network, or else searches in its first rounds."""
     assert gappy.gaps is not None
     table, worst = standard_table(gappy), np.sort(gappy.gaps.mean(axis=1))[-3:]
     # EM forgets its start at the rate of the missing information, here that of the three emptiest columns together.
@@ -156,9 +156,9 @@ def _advanced(
         chain = chain if arrows is None else _with_arrows(chain, arrows)
         for done in range(rounds):
             progress((number + done / rounds) / len(chains), STAGE)
-            if arrows is None and (done < 2 or (rounds - 1 - done) % _SEARCH_EVERY == 0):
+            if arrows is None and done < _SEARCHES:
                 chain = _searched(chain, resize=done == 1)
-            if arrows is None and done == rounds - 1:
+            if arrows is None and done == _SEARCHES - 1:
                 chain = chain._replace(dag=thinned(chain.data, empty.gaps, chain.dag, chain.prior, random))
             chain = _redrawn(chain, empty, random)
         return chain
@@ -186,7 +186,7 @@ def _with_arrows(chain: _Chain, arrows: Arrows) -> _Chain:
 def _redrawn(chain: _Chain, empty: Filled, random: np.random.Generator) -> _Chain:
     """The chain with its gaps drawn anew, under a draw of its network's parameters."""
     data, table = chain.data, standard_table(chain.data)
-    names, discrete, holed = table.names, table.discrete, empty.gaps.any(axis=0)
+    names, discrete, holed = table.names, table.discrete, np.asarray(empty.gaps.any(axis=0))
     # A family without gaps has no say in any draw.
     dag = tuple(parents if holed[[child, *parents]].any() else () for child, parents in enumerate(chain.dag))
     fitted = {

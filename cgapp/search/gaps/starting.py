@@ -50,6 +50,7 @@ def first_completion(data: Dataset, number: int, passes: int = _PASSES) -> Datas
     for node in holed * passes:
         own, rows, seen = slice(starts[node], starts[node + 1]), np.flatnonzero(gaps[node]), np.flatnonzero(~gaps[node])
         seen, x = seen[:: 1 + len(seen) // _MOST_ROWS], design[predictors[node]]
+        x = x[np.ptp(x[:, seen], axis=1) > 0]  # the others' slopes would be drawn from nothing
         means, sds = _predicted(x[:, seen], design[own][:, seen], data.row_weights[seen], x[:, rows], random)
         if node < table.discrete:
             chances = np.vstack([1 - means.sum(axis=0), means]).clip(1e-3).cumsum(axis=0)

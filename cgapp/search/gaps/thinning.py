@@ -23,7 +23,7 @@ _CERTAIN = 30.0
 def thinned(data: Dataset, gaps: np.ndarray, dag: Dag, sized: Prior, random: np.random.Generator) -> Dag:
     """`dag` without the arrows that fail their draw, the weakest first. `gaps` is [row, variable]."""
     score, usual, parents = local_score(data, sized), Prior(), list(dag)
-    holed = gaps.any(axis=0)
+    holed = np.asarray(gaps.any(axis=0))
     pairs = [(a, b) for a, b in pairs_of(dag) if holed[[b, *dag[b]]].any()]
     gains = {(a, b): score.family(b, dag[b]) - score.family(b, toggled(dag[b], a)) for a, b in pairs}
     for parent, child in sorted(gains, key=lambda pair: round(gains[pair], 6)):
