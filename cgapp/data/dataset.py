@@ -29,6 +29,8 @@ from cgapp.data.variables.rules import in_own_units
 from cgapp.errors import InputError
 from cgapp.words import counted
 
+_MOST_COMPLETED_CELLS = 4_000_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -82,6 +84,11 @@ class Dataset:
         if self.codes.max(initial=0) < NO_LEVEL and not np.isnan(self.values.min(initial=0)):
             return None
         return np.vstack([self.codes == NO_LEVEL, np.isnan(self.values)])
+
+    @property
+    def completion_count(self) -> int:
+        """How many times its gaps are drawn: none without gaps, else eight, or as few as three in a large table."""
+        return 0 if self.gaps is None else min(max(_MOST_COMPLETED_CELLS // self.gaps.size, 3), 8)
 
     @property
     def nbytes(self) -> int:

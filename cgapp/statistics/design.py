@@ -8,8 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cgapp.compiled import kernel
+from cgapp.errors import InputError
 from cgapp.graph.space import Parents
 from cgapp.statistics.standard import StandardTable
+
+MOST_COLUMNS = 6000
+"""Their covariance then takes 290 MB."""
 
 
 class ColumnMoments(NamedTuple):
@@ -31,6 +35,11 @@ def columns_of(starts: np.ndarray, variables: Parents) -> np.ndarray:
 
 def design_moments(table: StandardTable, codes: np.ndarray, z: np.ndarray, overall: np.ndarray) -> ColumnMoments:
     """The moments of some weighted rows of z with these `codes`. `overall` holds the sums of z·zᵀ."""
+    if (columns := int(column_starts(table)[-1])) > MOST_COLUMNS:
+        raise InputError(
+            f"Main effects of these variables take {columns:,} columns, one for each level and measurement; the limit "
+            f"is {MOST_COLUMNS:,}. Merge rare levels, leave columns out, or use Bøttcher’s model and set its size."
+        )
     firsts, measures = np.cumsum([0, *table.levels.tolist()]), len(table.source)
     pairs, sums = _by_level(codes, firsts, z, measures)
     kept = np.delete(np.arange(firsts[-1]), firsts[:-1])

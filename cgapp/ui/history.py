@@ -115,12 +115,12 @@ class History:
 
     @property
     def held_bytes(self) -> int:
-        """Roughly the memory of all its tables: as read, encoded, and the working copies of the open one."""
+        """Roughly the memory of all its tables: as read, encoded, completed, and the working copies of the open one."""
         sizes = {}
         for step in self.steps:
             data = step.analysis.data
             sizes[id(data.table)] = step.table_bytes
-            sizes[id(data.used)] = data.codes.nbytes + data.values.nbytes + data.used.nbytes
+            sizes[id(data.used)] = data.nbytes * (1 + 2 * data.completion_count)
         data = self.now.analysis.data
         return sum(sizes.values()) + 8 * data.rows * len(data.variables)
 

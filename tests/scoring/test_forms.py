@@ -147,3 +147,11 @@ def test_leaving_out_the_splits_of_starved_regressions_changes_no_neighbour():
     assert np.isinf(score.regressions["separate"].neighbours(7, parents, np.zeros(8))[4:7]).all()
     exact = [score.family(7, toggled(parents, other)) for other in range(7)]
     assert score.neighbours(7, parents)[:7] == pytest.approx(exact, abs=1e-9)
+
+
+def test_too_many_main_effects_are_refused_with_a_way_out(monkeypatch):
+    monkeypatch.setattr("cgapp.statistics.design.MOST_COLUMNS", 4)
+    data = cgapp.load(cgapp.data.examples.rats())
+    with pytest.raises(cgapp.InputError, match="take 5 columns"):
+        cgapp.learn(data)
+    assert cgapp.learn(data, cgapp.Prior(iss=4, regression="separate")).optimal
