@@ -20,8 +20,8 @@ from tests.answers import trials
 
 VARIANTS = {
     "default": cgapp.Prior(),
-    "iss 4": cgapp.Prior(iss=4),
-    "uniform": cgapp.Prior(arrow_odds=1),
+    "separate": cgapp.Prior(regression="separate"),
+    "separate, iss 4": cgapp.Prior(iss=4, regression="separate"),
 }
 
 
@@ -77,7 +77,7 @@ def held_out():
 
 
 def lopsided():
-    for seeds, target in ((range(4), " (target: at most 26)"), (range(100, 108), ", other seeds")):
+    for seeds, target in ((range(4), " (target: at most 16)"), (range(100, 108), ", other seeds")):
         tables = {
             f"{rows} rows, seed {seed}": generator("lopsided")(rows, seed) for rows in (200, 1500) for seed in seeds
         }
@@ -95,7 +95,7 @@ def appended_noise():
             noise = {f"noise {i}": random.choice(list("abcd")[: len(p)], data.rows, p=p) for i, p in enumerate(shares)}
             noise["noise 3"] = random.normal(size=data.rows) if kind == "even" else random.lognormal(size=data.rows)
             noisy = cgapp.load(data.frame.assign(**noise), discrete=data.discrete)
-            for variant in ("default", "iss 4"):
+            for variant in ("default", "separate, iss 4"):
                 best = cgapp.learn(noisy, VARIANTS[variant], top=1, effort=0.2).networks[0]
                 rows[name][f"{kind}, {variant}"] += sum(not noise.keys().isdisjoint(arrow) for arrow in best.arrows)
     show("Arrows to four columns of noise, in two draws", rows, "sum")

@@ -37,8 +37,10 @@ def greedy(seed):
         theirs = {"PyBNesian": peers.pybnesian(table, RUNS).seconds, "bnlearn": peers.bnlearn(table, "hc", 1).seconds}
         for name, seconds in theirs.items():
             row(f"{name} hc", 1000 * seconds, "ms")
-        seconds, fastest = ours(table, method="greedy", restarts=0, top=1), min(theirs.values())
-        row(f"greedy: {fastest / seconds:.1f} times faster", 1000 * seconds, "ms", most=1000 * fastest / target)
+        for name, prior in (("default", None), ("paper's", cgapp.Prior(iss=4, regression="separate"))):
+            seconds, fastest = ours(table, prior=prior, method="greedy", restarts=0, top=1), min(theirs.values())
+            most = 1000 * fastest / target if prior else None
+            row(f"greedy, {name} model: {fastest / seconds:.1f} times faster", 1000 * seconds, "ms", most=most)
 
 
 def auto(seed):

@@ -108,5 +108,7 @@ def test_the_moments_of_a_broken_line_equal_numerical_integration(seed):
 def test_first_class_fares(shared):
     model = trials.best_model(cgapp.load(shared / "data/real/titanic_seaborn.csv"))
     fare, drawn = model.what_if({"class": "First"})["fare"], model.sample(50_000)
-    assert fare.mean == pytest.approx(88, abs=5)
-    assert drawn.fare.std() == pytest.approx(53, abs=3) and drawn.fare.between(0, 512.33).all() and drawn.age.min() > 0
+    real = model.data.frame
+    assert fare.mean == pytest.approx(real.fare[real["class"] == "First"].mean(), abs=5)
+    assert drawn.fare.std() == pytest.approx(real.fare.std(), abs=3)
+    assert drawn.fare.between(0, 512.33).all() and drawn.age.min() > 0

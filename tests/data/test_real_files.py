@@ -55,7 +55,8 @@ def test_pure_noise_stays_out(shared):
         table, random = read_table(shared / "data/real" / name), np.random.default_rng(seed)
         noise = {f"noise {i}": random.choice(list("abcd")[: random.integers(2, 5)], len(table)) for i in range(8)}
         noise |= {f"noise {i}": random.normal(size=len(table)) for i in range(8, 11)}
-        best = cgapp.learn(load(table.assign(**noise)), top=1, effort=0.2).networks[0]
+        data = load(table.assign(**noise), incomplete="drop" if seed >= len(EXPECTED) else None)
+        best = cgapp.learn(data, top=1, effort=0.2).networks[0]
         arrows += sum(not noise.keys().isdisjoint(arrow) for arrow in best.arrows)
     assert arrows <= 0.5 * 2 * len(EXPECTED)
 

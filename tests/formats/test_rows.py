@@ -95,7 +95,7 @@ def test_weights_of_ones_own_are_saved(rats):
 
 
 def test_the_report_says_what_a_row_stands_for(monkeypatch):
-    monkeypatch.setattr("cgapp.formats.report.page._charts", lambda sweep, progress: {})
+    monkeypatch.setattr("cgapp.formats.report.page._sources", lambda charts, progress: {})
     analysis = cgapp.Analysis(cgapp.load(growth()))
     page = html_report(replace(analysis, prior=cgapp.Prior(iss=4)))
     assert all(words in page for words in ("160 rows of 40 subjects", "each counted once", "40 real subjects"))

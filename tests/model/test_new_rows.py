@@ -33,7 +33,8 @@ def test_unknown_levels_and_words_among_numbers_are_gaps_and_are_flagged(rats):
 
 
 def test_an_unknown_level_is_not_the_level_that_gaps_became():
-    data = load(examples.rats().assign(sex=lambda t: t.sex.mask(t.index % 4 == 0)), bins={"w1": 2})
+    table = examples.rats().assign(sex=lambda t: t.sex.mask(t.index % 4 == 0))
+    data = load(table, bins={"w1": 2}, gaps={"sex": "level"})
     rows = data.encoding.read(pd.DataFrame({"sex": ["X", None]}))
     assert rows.codes[0].tolist() == [-1, data.levels["sex"].index("(missing)")]
     assert fit(data, []).forecast(NEW[3:], "w2").flags.problem.tolist() == ["far outside the data"]

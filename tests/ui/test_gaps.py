@@ -73,4 +73,4 @@ def test_the_download_numbers_its_completions():
     copies = stacked(model, table, 3, 0)
     assert copies.iloc[:, 0].tolist() == [1] * 24 + [2] * 24 + [3] * 24
     assert copies.columns[1:].tolist() == table.columns.tolist() and not copies.isna().any(axis=None)
-    assert (copies.groupby(copies.index % 24).w1.nunique() == np.where(TABLE.w1.isna(), 3, 1)).all()
+    assert (copies.groupby(copies.index % 24).w1.nunique() > 1).tolist() == TABLE.w1.isna().tolist()

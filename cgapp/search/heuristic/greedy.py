@@ -80,9 +80,9 @@ def climb(problem: Problem, incumbent: Incumbent, dag: Dag, stage: str, patience
 def polish(problem: Problem, incumbent: Incumbent) -> None:
     """Where equivalent DAGs do not tie, climb on from the best member of the incumbent's class until that is itself."""
     while not problem.score.ties_classes:
-        reached, best = incumbent.scores.sum(), problem.classes.members(incumbent.dag).best
-        if best != frozenset(pairs_of(incumbent.dag)):
-            climb(problem, incumbent, problem.space.dag(problem.space.arrows(best)), "greedy")
+        reached, members = incumbent.scores.sum(), problem.classes.members(incumbent.dag)
+        if members.log_best > sum(problem.log_weights[pair] for pair in pairs_of(incumbent.dag)) + TOLERANCE:
+            climb(problem, incumbent, problem.space.dag(problem.space.arrows(members.best)), "greedy")
         if incumbent.scores.sum() <= reached + TOLERANCE:
             break
 
