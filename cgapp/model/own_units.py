@@ -27,7 +27,9 @@ Informants = tuple[int, ...]
 """Positions among the measurements in the engine's order, ascending."""
 
 _MOST_OUTSIDE = 0.02
-"""The share of a bell curve that may lie past the bounds of a column that is not skewed."""
+"""The share of a bell curve that may lie past the bounds of a column that is not skewed, and so heap up on them."""
+_NOTICED_SHARE, _NOTICED_ROWS = 0.005, 5
+"""A smaller heap is too large as well if it has this share, and the table would have shown this many rows of it."""
 _MEAN_TOLERANCE, _SD_TOLERANCE = 0.02, 0.05
 """How nearly, in standard deviations, the plain inverse must reproduce a column to be kept."""
 _MOST_INFORMANTS = 4
@@ -107,7 +109,8 @@ class OwnUnits:
                 every = np.append(column, ends)  # a draw of rows may have missed them
                 support, mean, sd = Support.of(every), column.mean(), column.std()
                 outside = special.ndtr(np.array([support.low - mean, mean - support.high]) / sd).sum() if sd else 0
-                self._inverses[name] = Inverse(transform, support), outside > _MOST_OUTSIDE or not transform.is_identity
+                crowded = outside > np.clip(_NOTICED_ROWS / len(column), _NOTICED_SHARE, _MOST_OUTSIDE)
+                self._inverses[name] = Inverse(transform, support), crowded or not transform.is_identity
         return self._inverses[name]
 
     @cached_property
@@ -181,11 +184,12 @@ class OwnUnits:
 
 def _like_seen(column: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """A completed column with the heaps and bounds of its `seen` values: each drawn one becomes the nearest of those,
-    or beyond their range the nearest that is possible.
+    unless it lies beyond their range and is still a value that the column can take.
     """
-    distinct = np.unique(seen)
+    distinct, support = np.unique(seen), Support.of(seen)
     nearest = distinct[np.searchsorted((distinct[1:] + distinct[:-1]) / 2, column)]
-    return np.where((column < distinct[0]) | (column > distinct[-1]), Support.of(seen).nearest(column), nearest)
+    beyond = (column < distinct[0]) | (column > distinct[-1])
+    return np.where(beyond & (support.low < column) & (column < support.high), support.nearest(column), nearest)
 
 
 def _reproduces(inverse: Inverse, simulated: np.ndarray, column: np.ndarray) -> bool:
