@@ -33,7 +33,7 @@ print(pandas.DataFrame(network.arcs(), columns=["from", "to"]).to_csv(index=Fals
 _BNLEARN = """
 suppressMessages(library(bnlearn))
 arguments <- commandArgs(TRUE)
-table <- read.csv(arguments[1], stringsAsFactors = TRUE, check.names = FALSE)
+table <- read.csv(arguments[1], stringsAsFactors = TRUE, check.names = FALSE, na.strings = "")
 times <- c()
 for (run in seq_len(as.integer(arguments[2])))
   times <- c(times, system.time(network <- get(arguments[3])(table))[["elapsed"]])
