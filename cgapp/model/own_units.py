@@ -93,7 +93,7 @@ class OwnUnits:
         if name not in self._columns:
             column = self._even.measurements(name)
             if self.source.gaps is not None and len(seen := self.source.complete_in([name]).measurements(name)):
-                column = _like_seen(column, seen)
+                column = _like_seen(column, seen, self.data.encoding.transforms[name].is_identity)
             self._columns[name] = column
         return self._columns[name]
 
@@ -182,14 +182,17 @@ class OwnUnits:
         return informing.T
 
 
-def _like_seen(column: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """A completed column with the heaps and bounds of its `seen` values: each drawn one becomes the nearest of those,
-    unless it lies beyond their range and is still a value that the column can take.
+def _like_seen(column: np.ndarray, seen: np.ndarray, bell_shaped: bool) -> np.ndarray:
+    """A completed column with the heaps, bounds and tails of its `seen` values: each drawn one becomes the nearest.
+
+    A `bell_shaped` column keeps the possible values that were drawn beyond their range, since its gaps may lie mostly
+    at one end. In a skewed column those come from the transform's tail, which is too long.
     """
     distinct, support = np.unique(seen), Support.of(seen)
     nearest = distinct[np.searchsorted((distinct[1:] + distinct[:-1]) / 2, column)]
     beyond = (column < distinct[0]) | (column > distinct[-1])
-    return np.where(beyond & (support.low < column) & (column < support.high), support.nearest(column), nearest)
+    possible = (support.low < column) & (column < support.high)
+    return np.where(bell_shaped & beyond & possible, support.nearest(column), nearest)
 
 
 def _reproduces(inverse: Inverse, simulated: np.ndarray, column: np.ndarray) -> bool:

@@ -112,3 +112,15 @@ def test_first_class_fares(shared):
     assert fare.mean == pytest.approx(real.fare[real["class"] == "First"].mean(), abs=5)
     assert drawn.fare.std() == pytest.approx(real.fare.std(), abs=3)
     assert drawn.fare.between(0, 512.33).all() and drawn.age.min() > 0
+
+
+def test_a_skewed_column_with_many_gaps_keeps_its_tail():
+    random = np.random.default_rng(3)
+    size = random.gamma(1.2, 50, 400)
+    table = pd.DataFrame(
+        {"size": size, "price": size * random.lognormal(0, 0.3, 400), "other": random.normal(size=400)}
+    )
+    table["price"] = table.price.mask(random.random(400) < 0.6)
+    drawn = trials.best_model(cgapp.load(table)).sample(20_000).price
+    assert table.price.min() <= drawn.min() and drawn.max() <= table.price.max()
+    assert drawn.std() == pytest.approx(table.price.std(), rel=0.2)

@@ -123,10 +123,15 @@ def prediction_coverage(model, new):
 
 def simulated_against_real(model, rows=20_000):
     """For each measurement: the simulated `mean` less the real one, in sds; the ratio of the `sd`s; and whether all
-    simulated values are `possible`, so neither negative nor fractions unless real ones are."""
+    simulated values are `possible`, so neither negative nor fractions unless real ones are. Real rows count by their
+    weights."""
     drawn, lines = model.sample(rows), {}
+    weights = np.ones(model.data.rows) if model.data.weights is None else model.data.weights
     for name in model.data.continuous:
-        real, ours = model.data.frame[name], drawn[name]
+        real, ours = model.data.frame[name].dropna(), drawn[name]
+        seen = weights[model.data.frame[name].notna()]
+        mean = np.average(real, weights=seen)
+        sd = np.sqrt(np.average((real - mean) ** 2, weights=seen) * len(real) / (len(real) - 1))
         possible = (ours.min() >= 0 or real.min() < 0) and ((ours % 1 == 0).all() or (real % 1 != 0).any())
-        lines[name] = (ours.mean() - real.mean()) / real.std(), ours.std() / real.std(), possible
+        lines[name] = (ours.mean() - mean) / sd, ours.std() / sd, possible
     return pd.DataFrame(lines.values(), list(lines), ["mean", "sd", "possible"])
