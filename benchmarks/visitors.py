@@ -82,7 +82,8 @@ def long_search(url, started, finished):
 def report(visits, options):
     wrong = leaks = failures = 0
     for number, (_, scores, size, received) in enumerate(visits, 1):
-        ranking = cgapp.learn(cgapp.load(own_table(number, options.rows)), cgapp.Prior(iss=size))
+        data = cgapp.load(own_table(number, options.rows))
+        ranking = cgapp.learn(data, cgapp.with_sizes(data, cgapp.Prior()).at_size(size))
         wrong += not np.allclose(scores, [network.log_score for network in ranking.networks], rtol=0, atol=1e-6)
         leaks += set(re.findall(rb"visitor(\d+)x", received)) != {str(number).encode()}
         failures += UNEXPECTED[:30].encode() in received
