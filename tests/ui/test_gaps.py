@@ -9,7 +9,7 @@ import cgapp
 from cgapp.choices import Analysis
 from cgapp.choices.differences import difference
 from cgapp.data import examples
-from cgapp.search.gaps import completing
+from cgapp.search.gaps import chains, completing
 from cgapp.ui.model.completions import stacked
 from tests.ui.test_forms import Visit
 
@@ -26,13 +26,14 @@ TABS = {
 
 @pytest.mark.parametrize("page", TABS)
 def test_every_page_draws_and_leaves_the_completions_to_a_job(page, monkeypatch):
-    threads, advanced = set(), completing._advanced
+    threads, advanced = set(), chains.advanced
 
     def watched(*arguments):
         threads.add(threading.current_thread().name)
         return advanced(*arguments)
 
-    monkeypatch.setattr(completing, "_advanced", watched)
+    for module in (chains, completing):
+        monkeypatch.setattr(module, "advanced", watched)
     visit = Visit(Analysis(cgapp.load(TABLE), cgapp.Prior(iss=4, network=[("drug", "w1")])))
     for tab in TABS[page]:
         words = visit.see(page, **{f"{page}_tab": tab, "model_task": "Fill in all gaps"})
