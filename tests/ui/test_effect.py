@@ -8,7 +8,7 @@ from cgapp.data import examples
 from cgapp.effects import adjusted_effect
 from cgapp.ui.lessons import adjusting
 from tests.effects.test_effect import DATA, RULES
-from tests.ui.test_forms import Visit
+from tests.ui.visit import Visit
 
 
 def test_from_the_question_through_the_reply_to_the_sentence():

@@ -11,7 +11,7 @@ from cgapp.choices.differences import difference
 from cgapp.data import examples
 from cgapp.search.gaps import chains, completing
 from cgapp.ui.model.completions import stacked
-from tests.ui.test_forms import Visit
+from tests.ui.visit import Visit
 
 TABLE = examples.rats().mask(np.random.default_rng(3).random((24, 4)) < 0.12)
 TABS = {
